@@ -1,0 +1,9 @@
+#include "base/array.h"
+
+#include <libiberty.h>
+
+void *array_grow(void *items, size_t *capacity, size_t item_size)
+{
+    *capacity = *capacity ? *capacity * 2 : 8;
+    return xrealloc(items, *capacity * item_size);
+}

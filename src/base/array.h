@@ -1,0 +1,53 @@
+/* Growing arrays.  All zeros is an empty one.  Growth moves the items, and exits if memory
+   has run out.  */
+#ifndef MLFILT_BASE_ARRAY_H
+#define MLFILT_BASE_ARRAY_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ARRAY(type)                                                                                \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Append a zeroed item and give its address.  */
+#define ARRAY_PUSH(array)                                                                          \
+    ((array).items = array_room((array).items, (array).count, &(array).capacity,                   \
+                                sizeof(__typeof__(*(array).items))),                               \
+     &(array).items[(array).count++])
+
+/* Append zeroed items until INDEX is one.  */
+#define ARRAY_REACH(array, index)                                                                  \
+    while ((array).count <= (index))                                                               \
+    (void)ARRAY_PUSH(array)
+
+#define ARRAY_LAST(array) ((array).items[(array).count - 1])
+
+#define ARRAY_EACH(item, array)                                                                    \
+    for (__typeof__(*(array).items) *item = (array).items;                                         \
+         (item) && (item) < (array).items + (array).count; (item)++)
+
+#define ARRAY_SORT(array, compare)                                                                 \
+    ((array).count                                                                                 \
+         ? qsort((array).items, (array).count, sizeof(__typeof__(*(array).items)), compare)        \
+         : (void)0)
+
+#define ARRAY_FREE(array)                                                                          \
+    (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)
+
+/* A comparison's result for two numbers.  */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+void *array_grow(void *items, size_t *capacity, size_t item_size);
+
+static inline void *array_room(void *items, size_t count, size_t *capacity, size_t item_size)
+{
+    if (count == *capacity)
+        items = array_grow(items, capacity, item_size);
+    memset((char *)items + count * item_size, 0, item_size);
+    return items;
+}
+
+#endif

@@ -1,0 +1,53 @@
+#include "base/buf.h"
+
+#include <libiberty.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+void buf_grow(struct buf *buf, size_t extra)
+{
+    size_t needed = buf->len + extra + 1;
+    size_t generous = buf->capacity + buf->capacity / 2 + 64;
+    buf->capacity = needed > generous ? needed : generous;
+    buf->ptr = xrealloc(buf->ptr, buf->capacity);
+}
+
+void buf_free(struct buf *buf)
+{
+    free(buf->ptr);
+    *buf = (struct buf){0};
+}
+
+const char *buf_string(struct buf *buf)
+{
+    *buf_reserve(buf, 0) = '\0';
+    return buf->ptr;
+}
+
+void buf_fill(struct buf *buf, int c, size_t count)
+{
+    memset(buf_reserve(buf, count), c, count);
+    buf->len += count;
+}
+
+/* Maps and tables hold millions of numbers, for which printf is too slow.  */
+void buf_add_number(struct buf *buf, uint64_t value, unsigned base)
+{
+    char digits[20];
+    size_t start = sizeof digits;
+    do {
+        digits[--start] = "0123456789abcdef"[base == 16 ? value % 16 : value % 10];
+        value = base == 16 ? value / 16 : value / 10;
+    } while (value);
+    buf_add_bytes(buf, digits + start, sizeof digits - start);
+}
+
+void buf_printf(struct buf *buf, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    buf_add_string(buf, text);
+    free(text);
+}

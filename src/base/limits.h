@@ -1,0 +1,20 @@
+/* Every limit on input has one name here.  docs/limits.md says what happens past each.  */
+#ifndef MLFILT_BASE_LIMITS_H
+#define MLFILT_BASE_LIMITS_H
+
+enum {
+    KIB = 1024,
+    MIB = 1024 * KIB,
+
+    LIMIT_LINE = 8 * MIB,
+    LIMIT_SYMBOL = 16 * KIB,
+    LIMIT_NAME = 64 * KIB,
+    LIMIT_TABLE = 256 * MIB,
+    LIMIT_COLUMNS = 8192,
+    LIMIT_MAP = 1024 * MIB,
+    LIMIT_RULE_STEPS = 100000,
+    LIMIT_INLINING = 1024,
+    LIMIT_SOURCE = 256 * MIB,
+};
+
+#endif

@@ -1,0 +1,121 @@
+#include "base/reader.h"
+
+#include "base/diag.h"
+#include "base/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Small enough that a block is still in the processor's cache when it is written.  */
+enum { BLOCK = 128 * KIB };
+
+static ssize_t read_more(int fd, struct buf *buf, size_t most)
+{
+    char *room = buf_reserve(buf, most);
+    ssize_t count = TEMP_FAILURE_RETRY(read(fd, room, most));
+    if (count > 0)
+        buf->len += (size_t)count;
+    return count;
+}
+
+bool reader_open(struct reader *reader, const char *path)
+{
+    *reader = (struct reader){.fd = STDIN_FILENO, .name = "standard input"};
+    if (!path || strcmp(path, "-") == 0)
+        return true;
+    reader->name = path;
+    reader->fd = open(path, O_RDONLY | O_CLOEXEC);
+    return reader->fd >= 0 || diag_fail(path, 0, "%s", strerror(errno));
+}
+
+static enum read_result hand_on(struct reader *reader, const char *end, struct span *piece,
+                                enum read_result result)
+{
+    *piece = span_between(reader->buf.ptr + reader->start, end);
+    reader->start += piece->len;
+    return result;
+}
+
+enum read_result reader_next(struct reader *reader, struct span *piece)
+{
+    for (size_t searched = 0;;) {
+        struct span held = span_from(buf_span(&reader->buf), reader->start);
+        if (reader->overlong && held.len) {
+            const char *newline = span_find(held, '\n');
+            reader->overlong = !newline;
+            return hand_on(reader, newline ? newline + 1 : span_end(held), piece, READ_OVERLONG);
+        }
+        const char *newline = span_find_last(span_from(held, searched), '\n');
+        if (newline)
+            return hand_on(reader, newline + 1, piece, READ_LINES);
+        if (reader->ended)
+            return held.len ? hand_on(reader, span_end(held), piece, READ_LINES) : READ_END;
+        if (held.len == LIMIT_LINE) {
+            reader->overlong = true;
+            continue;
+        }
+
+        if (reader->start)
+            memmove(reader->buf.ptr, held.ptr, held.len);
+        reader->start = 0;
+        reader->buf.len = searched = held.len;
+        size_t room = LIMIT_LINE - held.len;
+        ssize_t count = read_more(reader->fd, &reader->buf, room < BLOCK ? room : BLOCK);
+        if (count < 0) {
+            diag_note_at(reader->name, 0, "read error: %s", strerror(errno));
+            return READ_FAILED;
+        }
+        reader->ended = count == 0;
+    }
+}
+
+void reader_close(struct reader *reader)
+{
+    if (reader->fd > STDIN_FILENO)
+        close(reader->fd);
+    buf_free(&reader->buf);
+}
+
+bool reader_each_line(struct reader *reader, line_visitor *visit, void *context)
+{
+    size_t number = 0;
+    struct span lines;
+    enum read_result result;
+    while ((result = reader_next(reader, &lines)) == READ_LINES)
+        while (lines.len)
+            if (!visit(context, span_take_line(&lines), ++number))
+                return false;
+    if (result == READ_OVERLONG)
+        diag_note_at(reader->name, number + 1, "line is longer than the line limit of %d MiB",
+                     LIMIT_LINE / MIB);
+    return result == READ_END;
+}
+
+int read_whole(int fd, size_t limit, struct buf *out)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return errno;
+    if ((uint64_t)status.st_size > limit)
+        return EFBIG;
+    buf_reserve(out, (size_t)status.st_size + BLOCK);
+    for (;;) {
+        ssize_t count = read_more(fd, out, BLOCK);
+        if (count <= 0)
+            return count ? errno : 0;
+        if (out->len > limit)
+            return EFBIG;
+    }
+}
+
+int read_whole_file(const char *path, size_t limit, struct buf *out)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    int error = read_whole(fd, limit, out);
+    close(fd);
+    return error;
+}

@@ -1,0 +1,137 @@
+#include "base/writer.h"
+
+#include "base/diag.h"
+#include "base/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libiberty.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BLOCK = 256 * KIB, LONG_RUN = 16 * KIB };
+
+/* The half-written file, which no way of ending may leave behind.  */
+static char *volatile temporary;
+
+static void remove_temporary(void)
+{
+    if (temporary)
+        unlink(temporary);
+}
+
+static void end_by_signal(int number)
+{
+    remove_temporary();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void guard_temporary(void)
+{
+    static bool guarded;
+    static const int signals[] = {SIGHUP, SIGINT, SIGTERM};
+    if (guarded)
+        return;
+    guarded = true;
+    atexit(remove_temporary);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        if (signal(signals[i], end_by_signal) == SIG_IGN)
+            signal(signals[i], SIG_IGN);
+}
+
+static int open_temporary(struct writer *writer, const char *path, mode_t mode)
+{
+    guard_temporary();
+    writer->target = lrealpath(path);
+    char *name = concat(writer->target, ".XXXXXX", NULL);
+    int fd = mkostemp(name, O_CLOEXEC);
+    if (fd < 0) {
+        free(name);
+        free(writer->target);
+        return -1;
+    }
+    temporary = name;
+    fchmod(fd, mode);
+    return fd;
+}
+
+bool writer_open(struct writer *writer, const char *path)
+{
+    /* So that a file size limit is a failed write like any other.  */
+    signal(SIGXFSZ, SIG_IGN);
+    *writer = (struct writer){.fd = STDOUT_FILENO, .name = "standard output"};
+    if (!path || strcmp(path, "-") == 0)
+        return true;
+
+    mode_t mask = umask(0);
+    umask(mask);
+    struct stat status;
+    writer->name = path;
+    if (stat(path, &status) != 0)
+        writer->fd = open_temporary(writer, path, 0666 & ~mask);
+    else if (S_ISREG(status.st_mode))
+        writer->fd = open_temporary(writer, path, status.st_mode & 0777);
+    else
+        writer->fd = open(path, O_WRONLY | O_CLOEXEC);
+    return writer->fd >= 0 || diag_fail(path, 0, "%s", strerror(errno));
+}
+
+static _Noreturn void fail(const struct writer *writer)
+{
+    if (errno == EPIPE)
+        exit(EXIT_SUCCESS);
+    diag_note_at(writer->name, 0, "write error: %s", strerror(errno));
+    exit(EXIT_FAILURE);
+}
+
+static void write_all(const struct writer *writer, struct span text)
+{
+    while (text.len) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(writer->fd, text.ptr, text.len));
+        if (count < 0)
+            fail(writer);
+        text = span_from(text, (size_t)count);
+    }
+}
+
+void writer_flush(struct writer *writer)
+{
+    write_all(writer, buf_span(&writer->buf));
+    writer->buf.len = 0;
+}
+
+void writer_drain(struct writer *writer)
+{
+    if (writer->buf.len >= BLOCK)
+        writer_flush(writer);
+}
+
+void writer_pass(struct writer *writer, struct span text)
+{
+    if (text.len < LONG_RUN) {
+        buf_add(&writer->buf, text);
+        return;
+    }
+    writer_flush(writer);
+    write_all(writer, text);
+}
+
+void writer_close(struct writer *writer)
+{
+    writer_flush(writer);
+    if (writer->fd != STDOUT_FILENO && close(writer->fd) != 0)
+        fail(writer);
+    if (writer->target) {
+        char *name = temporary;
+        if (rename(name, writer->target) != 0)
+            fail(writer);
+        temporary = NULL;
+        free(name);
+        free(writer->target);
+    }
+    buf_free(&writer->buf);
+}

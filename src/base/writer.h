@@ -1,0 +1,25 @@
+/* Block output.  Callers add to BUF.  A failed write is reported and ends the program with
+   status 1; a closed pipe ends it quietly.  */
+#ifndef MLFILT_BASE_WRITER_H
+#define MLFILT_BASE_WRITER_H
+
+#include "base/buf.h"
+
+struct writer {
+    struct buf buf;
+    int fd;
+    const char *name;
+    char *target; /* the file that writer_close replaces, if any */
+};
+
+/* A PATH of NULL or "-" is standard output.  A regular file is replaced only by writer_close,
+   all at once; one such writer may be open at a time.  Reports a failure.  */
+bool writer_open(struct writer *writer, const char *path);
+/* Add TEXT; a long run goes out without being copied.  */
+void writer_pass(struct writer *writer, struct span text);
+void writer_flush(struct writer *writer);
+/* Flush if a block has gathered.  */
+void writer_drain(struct writer *writer);
+void writer_close(struct writer *writer);
+
+#endif
