@@ -1,0 +1,57 @@
+/* One line of a map, as mlfilt-map(5) specifies it.  Spans point into the line.  */
+#ifndef MLFILT_MAP_ENTRY_H
+#define MLFILT_MAP_ENTRY_H
+
+#include "base/buf.h"
+
+enum { MAP_VERSION = 1 };
+
+struct place {
+    struct span file; /* empty if there is no place */
+    uint32_t line;
+};
+
+struct map_entry {
+    struct span symbol;
+    struct span name; /* empty if the entry only gives a category or an address */
+    struct place place;
+    uint32_t defined_line; /* if PLACE is that of a branch; else 0 */
+    struct span stamp;     /* tells it from another function of this name and place */
+    struct span category;
+    uint32_t caller, source; /* numbers of "#!caller" and "#!source" lines, or 0 */
+    bool has_address;
+    uint64_t address, size; /* a size of 0 reaches to the next entry */
+    struct span rows;
+};
+
+/* What only a rule's line may say.  */
+struct rule_conditions {
+    struct span only, implies;
+    struct span image, file, name;
+};
+
+/* From OFFSET on, the function's code comes from LINE.  */
+struct line_row {
+    uint64_t offset;
+    uint32_t line;
+    uint32_t source; /* 0 for the entry's own */
+};
+
+struct entry_fault {
+    const char *cause;
+    struct span field;
+};
+
+/* LINE is trimmed and not a comment.  CONDITIONS is NULL unless it is a rule.  */
+bool entry_parse(struct span line, struct map_entry *out, struct rule_conditions *conditions,
+                 struct entry_fault *fault);
+bool place_parse(struct span text, struct place *out);
+/* Take the first of an entry's rows.  */
+bool line_row_take(struct span *rows, struct line_row *out);
+
+void entry_write(struct buf *out, const struct map_entry *entry);
+void line_row_add(struct buf *rows, struct line_row row);
+/* A tab, and TEXT with '?' for any control character.  */
+void field_write(struct buf *out, struct span text);
+
+#endif

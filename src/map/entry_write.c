@@ -1,0 +1,60 @@
+#include "map/entry.h"
+
+static void add_clean(struct buf *out, struct span text)
+{
+    char *to = buf_reserve(out, text.len);
+    for (size_t i = 0; i < text.len; i++)
+        to[i] = (char)(is_control((unsigned char)text.ptr[i]) ? '?' : text.ptr[i]);
+    out->len += text.len;
+}
+
+void field_write(struct buf *out, struct span text)
+{
+    buf_add_char(out, '\t');
+    add_clean(out, text);
+}
+
+static void add_number(struct buf *out, const char *lead, uint64_t value, unsigned base)
+{
+    buf_add_string(out, lead);
+    buf_add_number(out, value, base);
+}
+
+static void add_text(struct buf *out, const char *lead, struct span text)
+{
+    if (!text.len)
+        return;
+    buf_add_string(out, lead);
+    add_clean(out, text);
+}
+
+void line_row_add(struct buf *rows, struct line_row row)
+{
+    add_number(rows, rows->len ? "," : "", row.offset, 16);
+    add_number(rows, ":", row.line, 10);
+    if (row.source)
+        add_number(rows, "@", row.source, 10);
+}
+
+void entry_write(struct buf *out, const struct map_entry *entry)
+{
+    add_clean(out, entry->symbol);
+    field_write(out, entry->name.len ? entry->name : entry->symbol);
+    if (entry->place.file.len) {
+        field_write(out, entry->place.file);
+        add_number(out, ":", entry->place.line, 10);
+    }
+    if (entry->defined_line)
+        add_number(out, "\tdefined=", entry->defined_line, 10);
+    add_text(out, "\tstamp=", entry->stamp);
+    if (entry->caller)
+        add_number(out, "\tin=", entry->caller, 10);
+    if (entry->has_address)
+        add_number(out, "\tat=", entry->address, 16);
+    if (entry->size)
+        add_number(out, "\tsize=", entry->size, 16);
+    if (entry->source)
+        add_number(out, "\tsource=", entry->source, 10);
+    add_text(out, "\trows=", entry->rows);
+    buf_add_char(out, '\n');
+}

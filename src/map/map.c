@@ -1,0 +1,177 @@
+#include "map/map.h"
+
+#include "base/hash.h"
+#include "demangle/buffered.h"
+#include "demangle/ocaml.h"
+
+#include <libiberty.h>
+
+void map_make_index(struct map *map, size_t line_count)
+{
+    map->slot_count = (uint32_t)(line_count + line_count / 2 + 1);
+    map->slots = xcalloc(map->slot_count, sizeof *map->slots);
+    while (map->start_mask <= map->text.len)
+        map->start_mask = map->start_mask * 2 + 1;
+}
+
+static uint32_t first_slot(const struct map *map, uint64_t hash)
+{
+    return (uint32_t)((hash >> 32) * map->slot_count >> 32);
+}
+
+static const char *line_of_slot(const struct map *map, uint32_t slot)
+{
+    return map->text.ptr + (slot & map->start_mask) - 1;
+}
+
+void map_entry_at(const struct map *map, const char *line, struct map_entry *out)
+{
+    struct span rest = span_between(line, span_end(buf_span(&map->text)));
+    struct entry_fault fault;
+    entry_parse(span_trim(span_without_newline(span_take_line(&rest))), out, NULL, &fault);
+}
+
+/* The slot of SYMBOL, whose entry is then in *OUT, or the empty one where it belongs.  */
+static uint32_t *probe(const struct map *map, struct span symbol, uint64_t hash,
+                       struct map_entry *out)
+{
+    for (uint32_t i = first_slot(map, hash);; i = i + 1 == map->slot_count ? 0 : i + 1) {
+        uint32_t *slot = &map->slots[i];
+        if (!*slot)
+            return slot;
+        if ((*slot ^ (uint32_t)hash) & ~map->start_mask)
+            continue;
+        const char *line = line_of_slot(map, *slot);
+        if (strncmp(line, symbol.ptr, symbol.len) != 0)
+            continue;
+        map_entry_at(map, line, out);
+        if (span_equal(out->symbol, symbol))
+            return slot;
+    }
+}
+
+uint64_t map_prepare_insert(const struct map *map, struct span symbol)
+{
+    uint64_t hash = hash_text(0, symbol);
+    __builtin_prefetch(&map->slots[first_slot(map, hash)]);
+    return hash;
+}
+
+const char *map_insert(struct map *map, struct span symbol, uint64_t hash)
+{
+    struct map_entry other;
+    uint32_t *slot = probe(map, symbol, hash, &other);
+    if (*slot)
+        return line_of_slot(map, *slot);
+    *slot = ((uint32_t)hash & ~map->start_mask) | (uint32_t)(symbol.ptr - map->text.ptr + 1);
+    return NULL;
+}
+
+bool map_find(const struct map *map, struct span symbol, struct map_entry *out)
+{
+    return symbol.len && *probe(map, symbol, hash_text(0, symbol), out) != 0;
+}
+
+static uint32_t line_start(const struct map *map, const struct map_entry *entry)
+{
+    return (uint32_t)(entry->symbol.ptr - map->text.ptr);
+}
+
+/* perf's demangling cannot be inverted, but it can be replayed.  */
+static void index_perf_forms(struct map *map)
+{
+    struct buf form = {0};
+    struct span rest = buf_span(&map->text);
+    for (const char *at; (at = span_search(rest, "caml"));) {
+        rest = span_between(at, span_end(rest));
+        struct span symbol = span_take_while(&rest, is_not_blank);
+        struct sink sink = sink_into(&form, symbol.len);
+        struct map_entry entry;
+        if (!ocaml_print_perf_form(symbol, &sink) || !map_find(map, symbol, &entry) ||
+            entry.symbol.ptr != at)
+            continue;
+        uint32_t id = intern_add(&map->perf_forms, 0, (struct span){sink.out, sink.length});
+        if (id < map->perf_form_lines.count)
+            map->perf_form_lines.items[id] = NO_ID;
+        else
+            *ARRAY_PUSH(map->perf_form_lines) = line_start(map, &entry);
+    }
+    buf_free(&form);
+    map->has_perf_forms = true;
+}
+
+const struct intern *map_perf_forms(struct map *map)
+{
+    if (!map->has_perf_forms)
+        index_perf_forms(map);
+    return &map->perf_forms;
+}
+
+bool map_find_perf_form(struct map *map, struct span form, struct map_entry *out)
+{
+    if (!is_upper(span_at(form, 0)) || !span_find(form, '.'))
+        return false;
+    uint32_t id = intern_find(map_perf_forms(map), 0, form);
+    if (id == NO_ID || map->perf_form_lines.items[id] == NO_ID)
+        return false;
+    map_entry_at(map, map->text.ptr + map->perf_form_lines.items[id], out);
+    return true;
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+    const struct map_address *a = left, *b = right;
+    return a->address != b->address ? COMPARE(a->address, b->address)
+                                    : COMPARE(b->line_start, a->line_start);
+}
+
+/* From the text and not the slots, since static C functions may share a name.  */
+static void index_addresses(struct map *map)
+{
+    for (struct span rest = span_without_bom(buf_span(&map->text)); rest.len;) {
+        struct span line = span_trim(span_without_newline(span_take_line(&rest)));
+        struct map_entry entry;
+        struct entry_fault fault;
+        if (line.len && !is_one_of(line.ptr[0], "#/") && entry_parse(line, &entry, NULL, &fault) &&
+            entry.has_address)
+            *ARRAY_PUSH(map->addresses) =
+                (struct map_address){entry.address, line_start(map, &entry)};
+    }
+    ARRAY_SORT(map->addresses, compare_addresses);
+    map->has_addresses = true;
+}
+
+bool map_find_address(struct map *map, uint64_t address, struct map_entry *out)
+{
+    if (!map->has_addresses)
+        index_addresses(map);
+    size_t low = 0, high = map->addresses.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (map->addresses.items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0)
+        return false;
+    map_entry_at(map, map->text.ptr + map->addresses.items[low - 1].line_start, out);
+    return out->size ? address - out->address < out->size
+                     : low < map->addresses.count || address == out->address;
+}
+
+void map_free(struct map *map)
+{
+    ARRAY_EACH (rule, map->rules)
+        rule_free(rule);
+    ARRAY_FREE(map->rules);
+    ARRAY_FREE(map->callers);
+    ARRAY_FREE(map->sources);
+    ARRAY_FREE(map->perf_form_lines);
+    ARRAY_FREE(map->addresses);
+    intern_free(&map->perf_forms);
+    buf_free(&map->text);
+    free(map->slots);
+    free(map->path);
+    free(map);
+}

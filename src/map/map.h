@@ -1,0 +1,75 @@
+/* A map in memory: the file's text, and an index of where each symbol's line starts.  Lines
+   are parsed again when they are looked up, so a map takes little more than its file.  Spans
+   last until map_free.  */
+#ifndef MLFILT_MAP_MAP_H
+#define MLFILT_MAP_MAP_H
+
+#include "base/intern.h"
+#include "map/rule.h"
+
+/* A function that others were inlined into.  */
+struct map_caller {
+    struct span name;
+    struct place place;
+    uint32_t caller, depth;
+};
+
+struct map_source {
+    struct span file, directory;
+};
+
+/* Where the image's code is, in memory and in the file.  */
+struct map_code {
+    uint64_t address, offset, size;
+};
+
+struct map_address {
+    uint64_t address;
+    uint32_t line_start;
+};
+
+struct map {
+    char *path;
+    struct buf text;
+    struct span image, build_id, language;
+    struct map_code code;
+    ARRAY(struct map_caller) callers; /* number N is at N - 1 */
+    ARRAY(struct map_source) sources; /* likewise */
+    ARRAY(struct rule) rules;
+    /* It names symbols that look like ordinary words, so no text can be skipped.  */
+    bool names_plain_words;
+
+    /* Each slot is a line's start plus one, with spare high bits for part of the hash.  */
+    uint32_t *slots;
+    uint32_t slot_count, start_mask;
+
+    /* Built at first use.  */
+    bool has_perf_forms, has_addresses;
+    struct intern perf_forms;
+    ARRAY(uint32_t) perf_form_lines;
+    ARRAY(struct map_address) addresses;
+};
+
+/* Take over TEXT and check all of it.  PATH is for messages.  Reports a failure.  */
+struct map *map_parse(const char *path, struct buf text);
+/* Reports a failure.  */
+bool map_read_text(const char *path, struct buf *text);
+struct map *map_read(const char *path);
+/* The image in the header that TEXT starts with, or nothing if it is not such a map.  */
+struct span map_header_image(struct span text);
+void map_free(struct map *map);
+
+bool map_find(const struct map *map, struct span symbol, struct map_entry *out);
+/* False too if perf gives this form to two symbols.  */
+bool map_find_perf_form(struct map *map, struct span form, struct map_entry *out);
+bool map_find_address(struct map *map, uint64_t address, struct map_entry *out);
+const struct intern *map_perf_forms(struct map *map);
+
+/* For the reader.  */
+void map_make_index(struct map *map, size_t line_count);
+uint64_t map_prepare_insert(const struct map *map, struct span symbol);
+/* Index the line that starts with SYMBOL.  If another line has it, give that and do nothing.  */
+const char *map_insert(struct map *map, struct span symbol, uint64_t hash);
+void map_entry_at(const struct map *map, const char *line, struct map_entry *out);
+
+#endif

@@ -1,0 +1,111 @@
+#include "names/category.h"
+
+#include "base/install.h"
+#include "names/image_name.h"
+
+bool categories_load(struct categories *categories, const struct map_set *user)
+{
+    /* A later map wins, and the first has the rules that match anything.  */
+    static const char *const files[] = {"system.map", "mlton-runtime.map", "ocaml-runtime.map"};
+    *categories = (struct categories){.user = user};
+    bool loaded = true;
+    for (size_t i = 0; i < COUNT_OF(files) && loaded; i++) {
+        char *path = installed_map(files[i]);
+        loaded = map_set_add_file(&categories->shipped, path);
+        free(path);
+    }
+    return loaded;
+}
+
+/* The Nth map to consult, or NULL after the last.  */
+static const struct loaded_map *map_in_turn(const struct categories *categories, size_t n)
+{
+    const struct map_set *user = categories->user, *shipped = &categories->shipped;
+    if (n < user->maps.count)
+        return &user->maps.items[user->maps.count - 1 - n];
+    n -= user->maps.count;
+    return n < shipped->maps.count ? &shipped->maps.items[shipped->maps.count - 1 - n] : NULL;
+}
+
+static bool has_language(const struct categories *categories, uint32_t image, struct span language)
+{
+    return intern_find(&categories->languages, image, language) != NO_ID;
+}
+
+void categories_declare(struct categories *categories, struct span image, struct span language)
+{
+    intern_add(&categories->languages, intern_add(&categories->images, 0, image), language);
+}
+
+static struct rule_subject subject_of(struct symbol symbol)
+{
+    return (struct rule_subject){.symbol = native_without_clone(symbol.text),
+                                 .image = image_file_name(symbol.image)};
+}
+
+void categories_observe(struct categories *categories, struct symbol symbol)
+{
+    uint32_t image = intern_add(&categories->images, 0, symbol.image);
+    struct rule_subject subject = subject_of(symbol);
+    const struct loaded_map *loaded;
+    for (size_t n = 0; (loaded = map_in_turn(categories, n)); n++) {
+        if (!map_applies(loaded, symbol.image))
+            continue;
+        if (loaded->map->language.len)
+            intern_add(&categories->languages, image, loaded->map->language);
+        ARRAY_EACH (rule, loaded->map->rules) {
+            struct span language = rule->conditions.implies;
+            if (language.len && !has_language(categories, image, language) &&
+                rule_match(rule, &subject) == RULE_MATCHES)
+                intern_add(&categories->languages, image, language);
+        }
+    }
+}
+
+static struct span category_in(const struct categories *categories, const struct map *map,
+                               uint32_t image, const struct rule_subject *subject)
+{
+    struct map_entry entry;
+    if (map_find(map, subject->symbol, &entry) && entry.category.len)
+        return entry.category;
+    /* Neighbouring rules mostly ask for the same language.  */
+    struct span language = NO_TEXT;
+    bool spoken = true;
+    ARRAY_EACH (rule, map->rules) {
+        if (!span_equal(rule->conditions.only, language)) {
+            language = rule->conditions.only;
+            spoken = !language.len || has_language(categories, image, language);
+        }
+        if (spoken && rule->entry.category.len && rule_match(rule, subject) == RULE_MATCHES)
+            return rule->entry.category;
+    }
+    return NO_TEXT;
+}
+
+struct span category_of(struct categories *categories, struct symbol symbol,
+                        const struct name *name)
+{
+    /* The map knows the symbol behind an address, or behind perf's form.  */
+    if (name->map && !span_starts(name->entry.symbol, "/"))
+        symbol.text = name->entry.symbol;
+    uint32_t image = intern_add(&categories->images, 0, symbol.image);
+    struct rule_subject subject = subject_of(symbol);
+    subject.file = name->place.file;
+    subject.name = name->origin == NAMED_BY_NOTHING ? NO_TEXT : name->text;
+    const struct loaded_map *loaded;
+    for (size_t n = 0; (loaded = map_in_turn(categories, n)); n++) {
+        struct span category = map_applies(loaded, symbol.image)
+                                   ? category_in(categories, loaded->map, image, &subject)
+                                   : NO_TEXT;
+        if (category.len)
+            return category;
+    }
+    return SPAN("unknown");
+}
+
+void categories_free(struct categories *categories)
+{
+    map_set_free(&categories->shipped);
+    intern_free(&categories->images);
+    intern_free(&categories->languages);
+}

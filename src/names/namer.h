@@ -1,0 +1,29 @@
+/* The resolver and the spelling behind a bounded cache, so that each distinct symbol of a
+   stream is worked out once.  */
+#ifndef MLFILT_NAMES_NAMER_H
+#define MLFILT_NAMES_NAMER_H
+
+#include "names/spelling.h"
+
+/* Told of each symbol that is not in the cache.  */
+typedef void name_observer(void *context, struct symbol symbol, const struct name *name);
+
+struct namer {
+    struct resolver resolver;
+    struct spelling spelling;
+    name_observer *observer;
+    void *observer_context;
+
+    struct intern images, symbols;
+    ARRAY(struct span) spelled;
+    struct arena texts;
+    struct span last_image;
+    uint32_t last_image_id;
+    struct buf scratch;
+};
+
+/* What to print for SYMBOL, until the next call; nothing if it stays as it is.  */
+struct span namer_spell(struct namer *namer, struct symbol symbol, enum style style);
+void namer_free(struct namer *namer);
+
+#endif

@@ -1,0 +1,303 @@
+#include "names/resolver.h"
+
+#include "base/diag.h"
+#include "base/limits.h"
+#include "demangle/buffered.h"
+#include "demangle/mlton.h"
+#include "demangle/ocaml.h"
+#include "names/image_name.h"
+
+enum { MANY_LABELS = 3 };
+
+static bool gives_name(const struct map_entry *entry)
+{
+    return entry->name.len && (entry->place.file.len || !span_equal(entry->name, entry->symbol));
+}
+
+enum verdict { NOT_LISTED, LISTED, NAMED, IN_DOUBT };
+
+static enum verdict ask_map(struct resolver *resolver, struct map *map, struct symbol symbol,
+                            struct map_entry *entry)
+{
+    bool listed = map_find(map, symbol.text, entry) ||
+                  (symbol.form == FORM_PERF && map_find_perf_form(map, symbol.text, entry));
+    if (listed && gives_name(entry))
+        return NAMED;
+    ARRAY_EACH (rule, map->rules) {
+        if (!rule->entry.name.len)
+            continue;
+        enum rule_result result = rule_match(rule, &(struct rule_subject){.symbol = symbol.text});
+        if (result == RULE_DIFFERS)
+            continue;
+        resolver->text.len = 0;
+        if (result == RULE_PAST_LIMIT || !rule_add_name(rule, symbol.text, &resolver->text))
+            return IN_DOUBT;
+        *entry = rule->entry;
+        entry->name = buf_span(&resolver->text);
+        return NAMED;
+    }
+    return listed ? LISTED : NOT_LISTED;
+}
+
+/* Every MLton program has an L_247, so without an image two programs' maps cancel out.  */
+static bool another_image_disagrees(const struct map_set *set, const struct map *map,
+                                    const struct map_entry *entry)
+{
+    ARRAY_EACH (other, set->maps) {
+        struct map_entry rival;
+        if (other->map->image.len && !image_names_agree(other->map->image, map->image) &&
+            map_find(other->map, entry->symbol, &rival) &&
+            !(span_equal(rival.name, entry->name) && rival.place.line == entry->place.line &&
+              span_equal(rival.place.file, entry->place.file)))
+            return true;
+    }
+    return false;
+}
+
+static enum verdict ask_maps(struct resolver *resolver, struct symbol symbol, struct name *out)
+{
+    const struct map_set *set = &resolver->maps;
+    for (size_t i = set->maps.count; i-- > 0;) {
+        struct map *map = set->maps.items[i].map;
+        struct map_entry entry;
+        enum verdict verdict = map_applies(&set->maps.items[i], symbol.image)
+                                   ? ask_map(resolver, map, symbol, &entry)
+                                   : NOT_LISTED;
+        if (verdict == IN_DOUBT)
+            return verdict;
+        if (verdict == NOT_LISTED || (verdict == LISTED && out->map))
+            continue;
+        if (!symbol.image.len && map->image.len && another_image_disagrees(set, map, &entry))
+            return NOT_LISTED;
+        out->map = map;
+        out->entry = entry;
+        if (verdict == NAMED)
+            return verdict;
+    }
+    return NOT_LISTED;
+}
+
+static void name_from_entry(struct name *out)
+{
+    const struct map_entry *entry = &out->entry;
+    out->origin = NAMED_BY_MAP;
+    out->text = entry->name;
+    out->place = entry->place;
+    out->stamp = entry->stamp;
+    if (entry->defined_line) {
+        out->branch_line = entry->place.line;
+        out->place.line = entry->defined_line;
+    }
+}
+
+static bool name_from_ocaml(struct resolver *resolver, struct symbol symbol, struct name *out)
+{
+    struct ocaml_symbol parsed;
+    if (native_is_off(&resolver->native) ||
+        !(ocaml_parse(symbol.text, &parsed) ||
+          (symbol.form == FORM_PERF && ocaml_parse_perf_form(symbol.text, &parsed))))
+        return false;
+
+    resolver->text.len = 0;
+    struct sink name = sink_into(&resolver->text, symbol.text.len);
+    out->opaque = ocaml_print_name(&parsed, &name);
+    sink_commit(&resolver->text, &name);
+    out->origin = NAMED_BY_OCAML;
+    out->text = buf_span(&resolver->text);
+    out->stamp = out->opaque ? NO_TEXT : parsed.stamp;
+    if (parsed.place.file_length) {
+        resolver->file.len = 0;
+        struct sink file = sink_into(&resolver->file, symbol.text.len);
+        sink_decoded(&file, parsed.place.file, parsed.place.file_length);
+        sink_commit(&resolver->file, &file);
+        out->place = (struct place){buf_span(&resolver->file), parsed.place.line};
+        /* The column tells lambdas apart, and unlike the stamp it is shared by their copies.  */
+        buf_set(&resolver->stamp, SPAN("c"));
+        buf_add_number(&resolver->stamp, parsed.place.column, 10);
+        out->stamp = buf_span(&resolver->stamp);
+    }
+    return true;
+}
+
+static bool name_from_libiberty(struct resolver *resolver, struct span symbol, struct name *out)
+{
+    resolver->text.len = 0;
+    enum native_result result = native_demangle(&resolver->native, symbol, &resolver->text);
+    if (result == NATIVE_PAST_LIMIT)
+        diag_once(&resolver->said_name_limit,
+                  "a symbol stands for more than the name limit of %d KiB; such symbols are left "
+                  "as they are",
+                  LIMIT_NAME / KIB);
+    if (result != NATIVE_NAMED)
+        return false;
+    out->origin = NAMED_BY_LIBIBERTY;
+    out->text = buf_span(&resolver->text);
+    return true;
+}
+
+/* The "@plt" or "@@VERSION" of a symbol.  In perf's form of an operator, "_" follows the "@".  */
+static struct span without_linker_suffix(struct span symbol)
+{
+    const char *at = span_find(symbol, '@');
+    if (!at || at == symbol.ptr)
+        return symbol;
+    struct span suffix = span_between(at + 1, span_end(symbol));
+    span_take(&suffix, "@");
+    return is_letter(span_at(suffix, 0)) ? span_between(symbol.ptr, at) : symbol;
+}
+
+static bool is_address(struct span text, uint64_t *address)
+{
+    return span_take(&text, "0x") && span_to_number(text, 16, address);
+}
+
+static void name_symbol(struct resolver *resolver, struct symbol symbol, struct name *out)
+{
+    const struct span whole = symbol.text, linked = without_linker_suffix(whole);
+    const struct span stems[] = {whole, linked, native_without_clone(linked)};
+    for (size_t i = 0; i < COUNT_OF(stems); i++) {
+        if (i > 0 && stems[i].len == stems[i - 1].len)
+            continue;
+        symbol.text = stems[i];
+        enum verdict verdict = ask_maps(resolver, symbol, out);
+        if (verdict == IN_DOUBT)
+            return;
+        if (verdict == NAMED)
+            name_from_entry(out);
+        if (verdict == NAMED || name_from_ocaml(resolver, symbol, out) ||
+            name_from_libiberty(resolver, symbol.text, out)) {
+            out->suffix = span_from(whole, symbol.text.len);
+            return;
+        }
+    }
+}
+
+static void note_unnamed(struct resolver *resolver, struct symbol symbol, struct name *out)
+{
+    bool is_label = !out->map && mlton_is_opaque(symbol.text);
+    out->opaque =
+        is_label || span_is(symbol.text, "[unknown]") || span_is(symbol.text, "(no symbols)");
+    if (is_label && symbol.form != FORM_WORD && resolver->unnamed_labels++ == 0)
+        buf_set(&resolver->label_image, image_file_name(symbol.image));
+}
+
+void resolve(struct resolver *resolver, struct symbol symbol, struct name *out)
+{
+    static const struct name nothing;
+    *out = nothing;
+    out->text = symbol.text;
+    out->opaque = symbol.form == FORM_CUT;
+    if (symbol.form == FORM_SOURCE || symbol.form == FORM_CUT)
+        return;
+    if (symbol.text.len > LIMIT_SYMBOL) {
+        if (symbol.form != FORM_WORD || symbol.text.ptr[0] == '_' ||
+            span_starts(symbol.text, "caml"))
+            diag_once(&resolver->said_symbol_limit,
+                      "a symbol is longer than the symbol limit of %d KiB; such symbols are left "
+                      "as they are",
+                      LIMIT_SYMBOL / KIB);
+        return;
+    }
+    map_set_discover(&resolver->maps, symbol.image);
+
+    /* perf gives a stripped binary's samples as offsets in its file.  */
+    uint64_t address, offset;
+    if (symbol.form == FORM_PERF && is_address(symbol.text, &address)) {
+        out->opaque = !resolve_address(resolver, symbol.image, address, ADDRESS_IN_FILE,
+                                       &symbol.text, &offset);
+        if (out->opaque)
+            return;
+        out->origin = NAMED_BY_MAP;
+        out->text = symbol.text;
+    }
+    name_symbol(resolver, symbol, out);
+    if (out->origin == NAMED_BY_NOTHING)
+        note_unnamed(resolver, symbol, out);
+}
+
+static bool to_memory_address(const struct map_code *code, enum address_kind kind,
+                              uint64_t *address)
+{
+    bool in_memory = *address - code->address < code->size;
+    bool in_file = kind != ADDRESS_IN_MEMORY && *address - code->offset < code->size;
+    if (in_memory && in_file && kind == ADDRESS_OF_EITHER_KIND)
+        return code->address == code->offset;
+    if (in_file)
+        *address += code->address - code->offset;
+    return in_memory || in_file;
+}
+
+bool resolve_address(struct resolver *resolver, struct span image, uint64_t address,
+                     enum address_kind kind, struct span *symbol, uint64_t *offset)
+{
+    map_set_discover(&resolver->maps, image);
+    /* A bare number fits any image, so the report must show which it is.  */
+    for (size_t i = image.len ? resolver->maps.maps.count : 0; i-- > 0;) {
+        struct map *map = resolver->maps.maps.items[i].map;
+        struct map_entry entry;
+        uint64_t in_memory = address;
+        if (image_names_agree(map->image, image) &&
+            to_memory_address(&map->code, kind, &in_memory) &&
+            map_find_address(map, in_memory, &entry)) {
+            *symbol = entry.symbol;
+            *offset = in_memory - entry.address;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void mark_prefix(const struct intern *cut, size_t length, struct span symbol, bool *longer)
+{
+    uint32_t id = symbol.len > length ? intern_find(cut, 0, span_head(symbol, length)) : NO_ID;
+    if (id != NO_ID)
+        longer[id] = true;
+}
+
+void resolver_find_longer(struct resolver *resolver, struct span image, const struct intern *cut,
+                          bool *longer)
+{
+    size_t length = intern_text(cut, 0).len;
+    map_set_discover(&resolver->maps, image);
+    ARRAY_EACH (loaded, resolver->maps.maps) {
+        /* Each line of a map starts with its symbol.  */
+        for (struct span rest = buf_span(&loaded->map->text); rest.len;) {
+            struct span line = span_without_newline(span_take_line(&rest));
+            mark_prefix(cut, length, span_take_word(&line), longer);
+        }
+        const struct intern *forms = map_perf_forms(loaded->map);
+        for (uint32_t id = 0; id < intern_count(forms); id++)
+            mark_prefix(cut, length, intern_text(forms, id), longer);
+    }
+}
+
+void resolver_advise(const struct resolver *resolver)
+{
+    if (resolver->unnamed_labels < MANY_LABELS || resolver->maps.failed)
+        return;
+    struct span image = buf_span(&resolver->label_image);
+    struct span program = image.len ? image : SPAN("PROGRAM");
+    const struct loaded_map *other = NULL;
+    ARRAY_EACH (loaded, resolver->maps.maps) {
+        if (map_applies(loaded, image))
+            return;
+        other = loaded;
+    }
+    if (other && image.len)
+        diag_note("the MLton labels of %.*s have no map (%s is for %.*s); make one with mlmap, "
+                  "whose --image option serves a renamed copy",
+                  SPAN_ARG(image), other->map->path, SPAN_ARG(other->map->image));
+    else
+        diag_note("these are MLton labels; to name them, add '-e %.*s', or '-m' and a map from "
+                  "mlmap or mlton-map",
+                  SPAN_ARG(program));
+}
+
+void resolver_free(struct resolver *resolver)
+{
+    map_set_free(&resolver->maps);
+    buf_free(&resolver->text);
+    buf_free(&resolver->file);
+    buf_free(&resolver->stamp);
+    buf_free(&resolver->label_image);
+}

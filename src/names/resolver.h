@@ -1,0 +1,68 @@
+/* From a symbol and its image to a name: first the maps, then the demanglers.  */
+#ifndef MLFILT_NAMES_RESOLVER_H
+#define MLFILT_NAMES_RESOLVER_H
+
+#include "demangle/native.h"
+#include "names/map_set.h"
+
+/* How sure the report is that the text is a symbol, and what may have been done to it.  */
+enum symbol_form {
+    FORM_WORD,   /* a word of free text */
+    FORM_RAW,    /* in a symbol's position */
+    FORM_PERF,   /* likewise, and perf may have half demangled it */
+    FORM_SOURCE, /* already a source name */
+    FORM_CUT,    /* perhaps cut short, so not to be looked up */
+};
+
+struct symbol {
+    struct span text;
+    struct span image; /* empty where the report shows none */
+    enum symbol_form form;
+};
+
+enum name_origin { NAMED_BY_NOTHING, NAMED_BY_MAP, NAMED_BY_OCAML, NAMED_BY_LIBIBERTY };
+
+struct name {
+    enum name_origin origin;
+    struct span text;   /* the symbol itself if nothing named it */
+    struct span suffix; /* "@plt" or ".cold", kept after the name */
+    struct place place; /* of the definition */
+    uint32_t branch_line;
+    struct span stamp; /* tells it from another function of this name and place */
+    bool opaque;       /* a label, address or stamp is still all that identifies it */
+
+    /* The map that lists the symbol, if any, and its entry.  */
+    const struct map *map;
+    struct map_entry entry;
+};
+
+struct resolver {
+    struct map_set maps;
+    struct native_options native;
+    struct buf text, file, stamp;
+
+    /* For resolver_advise.  */
+    size_t unnamed_labels;
+    struct buf label_image;
+    bool said_symbol_limit, said_name_limit;
+};
+
+/* The spans of *OUT last until the next call, or as long as SYMBOL's if they point there.  */
+void resolve(struct resolver *resolver, struct symbol symbol, struct name *out);
+
+/* What a number in a report means.  */
+enum address_kind { ADDRESS_IN_MEMORY, ADDRESS_IN_FILE, ADDRESS_OF_EITHER_KIND };
+/* The symbol that holds ADDRESS according to a map of IMAGE, and the offset within it.  */
+bool resolve_address(struct resolver *resolver, struct span image, uint64_t address,
+                     enum address_kind kind, struct span *symbol, uint64_t *offset);
+
+/* Set LONGER[ID] for each text in CUT that a longer symbol of a map starts with.  The texts
+   are of one length, and IMAGE is that of one of them.  */
+void resolver_find_longer(struct resolver *resolver, struct span image, const struct intern *cut,
+                          bool *longer);
+
+/* Say on standard error how to name the MLton labels that were left, if they were many.  */
+void resolver_advise(const struct resolver *resolver);
+void resolver_free(struct resolver *resolver);
+
+#endif
