@@ -1,0 +1,19 @@
+ACLOCAL_AMFLAGS = -I build-aux
+
+mapdir = $(pkgdatadir)/maps
+dist_map_DATA = maps/system.map maps/ocaml-runtime.map maps/mlton-runtime.map
+
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(IBERTY_CPPFLAGS) \
+	-DBINDIR='"$(bindir)"' -DMAPDIR='"$(mapdir)"'
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion
+
+# The included files add to these.
+bin_PROGRAMS =
+dist_bin_SCRIPTS =
+check_PROGRAMS =
+noinst_LIBRARIES =
+dist_man_MANS =
+EXTRA_DIST = README.md
+
+include src/local.mk
+include tests/local.mk

@@ -1,0 +1,144 @@
+#include "base/reader.h"
+#include "cli/map_options.h"
+#include "cli/options.h"
+#include "report/filter/filter.h"
+
+#include <getopt.h>
+#include <libiberty.h>
+
+enum { NO_LOCATION = LONG_ONLY, NO_AUTO_MAP, INPUT };
+
+static const struct option_spec options[] = {
+    {'m', "map", "FILE", "take names from this map; a later one wins"},
+    {'e', "exe", "FILE", "take names from this program, as mlmap would"},
+    {'k', "keep", NULL, "always add the original symbol"},
+    {NO_LOCATION, "no-location", NULL, "names alone, stable from build to build"},
+    {NO_AUTO_MAP, "no-auto-map", NULL, "do not look for IMAGE.map"},
+    {INPUT, "input", "FILE", "read this in place of standard input"},
+    {'_', "strip-underscore", NULL, "C++: ignore a first underscore"},
+    {'n', "no-strip-underscore", NULL, "C++: do not (the default)"},
+    {'p', "no-params", NULL, "C++: leave out parameters"},
+    {'i', "no-verbose", NULL, "C++: leave out implementation details"},
+    {'t', "types", NULL, "C++: demangle types too"},
+    {'r', "no-recurse-limit", NULL, "C++: lift the limit on recursion"},
+    {'R', "recurse-limit", NULL, "C++: keep it (the default)"},
+    {'s', "format", "STYLE", "none, auto, gnu-v3, java, gnat, dlang or rust"},
+    {0},
+};
+
+static const struct command command = {
+    "mlfilt", "[OPTION]... [@FILE] [SYMBOL]...",
+    "Put source names in a profile of an OCaml or MLton program, or name each SYMBOL.", options};
+
+struct job {
+    struct namer namer;
+    struct map_options maps;
+    const char *input;
+};
+
+static void set_native_option(struct native_options *native, int key)
+{
+    if (key == '_' || key == 'n')
+        native->strip_underscore = key == '_';
+    else if (key == 'r' || key == 'R')
+        native->no_recursion_limit = key == 'r';
+    else if (key == 's' && !native_set_style(native, optarg))
+        options_fail("unknown demangling style '%s'", optarg);
+    native->no_params |= key == 'p';
+    native->no_verbose |= key == 'i';
+    native->types |= key == 't';
+}
+
+static void parse_options(struct job *job, int argc, char **argv)
+{
+    for (int key; (key = options_next(&command, argc, argv)) != OPTIONS_END;) {
+        switch (key) {
+        case 'm':
+        case 'e':
+            map_options_add(&job->maps, key, optarg);
+            break;
+        case 'k':
+            job->namer.spelling.keep_original = true;
+            break;
+        case NO_LOCATION:
+            job->namer.spelling.no_location = true;
+            break;
+        case NO_AUTO_MAP:
+            job->namer.resolver.maps.no_auto_map = true;
+            break;
+        case INPUT:
+            job->input = optarg;
+            break;
+        default:
+            set_native_option(&job->namer.resolver.native, key);
+        }
+    }
+    if (optind < argc && job->input)
+        options_fail("give symbols or --input, not both");
+}
+
+/* An argument is known to be a symbol, so it may be in perf's form.  */
+static void name_arguments(struct namer *namer, char **symbols, struct writer *out)
+{
+    for (; *symbols; symbols++) {
+        struct span text = span_of(*symbols);
+        struct span name =
+            namer_spell(namer, (struct symbol){text, NO_TEXT, FORM_PERF}, STYLE_TEXT);
+        buf_add(&out->buf, name);
+        if (!name.len) {
+            struct filter filter;
+            filter_init(&filter, namer, out);
+            filter_lines(&filter, text);
+            filter_finish(&filter);
+        }
+        buf_add_char(&out->buf, '\n');
+    }
+}
+
+static bool filter_stream(struct namer *namer, struct reader *input, struct writer *out)
+{
+    struct filter filter;
+    filter_init(&filter, namer, out);
+    struct span piece;
+    enum read_result result;
+    while ((result = reader_next(input, &piece)) == READ_LINES || result == READ_OVERLONG) {
+        (result == READ_LINES ? filter_lines : filter_overlong)(&filter, piece);
+        /* Once for each read: a file moves in blocks, and a live pipe never waits.  */
+        writer_flush(out);
+    }
+    filter_finish(&filter);
+    return result == READ_END;
+}
+
+static bool run(struct job *job, char **symbols)
+{
+    struct reader input;
+    struct writer out;
+    if (!map_options_load(&job->maps, &job->namer.resolver.maps) ||
+        !reader_open(&input, job->input))
+        return false;
+    writer_open(&out, NULL);
+    bool done = true;
+    if (*symbols)
+        name_arguments(&job->namer, symbols, &out);
+    else
+        done = filter_stream(&job->namer, &input, &out);
+    writer_close(&out);
+    reader_close(&input);
+    if (done && !*symbols)
+        resolver_advise(&job->namer.resolver);
+    return done && !job->namer.resolver.maps.failed;
+}
+
+int main(int argc, char **argv)
+{
+    struct job job = {0};
+    char **given = argv;
+    expandargv(&argc, &argv);
+    parse_options(&job, argc, argv);
+    bool done = run(&job, argv + optind);
+    namer_free(&job.namer);
+    if (argv != given)
+        freeargv(argv);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,80 @@
+#include "report/cuts.h"
+
+#include "demangle/mlton.h"
+#include "demangle/ocaml.h"
+
+#include <libiberty.h>
+
+/* So many of different kinds do not share the greatest length by chance.  */
+enum { MANY_FILLING = 3 };
+
+bool looks_cut(struct span name)
+{
+    struct ocaml_symbol parsed;
+    if (span_starts(name, "caml") && is_upper(span_at(name, 4)))
+        return !ocaml_parse(name, &parsed);
+    if (is_upper(span_at(name, 0)) && span_find(name, '.') &&
+        native_without_clone(name).len == name.len)
+        return !ocaml_parse_perf_form(name, &parsed);
+    return span_ends(name, "_");
+}
+
+void cuts_note(struct cuts *cuts, const struct row *row)
+{
+    ARRAY_EACH (mention, row->mentions) {
+        struct span name = mention->symbol.text;
+        if (mention->symbol.form != FORM_PERF || !mention->room)
+            continue;
+        struct cut_column *column = &cuts->columns[mention->slot];
+        column->overflowed |= name.len + mention->tail.len > mention->room;
+        if (name.len == mention->room && !column->overflowed) {
+            intern_add(&column->filling, 0, name);
+            if (!column->image.len || mlton_label_stem(name).len)
+                buf_set(&column->image, mention->symbol.image);
+        }
+    }
+}
+
+static void settle_column(struct cut_column *column, struct resolver *resolver)
+{
+    uint32_t count = intern_count(&column->filling), numbered = 0;
+    if (column->overflowed || count == 0)
+        return;
+    for (uint32_t id = 0; id < count; id++) {
+        struct span name = intern_text(&column->filling, id);
+        column->narrowed |= looks_cut(name);
+        numbered += is_digit(span_last(name));
+    }
+    column->narrowed |= count >= MANY_FILLING && numbered > 0 && numbered < count;
+    if (column->narrowed || numbered == 0)
+        return;
+    column->has_longer = xcalloc(count, sizeof *column->has_longer);
+    resolver_find_longer(resolver, buf_span(&column->image), &column->filling, column->has_longer);
+}
+
+void cuts_settle(struct cuts *cuts, struct resolver *resolver)
+{
+    for (size_t slot = 0; slot < MOST_SYMBOL_COLUMNS; slot++)
+        settle_column(&cuts->columns[slot], resolver);
+}
+
+bool cuts_suspect(const struct cuts *cuts, const struct mention *mention)
+{
+    if (mention->slot == NO_SLOT)
+        return false;
+    const struct cut_column *column = &cuts->columns[mention->slot];
+    if (!column->narrowed && !column->has_longer)
+        return false;
+    uint32_t id = intern_find(&column->filling, 0, mention->symbol.text);
+    return id != NO_ID && (column->narrowed || column->has_longer[id]);
+}
+
+void cuts_free(struct cuts *cuts)
+{
+    for (size_t slot = 0; slot < MOST_SYMBOL_COLUMNS; slot++) {
+        intern_free(&cuts->columns[slot].filling);
+        buf_free(&cuts->columns[slot].image);
+        free(cuts->columns[slot].has_longer);
+    }
+    *cuts = (struct cuts){0};
+}

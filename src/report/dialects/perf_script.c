@@ -1,0 +1,176 @@
+#include "report/dialects/perf_script.h"
+
+#include "names/image_name.h"
+
+/* perf right-aligns these in fields at least this wide.  */
+enum { ADDRESS_WIDTH = 16, PERIOD_WIDTH = 10 };
+
+static bool is_task_char(int c)
+{
+    return is_digit(c) || c == '/' || c == '-';
+}
+
+/* TEXT is "COMM PID [CPU]", and the command may hold blanks and digits.  */
+static struct span command_of(struct span text)
+{
+    span_drop_while(&text, is_blank);
+    struct span rest = text;
+    if (span_drop(&rest, "]") && span_drop_while(&rest, is_digit).len && span_drop(&rest, " ["))
+        text = rest;
+    span_drop_while(&text, is_blank);
+    rest = text;
+    if (span_drop_while(&rest, is_task_char).len && (!rest.len || is_blank(span_last(rest))))
+        text = rest;
+    return span_trim(text);
+}
+
+static bool read_timed_header(struct span text, struct script_header *out)
+{
+    struct span rest = text, before;
+    for (;;) {
+        const char *colon = span_find(rest, ':');
+        if (!colon)
+            return false;
+        rest = span_between(colon + 1, span_end(text));
+        before = span_between(text.ptr, colon);
+        if (span_drop_while(&before, is_digit).len && span_drop(&before, ".") &&
+            span_drop_while(&before, is_digit).len &&
+            (!before.len || is_blank(span_last(before))) && (!rest.len || is_blank(rest.ptr[0])))
+            break;
+    }
+    out->command = command_of(before);
+
+    struct span after = rest, word = span_take_word(&after);
+    if (span_to_number(word, 10, &out->period)) {
+        /* With no event, digits may be an address: then a symbol follows them directly.  */
+        struct span ahead = after, next = span_take_word(&ahead);
+        if (!next.len || span_ends(next, ":") || (span_all(next, is_hex) && span_trim(ahead).len))
+            rest = after;
+        else
+            out->period = 1;
+        word = span_take_word(&after);
+    }
+    if (span_drop(&word, ":")) {
+        out->event = word;
+        rest = after;
+    }
+    out->rest = rest;
+    return true;
+}
+
+/* Without a time, only the event's colon marks a header.  */
+static bool read_untimed_header(struct span text, struct script_header *out)
+{
+    if (!span_ends(text, ": "))
+        return false;
+    out->rest = span_from(text, text.len);
+    out->event = span_drop_word(&text);
+    span_drop(&out->event, ":");
+    span_drop_while(&text, is_blank);
+    struct span rest = text, digits = span_drop_while(&rest, is_digit);
+    span_drop_while(&rest, is_blank);
+    if (text.len - rest.len >= PERIOD_WIDTH && span_to_number(digits, 10, &out->period))
+        text = rest;
+    out->command = command_of(text);
+    return is_letter(span_at(out->event, 0)) && digits.len;
+}
+
+bool script_read_header(struct span text, struct script_header *out)
+{
+    *out = (struct script_header){.period = 1};
+    return read_timed_header(text, out) || read_untimed_header(text, out);
+}
+
+/* An image's name may have brackets of its own, such as " (deleted)".  */
+static bool drop_image(struct span *text, struct script_frame *out)
+{
+    if (span_last(*text) != ')')
+        return false;
+    const char *close = span_end(*text) - 1, *last = NULL, *open;
+    for (struct span rest = *text; (open = span_find_last(rest, '('));) {
+        rest = span_between(rest.ptr, open);
+        if (span_last(rest) != ' ')
+            continue;
+        if (open[1] == '/' || open[1] == '[')
+            break;
+        last = last ? last : open;
+    }
+    bool is_path = open != NULL;
+    if (!is_path && !(open = last))
+        return false;
+    struct span image = span_between(open + 1, close), rest = span_between(text->ptr, open - 1);
+    struct span symbol = rest;
+    out->inlined = span_is(image, "inlined");
+    if (!is_path && !out->inlined &&
+        !(span_drop_while(&symbol, is_hex).len && span_ends(symbol, "+0x")))
+        return false;
+    out->image = out->inlined ? NO_TEXT : image;
+    *text = rest;
+    return true;
+}
+
+/* For a symbol with blanks in it, which perf has demangled.  */
+static bool split_from_left(struct span text, struct script_frame *out)
+{
+    struct script_header header = {0};
+    struct span rest = read_timed_header(text, &header) ? header.rest : text;
+    out->address = span_take_word(&rest);
+    out->before = span_between(text.ptr, out->address.ptr);
+    out->symbol = span_trim(rest);
+    return span_all(out->address, is_hex) && out->symbol.len && out->before.len;
+}
+
+/* With no image to go by, the layout must be perf's to the letter.  */
+static bool is_bare_frame(const struct script_frame *frame)
+{
+    struct script_header header;
+    if (span_trim(frame->before).len)
+        return script_read_header(frame->before, &header) && !span_trim(header.rest).len;
+    return frame->before.len + frame->address.len > ADDRESS_WIDTH &&
+           !span_starts(frame->symbol, "[.]") && !span_starts(frame->symbol, "[k]");
+}
+
+bool script_read_frame(struct span text, struct script_frame *out)
+{
+    out->image = out->offset = NO_TEXT;
+    out->inlined = false;
+    span_drop_while(&text, is_blank);
+    bool has_image = drop_image(&text, out);
+    struct span rest = text, offset = span_drop_while(&rest, is_hex);
+    if (offset.len && span_drop(&rest, "+0x")) {
+        out->offset = offset;
+        text = rest;
+    }
+
+    const char *blank = span_find_last(text, ' ');
+    if (!blank)
+        return false;
+    out->symbol = span_between(blank + 1, span_end(text));
+    out->before = span_between(text.ptr, blank);
+    out->address = span_drop_while(&out->before, is_hex);
+    bool split = out->address.len && out->symbol.len &&
+                 (!out->before.len || is_blank(span_last(out->before)));
+    if (has_image)
+        return split || split_from_left(text, out);
+    if (!split && !out->offset.len && text.ptr[0] != '\t')
+        return false;
+    return (split || split_from_left(text, out)) && is_bare_frame(out);
+}
+
+struct symbol script_frame_symbol(const struct script_frame *frame, struct resolver *resolver,
+                                  struct buf *program, uint64_t *offset)
+{
+    struct symbol symbol = {frame->symbol, frame->image, FORM_PERF};
+    if (frame->inlined)
+        symbol.image = buf_span(program);
+    else if (!span_equal(frame->image, buf_span(program)) && !image_is_shared(frame->image))
+        buf_set(program, frame->image);
+
+    /* In a call chain, some versions of perf print offsets in the file.  */
+    uint64_t address;
+    if (span_is(symbol.text, "[unknown]") && span_to_number(frame->address, 16, &address))
+        resolve_address(resolver, symbol.image, address,
+                        span_trim(frame->before).len ? ADDRESS_IN_MEMORY : ADDRESS_OF_EITHER_KIND,
+                        &symbol.text, offset);
+    return symbol;
+}

@@ -1,0 +1,29 @@
+/* perf script: "COMM PID TIME: PERIOD EVENT:", then a frame on the same line or one on each
+   line that follows.  -F can leave out any field.  */
+#ifndef MLFILT_REPORT_DIALECTS_PERF_SCRIPT_H
+#define MLFILT_REPORT_DIALECTS_PERF_SCRIPT_H
+
+#include "names/resolver.h"
+
+struct script_header {
+    struct span command, event;
+    uint64_t period; /* 1 if none is printed */
+    struct span rest;
+};
+
+/* "ADDRESS SYMBOL+0xOFFSET (IMAGE)" */
+struct script_frame {
+    struct span before; /* the header, or indentation */
+    struct span address, symbol, offset, image;
+    bool inlined; /* perf then gives no image */
+};
+
+bool script_read_header(struct span text, struct script_header *out);
+bool script_read_frame(struct span text, struct script_frame *out);
+
+/* The frame's symbol.  An "[unknown]" is looked up by its address, and *OFFSET is then set.
+   PROGRAM remembers, from frame to frame, the image that inlined ones are taken to be in.  */
+struct symbol script_frame_symbol(const struct script_frame *frame, struct resolver *resolver,
+                                  struct buf *program, uint64_t *offset);
+
+#endif

@@ -1,0 +1,37 @@
+/* Text in, the same text with names out.  It finds for each line the dialect that knows where
+   the symbols are, and scans the rest as free text.  */
+#ifndef MLFILT_REPORT_FILTER_FILTER_H
+#define MLFILT_REPORT_FILTER_FILTER_H
+
+#include "report/dialects/opreport_xml.h"
+#include "report/filter/cues.h"
+#include "report/filter/held_table.h"
+#include "report/filter/loose_rows.h"
+
+/* What the line before was.  Unless it was text, the next is read even without a cue.  */
+enum last_line { LAST_TEXT, LAST_SAMPLE, LAST_FOLDED, LAST_OTHER };
+
+struct filter {
+    struct namer *namer;
+    struct writer *out;
+    struct cues cues;
+    enum last_line last;
+    struct preamble preamble;
+    struct held_table held;
+    struct loose_rows loose;
+    struct opreport_xml xml;
+    struct clashes identifiers; /* in formats whose readers add up by name */
+    struct buf program;         /* of perf script's frames */
+    struct buf text_image;      /* of perf annotate's listing */
+    bool said_line_limit;
+};
+
+void filter_init(struct filter *filter, struct namer *namer, struct writer *out);
+/* Whole lines, of which only the last of all may lack its newline.  */
+void filter_lines(struct filter *filter, struct span lines);
+/* A piece of a line past LIMIT_LINE.  */
+void filter_overlong(struct filter *filter, struct span piece);
+/* Write what is held, and free the filter.  */
+void filter_finish(struct filter *filter);
+
+#endif

@@ -1,0 +1,66 @@
+/* A report's samples, whatever its dialect, with equal ones added up.  Memory grows with the
+   distinct samples only.  All zeros is an empty profile.  */
+#ifndef MLFILT_REPORT_MERGE_PROFILE_H
+#define MLFILT_REPORT_MERGE_PROFILE_H
+
+#include "names/resolver.h"
+
+struct amount {
+    uint64_t count;  /* in the event's unit */
+    uint64_t weight; /* the period where the report has one, else the count */
+    double percent;  /* of the event, as the profiler would give it */
+};
+
+struct event {
+    struct span name; /* distinct; "samples" if the report gives none */
+    /* "samples", "events", "bytes", "centiseconds", or "basis points" for a report that has
+       percentages only.  */
+    const char *unit;
+    struct amount total;
+};
+
+/* What is known of where a sample fell, beyond its symbol.  */
+struct spot {
+    bool has_offset;
+    uint64_t offset;    /* from the symbol's address */
+    struct span place;  /* "file:line" as the report has it, or nothing */
+    bool place_is_line; /* the sample's own line, and not its function's first */
+};
+
+struct sample {
+    uint32_t event;
+    struct span command;
+    struct spot spot;
+    size_t depth;      /* at least 1 */
+    const void *sites; /* see sample_site */
+    struct amount amount;
+};
+
+struct profile {
+    bool whole_stacks; /* keep every frame and no spot, or else the innermost and its spot */
+    ARRAY(struct event) events;
+    struct intern event_names, texts, sites, samples;
+    ARRAY(struct amount) amounts;
+    struct buf key;
+    struct span last_image;
+    uint32_t last_image_id;
+};
+
+/* A site is a symbol in an image.  Sites and samples are numbered from 0.  */
+uint32_t profile_site_count(const struct profile *profile);
+struct symbol profile_symbol(const struct profile *profile, uint32_t site);
+uint32_t profile_sample_count(const struct profile *profile);
+struct sample profile_sample(const struct profile *profile, uint32_t id);
+/* Frame 0 is the innermost.  */
+uint32_t sample_site(const struct sample *sample, size_t frame);
+void profile_free(struct profile *profile);
+
+/* For readers.  */
+uint32_t profile_event(struct profile *profile, struct span name, const char *unit);
+uint32_t profile_site(struct profile *profile, struct symbol symbol);
+/* False if a total would no longer fit.  */
+bool profile_add(struct profile *profile, const struct sample *sample);
+/* Set each percentage from the weights, for reports that print none.  */
+void profile_share_out(struct profile *profile);
+
+#endif
