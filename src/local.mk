@@ -109,9 +109,29 @@ libcore_a_SOURCES = \
 	src/report/filter/loose_rows.h \
 	src/report/filter/scan.c \
 	src/report/filter/scan.h \
+	src/report/merge/convert.c \
+	src/report/merge/convert.h \
+	src/report/merge/groups.c \
+	src/report/merge/groups.h \
+	src/report/merge/labels.c \
 	src/report/merge/labels.h \
+	src/report/merge/profile.c \
 	src/report/merge/profile.h \
+	src/report/merge/read_profile.c \
 	src/report/merge/read_profile.h \
+	src/report/merge/report.c \
+	src/report/merge/report.h \
+	src/report/merge/stack_reader.c \
+	src/report/merge/stack_reader.h \
+	src/report/merge/stats.c \
+	src/report/merge/stats.h \
+	src/report/merge/summary.c \
+	src/report/merge/tally.c \
+	src/report/merge/tally.h \
+	src/report/merge/write_folded.c \
+	src/report/merge/write_rows.c \
+	src/report/merge/write_table.c \
+	src/report/merge/writers.h \
 	src/cli/map_options.c \
 	src/cli/map_options.h \
 	src/cli/options.c \

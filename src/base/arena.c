@@ -9,7 +9,7 @@ struct span arena_copy(struct arena *arena, struct span text)
         return NO_TEXT;
     if (!arena->pool)
         arena->pool = objalloc_create();
-    char *copy = arena->pool ? objalloc_alloc(arena->pool, text.len) : NULL;
+    char *copy = arena->pool ? _objalloc_alloc(arena->pool, text.len) : NULL;
     if (!copy)
         xmalloc_failed(text.len);
     arena->bytes += text.len;

@@ -2,19 +2,26 @@
 #include "cli/map_options.h"
 #include "cli/options.h"
 #include "report/filter/filter.h"
+#include "report/merge/convert.h"
+#include "report/merge/read_profile.h"
+#include "report/merge/stats.h"
 
 #include <getopt.h>
 #include <libiberty.h>
 
-enum { NO_LOCATION = LONG_ONLY, NO_AUTO_MAP, INPUT };
+enum { NO_LOCATION = LONG_ONLY, MERGE, TO, EVENT, NO_AUTO_MAP, INPUT, STATS };
 
 static const struct option_spec options[] = {
     {'m', "map", "FILE", "take names from this map; a later one wins"},
     {'e', "exe", "FILE", "take names from this program, as mlmap would"},
     {'k', "keep", NULL, "always add the original symbol"},
     {NO_LOCATION, "no-location", NULL, "names alone, stable from build to build"},
+    {MERGE, "merge", "[=BY]", "add up rows by function (the default), module, file or category"},
+    {TO, "to", "FORMAT", "text (the default), json, csv or folded"},
+    {EVENT, "event", "NAME", "the event of --to=folded; the first by default"},
     {NO_AUTO_MAP, "no-auto-map", NULL, "do not look for IMAGE.map"},
     {INPUT, "input", "FILE", "read this in place of standard input"},
+    {STATS, "stats", NULL, "report the share of symbols and samples named"},
     {'_', "strip-underscore", NULL, "C++: ignore a first underscore"},
     {'n', "no-strip-underscore", NULL, "C++: do not (the default)"},
     {'p', "no-params", NULL, "C++: leave out parameters"},
@@ -34,7 +41,13 @@ struct job {
     struct namer namer;
     struct map_options maps;
     const char *input;
+    struct conversion conversion;
 };
+
+static bool converts(const struct conversion *conversion)
+{
+    return conversion->merge != MERGE_NONE || conversion->format != FORMAT_TEXT;
+}
 
 static void set_native_option(struct native_options *native, int key)
 {
@@ -51,6 +64,9 @@ static void set_native_option(struct native_options *native, int key)
 
 static void parse_options(struct job *job, int argc, char **argv)
 {
+    static const char *const merges[] = {"function", "module", "file", "category", NULL};
+    static const char *const formats[] = {"text", "json", "csv", "folded", NULL};
+    struct conversion *conversion = &job->conversion;
     for (int key; (key = options_next(&command, argc, argv)) != OPTIONS_END;) {
         switch (key) {
         case 'm':
@@ -62,6 +78,19 @@ static void parse_options(struct job *job, int argc, char **argv)
             break;
         case NO_LOCATION:
             job->namer.spelling.no_location = true;
+            break;
+        case MERGE:
+            conversion->merge = (enum merge)(
+                MERGE_FUNCTION + (optarg ? options_choose("--merge", optarg, merges) : 0));
+            break;
+        case TO:
+            conversion->format = (enum format)options_choose("--to", optarg, formats);
+            break;
+        case EVENT:
+            conversion->event = optarg;
+            break;
+        case STATS:
+            conversion->stats = true;
             break;
         case NO_AUTO_MAP:
             job->namer.resolver.maps.no_auto_map = true;
@@ -75,6 +104,12 @@ static void parse_options(struct job *job, int argc, char **argv)
     }
     if (optind < argc && job->input)
         options_fail("give symbols or --input, not both");
+    if (optind < argc && converts(conversion))
+        options_fail(
+            "--merge and --to work on a report, not on '%s'; write --merge=BY or --input=FILE",
+            argv[optind]);
+    if (conversion->event && conversion->format != FORMAT_FOLDED)
+        options_fail("--event goes with --to=folded");
 }
 
 /* An argument is known to be a symbol, so it may be in perf's form.  */
@@ -85,17 +120,15 @@ static void name_arguments(struct namer *namer, char **symbols, struct writer *o
         struct span name =
             namer_spell(namer, (struct symbol){text, NO_TEXT, FORM_PERF}, STYLE_TEXT);
         buf_add(&out->buf, name);
-        if (!name.len) {
-            struct filter filter;
-            filter_init(&filter, namer, out);
-            filter_lines(&filter, text);
-            filter_finish(&filter);
-        }
+        if (!name.len)
+            filter_text(namer, text, out);
         buf_add_char(&out->buf, '\n');
     }
 }
 
-static bool filter_stream(struct namer *namer, struct reader *input, struct writer *out)
+/* COUNTED, if not NULL, reads the lines too.  */
+static bool filter_stream(struct namer *namer, struct reader *input, struct report *counted,
+                          struct writer *out)
 {
     struct filter filter;
     filter_init(&filter, namer, out);
@@ -105,9 +138,35 @@ static bool filter_stream(struct namer *namer, struct reader *input, struct writ
         (result == READ_LINES ? filter_lines : filter_overlong)(&filter, piece);
         /* Once for each read: a file moves in blocks, and a live pipe never waits.  */
         writer_flush(out);
+        if (counted && result == READ_LINES)
+            report_add_lines(counted, piece);
     }
     filter_finish(&filter);
     return result == READ_END;
+}
+
+static bool filter(struct job *job, char **symbols, struct reader *input, struct writer *out)
+{
+    struct namer *namer = &job->namer;
+    bool stats = job->conversion.stats, done = true;
+    struct profile seen = {0};
+    struct report report;
+    report_init(&report, input->name, &namer->resolver);
+    namer->observer = stats ? stats_observe : NULL;
+    namer->observer_context = &seen;
+    if (*symbols)
+        name_arguments(namer, symbols, out);
+    else
+        done = filter_stream(namer, input, stats ? &report : NULL, out);
+    writer_flush(out);
+    if (stats) {
+        bool has_samples = report_finish(&report) && report_count_tables(&report);
+        stats_report(has_samples ? &report.samples : &seen, &namer->resolver);
+    }
+    namer->observer_context = NULL;
+    report_free(&report);
+    profile_free(&seen);
+    return done;
 }
 
 static bool run(struct job *job, char **symbols)
@@ -118,11 +177,8 @@ static bool run(struct job *job, char **symbols)
         !reader_open(&input, job->input))
         return false;
     writer_open(&out, NULL);
-    bool done = true;
-    if (*symbols)
-        name_arguments(&job->namer, symbols, &out);
-    else
-        done = filter_stream(&job->namer, &input, &out);
+    bool done = converts(&job->conversion) ? convert(&job->conversion, &job->namer, &input, &out)
+                                           : filter(job, symbols, &input, &out);
     writer_close(&out);
     reader_close(&input);
     if (done && !*symbols)

@@ -191,3 +191,11 @@ void filter_finish(struct filter *filter)
     buf_free(&filter->program);
     buf_free(&filter->text_image);
 }
+
+void filter_text(struct namer *namer, struct span text, struct writer *out)
+{
+    struct filter filter;
+    filter_init(&filter, namer, out);
+    filter_lines(&filter, text);
+    filter_finish(&filter);
+}

@@ -34,4 +34,7 @@ void filter_overlong(struct filter *filter, struct span piece);
 /* Write what is held, and free the filter.  */
 void filter_finish(struct filter *filter);
 
+/* All of the above for a text that is at hand.  */
+void filter_text(struct namer *namer, struct span text, struct writer *out);
+
 #endif

@@ -1,0 +1,116 @@
+#include "report/merge/convert.h"
+
+#include "base/diag.h"
+#include "report/merge/groups.h"
+#include "report/merge/read_profile.h"
+#include "report/merge/stats.h"
+#include "report/merge/writers.h"
+
+static bool choose_event(const struct report *report, const char *wanted, uint32_t *event)
+{
+    const struct profile *profile = &report->samples;
+    *event = wanted ? intern_find(&profile->event_names, 0, span_of(wanted)) : 0;
+    struct buf names = {0};
+    ARRAY_EACH (each, profile->events)
+        buf_printf(&names, "%s'%.*s'", names.len ? ", " : "", SPAN_ARG(each->name));
+    if (*event == NO_ID)
+        diag_note_at(report->name, 0, "no event '%s'; there is %s", wanted, buf_string(&names));
+    else if (!wanted && profile->events.count > 1)
+        diag_note("stacks are of one event, here the first of %s; choose with --event",
+                  buf_string(&names));
+    buf_free(&names);
+    return *event != NO_ID;
+}
+
+static bool convert_to_stacks(const struct conversion *conversion, struct report *report,
+                              struct labeler *labeler, struct writer *out)
+{
+    uint32_t event;
+    if (!report_count_tables(report))
+        return report_complain(report);
+    if (!choose_event(report, conversion->event, &event))
+        return false;
+    if (strcmp(report->samples.events.items[event].unit, "basis points") == 0)
+        diag_note("the report has percentages only, so a count of 100 stands for 1%%; "
+                  "perf report -n gives samples");
+    ARRAY_EACH (tally, report->tallies)
+        warn_of_threshold(tally, report->name);
+    write_folded(&report->samples, event, labeler, out);
+    return true;
+}
+
+static bool convert_tables(const struct conversion *conversion, struct report *report,
+                           struct labeler *labeler, struct writer *out)
+{
+    if (conversion->merge != MERGE_NONE) {
+        ARRAY_EACH (tally, report->tallies)
+            if (!groups_check(tally, report->name))
+                return false;
+        ARRAY_EACH (tally, report->tallies)
+            warn_of_threshold(tally, report->name);
+    }
+    if (conversion->format == FORMAT_TEXT)
+        write_merged(report, labeler, out);
+    else
+        (conversion->format == FORMAT_JSON ? write_json : write_csv)(report, labeler, out);
+    return true;
+}
+
+static void start(struct report *report, const struct conversion *conversion, const char *name,
+                  struct resolver *resolver)
+{
+    report_init(report, name, resolver);
+    report->keep_text = conversion->format == FORMAT_TEXT;
+    report->keep_rows_apart =
+        conversion->merge == MERGE_NONE && conversion->format != FORMAT_FOLDED;
+}
+
+static bool convert_samples(const struct conversion *conversion, const struct report *report,
+                            struct labeler *labeler, struct writer *out)
+{
+    struct buf text = {0};
+    add_summary(&report->samples, &text);
+    struct report summary;
+    start(&summary, conversion, "the summary of the samples", report->resolver);
+    report_add_lines(&summary, buf_span(&text));
+    buf_free(&text);
+    bool done = report_finish(&summary) || report_complain(&summary);
+    if (done)
+        report_observe(&summary, labeler);
+    done = done && convert_tables(conversion, &summary, labeler, out);
+    report_free(&summary);
+    return done;
+}
+
+static bool convert_report(const struct conversion *conversion, struct report *report,
+                           struct labeler *labeler, struct writer *out)
+{
+    report_observe(report, labeler);
+    if (conversion->format == FORMAT_FOLDED ||
+        (conversion->format == FORMAT_TEXT && report->stacks.saw_folded))
+        return convert_to_stacks(conversion, report, labeler, out);
+    if (!report->tallies.count)
+        return convert_samples(conversion, report, labeler, out);
+    bool done = convert_tables(conversion, report, labeler, out);
+    if (conversion->stats)
+        report_count_tables(report);
+    return done;
+}
+
+bool convert(const struct conversion *conversion, struct namer *namer, struct reader *input,
+             struct writer *out)
+{
+    struct labeler labeler;
+    struct report report;
+    start(&report, conversion, input->name, &namer->resolver);
+    report.samples.whole_stacks = conversion->format == FORMAT_FOLDED;
+    report.stacks.keep_folded_whole = conversion->format == FORMAT_TEXT;
+    bool with_categories = conversion->format == FORMAT_JSON || conversion->format == FORMAT_CSV;
+    bool done = labeler_init(&labeler, namer, conversion->merge, with_categories) &&
+                report_read(&report, input) && convert_report(conversion, &report, &labeler, out);
+    if (done && conversion->stats)
+        stats_report(&report.samples, &namer->resolver);
+    report_free(&report);
+    labeler_free(&labeler);
+    return done;
+}

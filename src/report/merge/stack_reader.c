@@ -1,0 +1,155 @@
+#include "report/merge/stack_reader.h"
+
+#include "report/dialects/folded.h"
+#include "report/dialects/perf_script.h"
+
+static void push_site(struct stack_reader *reader, struct symbol symbol)
+{
+    *ARRAY_PUSH(reader->sites) = profile_site(reader->profile, symbol);
+}
+
+static void close_sample(struct stack_reader *reader)
+{
+    if (reader->is_open && !reader->sites.count && reader->counts_without_frames)
+        push_site(reader, (struct symbol){SPAN("[unknown]"), NO_TEXT, FORM_PERF});
+    if (reader->is_open && reader->sites.count) {
+        reader->sample.sites = reader->sites.items;
+        reader->sample.depth = reader->sites.count;
+        if (!profile_add(reader->profile, &reader->sample))
+            reader->fault = "the counts add up to more than 2^63";
+    }
+    reader->is_open = false;
+    reader->sites.count = 0;
+}
+
+static void open_sample(struct stack_reader *reader, const struct script_header *header)
+{
+    struct profile *profile = reader->profile;
+    struct sample *sample = &reader->sample;
+    close_sample(reader);
+    if (reader->saw_folded) {
+        profile_free(profile);
+        profile->whole_stacks &= !reader->keep_folded_whole;
+    }
+    if (!reader->saw_script || !span_equal(header->event, reader->event_name)) {
+        sample->event = profile_event(profile, header->event, "samples");
+        reader->event_name =
+            header->event.len ? profile->events.items[sample->event].name : NO_TEXT;
+    }
+    if (!reader->saw_script || !span_equal(header->command, sample->command))
+        sample->command = intern_keep(&profile->texts, header->command);
+    sample->amount = (struct amount){1, header->period, 0};
+    sample->spot.has_offset = false;
+    reader->is_open = reader->saw_script = true;
+    reader->saw_folded = reader->saw_semicolon = false;
+}
+
+static void add_frame(struct stack_reader *reader, const struct script_frame *frame)
+{
+    /* The function that holds an address follows those inlined there.  */
+    if (reader->sites.count && !reader->profile->whole_stacks) {
+        if (!reader->top_is_inlined || !span_equal(frame->address, buf_span(&reader->top_address)))
+            return;
+        reader->sites.count = 0;
+    }
+    uint64_t offset = 0;
+    struct symbol symbol = script_frame_symbol(frame, reader->resolver, &reader->program, &offset);
+    if (!reader->sites.count) {
+        struct spot *spot = &reader->sample.spot;
+        spot->has_offset =
+            symbol.text.ptr != frame->symbol.ptr || span_to_number(frame->offset, 16, &offset);
+        spot->offset = offset;
+        reader->top_is_inlined = frame->inlined;
+        if (frame->inlined)
+            buf_set(&reader->top_address, frame->address);
+    }
+    push_site(reader, symbol);
+}
+
+static void take_frame(struct stack_reader *reader, const struct script_frame *frame)
+{
+    struct script_header header;
+    struct span before = frame->before;
+    span_drop_while(&before, is_blank);
+    bool in_chain = !before.len && (reader->has_header || span_starts(frame->before, "\t"));
+    if (!in_chain || !reader->is_open) {
+        if (!script_read_header(frame->before, &header))
+            header = (struct script_header){.period = 1};
+        open_sample(reader, &header);
+        reader->has_header = false;
+    }
+    add_frame(reader, frame);
+    if (!in_chain)
+        close_sample(reader);
+}
+
+bool stack_reader_script(struct stack_reader *reader, struct span text)
+{
+    /* Most lines of a long recording are callers, which only stacks need.  */
+    if (reader->sites.count && !reader->profile->whole_stacks && !reader->top_is_inlined &&
+        span_starts(text, "\t"))
+        return true;
+
+    struct script_frame frame;
+    struct script_header header;
+    if (script_read_frame(text, &frame)) {
+        take_frame(reader, &frame);
+    } else if (script_read_header(text, &header) && !span_search(text, "PERF_RECORD_") &&
+               (header.event.len || !span_trim(header.rest).len)) {
+        open_sample(reader, &header);
+        reader->has_header = true;
+        reader->counts_without_frames = !span_trim(header.rest).len;
+    } else if (!span_trim(text).len && reader->saw_script) {
+        if (!reader->has_header)
+            close_sample(reader);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool stack_reader_folded(struct stack_reader *reader, struct span text)
+{
+    struct folded_line line;
+    if (reader->saw_script || !folded_read(text, &line) || span_starts(line.frames, "#") ||
+        span_search(line.frames, "$ "))
+        return false;
+    bool has_semicolon = span_find(line.frames, ';') != NULL;
+    if (!has_semicolon && !reader->saw_semicolon &&
+        (line.differential || span_find(line.frames, ' ')))
+        return false;
+
+    uint64_t count = 0;
+    if (line.differential)
+        reader->fault = "this stack has two counts, or its last frame ends in a blank and a "
+                        "number; merge each profile before comparing them";
+    else if (!span_to_number(line.count, 10, &count))
+        reader->fault = "a stack's count must be a whole number below 2^63";
+    reader->profile->whole_stacks |= reader->keep_folded_whole;
+    reader->saw_folded = reader->is_open = true;
+    reader->saw_semicolon |= has_semicolon;
+    reader->sample = (struct sample){.event = profile_event(reader->profile, NO_TEXT, "samples"),
+                                     .amount = {count, count, 0}};
+    while (line.frames.len) {
+        int mark;
+        struct span frame = folded_take_frame(&line.frames, &mark);
+        /* A mark such as "_[k]" stands in for the image.  */
+        char image[] = {'_', '[', (char)mark, ']'};
+        push_site(reader, (struct symbol){frame, {image, mark ? sizeof image : 0}, FORM_PERF});
+    }
+    for (size_t i = 0, j = reader->sites.count - 1; i < j; i++, j--) {
+        uint32_t outer = reader->sites.items[i];
+        reader->sites.items[i] = reader->sites.items[j];
+        reader->sites.items[j] = outer;
+    }
+    close_sample(reader);
+    return true;
+}
+
+void stack_reader_finish(struct stack_reader *reader)
+{
+    close_sample(reader);
+    ARRAY_FREE(reader->sites);
+    buf_free(&reader->top_address);
+    buf_free(&reader->program);
+}

@@ -1,0 +1,30 @@
+/* Reads the formats that list samples one by one, perf script and folded stacks, into a
+   profile.  */
+#ifndef MLFILT_REPORT_MERGE_STACK_READER_H
+#define MLFILT_REPORT_MERGE_STACK_READER_H
+
+#include "report/merge/profile.h"
+
+struct stack_reader {
+    struct profile *profile;
+    struct resolver *resolver;
+    bool keep_folded_whole; /* even if the profile keeps only the innermost frames */
+    const char *fault;      /* set when a line cannot be counted */
+    bool saw_script, saw_folded;
+    bool saw_semicolon; /* until then, a word and a number may be just that */
+
+    /* The sample whose frames are being read.  */
+    bool is_open, has_header, counts_without_frames, top_is_inlined;
+    struct sample sample;
+    ARRAY(uint32_t) sites;
+    struct buf top_address, program;
+    struct span event_name;
+};
+
+/* TEXT is a line without its ending or mail quoting.  Both give whether it was theirs.  */
+bool stack_reader_script(struct stack_reader *reader, struct span text);
+bool stack_reader_folded(struct stack_reader *reader, struct span text);
+/* Count the last sample, and free all but the flags.  */
+void stack_reader_finish(struct stack_reader *reader);
+
+#endif
