@@ -16,4 +16,10 @@ dist_man_MANS =
 EXTRA_DIST = README.md
 
 include src/local.mk
+include src/image/local.mk
+include src/annotate/local.mk
+include man/local.mk
+include contrib/local.mk
+include bench/local.mk
 include tests/local.mk
+include tests/fuzz/local.mk

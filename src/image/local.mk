@@ -1,0 +1,4 @@
+noinst_LIBRARIES += libimage.a
+libimage_a_SOURCES =
+
+include src/image/mlton/local.mk
