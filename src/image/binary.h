@@ -1,0 +1,56 @@
+/* An ELF executable or shared library, and its separate debug file if it has one.  This is the
+   one module that knows libbfd.  Spans last until binary_close.  */
+#ifndef MLFILT_IMAGE_BINARY_H
+#define MLFILT_IMAGE_BINARY_H
+
+#include "base/array.h"
+#include "base/buf.h"
+
+enum binding { BINDING_GLOBAL, BINDING_WEAK, BINDING_LOCAL };
+
+struct binary_symbol {
+    struct span name;       /* followed by a NUL */
+    uint64_t address, size; /* the size of a mere label is 0 */
+    enum binding binding;
+    bool is_code;     /* it lies in a section of instructions */
+    bool is_function; /* and its type says so */
+};
+
+/* A part of the program's memory that the file holds.  */
+struct binary_section {
+    uint64_t address, offset, size;
+    bool is_code;
+    struct bfd_section *section;
+    unsigned char *bytes; /* read at first use */
+};
+
+struct binary {
+    const char *path;
+    char *debug_path;    /* of the file with the line table: PATH or another; NULL if none */
+    struct buf build_id; /* in hexadecimal; empty if there is none */
+    bool is_64_bit, is_big_endian;
+    bool is_stripped;                      /* the symbols are only those of .dynsym */
+    ARRAY(struct binary_symbol) symbols;   /* the defined ones, by address and then name */
+    ARRAY(struct binary_section) sections; /* by address */
+    struct bfd *file, *debug_file;
+};
+
+/* Open PATH and read its build id and section headers.  Reports a failure.  Call binary_close
+   either way.  */
+bool binary_open(struct binary *binary, const char *path);
+/* Look for a debug file, beside the program and under DEBUG_DIR, and read the symbols.  Reports
+   a failure, which having none is.  */
+bool binary_read_symbols(struct binary *binary, const char *debug_dir);
+void binary_close(struct binary *binary);
+
+/* By a linear search.  NULL if there is none.  */
+const struct binary_symbol *binary_find_symbol(const struct binary *binary, const char *name);
+/* The section that holds ADDRESS, or NULL.  */
+struct binary_section *binary_section_at(struct binary *binary, uint64_t address);
+/* The bytes from ADDRESS to the end of its section; none if the file does not hold them.  */
+struct span binary_bytes_at(struct binary *binary, uint64_t address);
+/* Make binary_bytes_at give 64-bit pointers as the loader would set them at a base of 0.  Some
+   linkers leave those of a position-independent program zero in the file.  */
+void binary_relocate(struct binary *binary);
+
+#endif
