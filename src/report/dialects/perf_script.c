@@ -67,8 +67,9 @@ static bool read_untimed_header(struct span text, struct script_header *out)
     out->event = span_drop_word(&text);
     span_drop(&out->event, ":");
     span_drop_while(&text, is_blank);
-    struct span rest = text, digits = span_drop_while(&rest, is_digit);
-    span_drop_while(&rest, is_blank);
+    struct span rest = text, digits = span_drop_while(&rest, is_task_char);
+    if (!span_drop_while(&rest, is_blank).len && rest.len)
+        return false;
     if (text.len - rest.len >= PERIOD_WIDTH && span_to_number(digits, 10, &out->period))
         text = rest;
     out->command = command_of(text);
@@ -124,6 +125,9 @@ static bool split_from_left(struct span text, struct script_frame *out)
 static bool is_bare_frame(const struct script_frame *frame)
 {
     struct script_header header;
+    /* A period and an event look like an address and a symbol.  */
+    if (span_last(frame->symbol) == ':')
+        return false;
     if (span_trim(frame->before).len)
         return script_read_header(frame->before, &header) && !span_trim(header.rest).len;
     return frame->before.len + frame->address.len > ADDRESS_WIDTH &&
