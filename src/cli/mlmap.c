@@ -1,0 +1,100 @@
+#include "cli/options.h"
+#include "image/map_writer.h"
+
+#include <getopt.h>
+#include <sys/stat.h>
+
+enum { RSSA = LONG_ONLY, IMAGE, DEBUG_DIR, BUILD_ID };
+
+static const struct option_spec options[] = {
+    {'o', "output", "FILE", "replace this file, all at once, in place of standard output"},
+    {RSSA, "rssa", "DUMP", "MLton's dump; by default PROGRAM.implementProfiling.pre.rssa"},
+    {IMAGE, "image", "NAME", "the program's name in reports, if it runs under another"},
+    {DEBUG_DIR, "debug-dir", "DIR", "where separate debug files are; by default /usr/lib/debug"},
+    {BUILD_ID, "build-id", NULL, "print only the program's build id"},
+    {0},
+};
+
+static const struct command command = {
+    "mlmap", "[OPTION]... PROGRAM",
+    "Print the map from an OCaml or MLton program's symbols to source names and places.", options};
+
+struct job {
+    const char *program, *output, *dump, *image, *debug_dir;
+    bool only_build_id;
+};
+
+static bool is_same_file(const char *path, const char *other)
+{
+    struct stat a, b;
+    return path && other && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static struct job parse_options(int argc, char **argv)
+{
+    struct job job = {.debug_dir = "/usr/lib/debug"};
+    for (int key; (key = options_next(&command, argc, argv)) != OPTIONS_END;) {
+        if (key == 'o')
+            job.output = optarg;
+        else if (key == RSSA)
+            job.dump = optarg;
+        else if (key == IMAGE)
+            job.image = optarg;
+        else if (key == DEBUG_DIR)
+            job.debug_dir = optarg;
+        else
+            job.only_build_id = true;
+    }
+    if (optind == argc)
+        options_fail("no program is given");
+    if (optind + 1 < argc)
+        options_fail("a map is of one program, but '%s' follows the first", argv[optind + 1]);
+    job.program = argv[optind];
+    if (job.image && !span_trim(span_basename(span_of(job.image))).len)
+        options_fail("--image needs a file name");
+    if (is_same_file(job.output, job.program) || is_same_file(job.output, job.dump))
+        options_fail("-o would replace the input '%s'", job.output);
+    return job;
+}
+
+static bool write_names(const struct job *job, struct binary *binary, struct map_writer *writer)
+{
+    (void)job;
+    map_writer_begin(writer, NULL);
+    ARRAY_EACH (symbol, binary->symbols)
+        map_writer_plain(writer, symbol);
+    return true;
+}
+
+static bool write_output(const struct job *job, struct binary *binary, struct writer *out)
+{
+    if (job->only_build_id) {
+        buf_add(&out->buf, buf_span(&binary->build_id));
+        buf_add_char(&out->buf, '\n');
+        return true;
+    }
+    struct map_writer writer = {
+        .out = out,
+        .binary = binary,
+        .image = span_basename(span_of(job->image ? job->image : job->program)),
+    };
+    bool written = binary_read_symbols(binary, job->debug_dir) && write_names(job, binary, &writer);
+    map_writer_free(&writer);
+    return written;
+}
+
+int main(int argc, char **argv)
+{
+    diag_set_program(command.name);
+    struct job job = parse_options(argc, argv);
+    struct binary binary;
+    /* After a failure it stays open, so that the old file is kept.  */
+    static struct writer out;
+    bool done = binary_open(&binary, job.program) && writer_open(&out, job.output) &&
+                write_output(&job, &binary, &out);
+    if (done)
+        writer_close(&out);
+    binary_close(&binary);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
