@@ -28,6 +28,9 @@ static bool decodes_all(struct encoded encoded, bool (*accept)(int))
 
 static bool is_symbolic(struct encoded ident)
 {
+    /* The compiler names an operator's helpers as it does any function's.  */
+    if (!span_drop(&ident.text, "_dps"))
+        span_drop(&ident.text, "_inner");
     if (decode_take(&ident, "."))
         return decodes_all(ident, is_index_operator_char);
     if (!decode_take(&ident, "let"))

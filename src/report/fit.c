@@ -23,11 +23,19 @@ void fit_measure(struct fit *fit, const struct line *line, const struct mention 
     if (mention->slot == NO_SLOT || !after.len)
         return;
     size_t cell = mention->symbol.text.len + mention->tail.len;
+    fit->uneven |= fit->last_cell && cell != fit->last_cell;
+    fit->padded |= blanks > (gap > 0);
+    fit->last_cell = cell;
     size_t room = mention->room ? mention->room : cell + (blanks > gap ? blanks - gap : 0);
     room = room > cell ? room : cell;
     size_t width = text_width(name) + (keep_tail ? mention->tail.len : 0);
     if (width > room + fit->growth[mention->slot])
         fit->growth[mention->slot] = width - room;
+}
+
+static bool is_aligned(const struct fit *fit)
+{
+    return fit->padded || !fit->uneven;
 }
 
 /* Nothing is quoted in a table with separators, so perf writes "." for one within a cell.  */
@@ -55,7 +63,7 @@ void fit_replace(struct fit *fit, struct editor *editor, const struct row *row,
         delta = (ptrdiff_t)(row->padded_by_bytes ? old.len : text_width(old)) -
                 (ptrdiff_t)text_width(name);
     }
-    if (mention->slot != NO_SLOT)
+    if (mention->slot != NO_SLOT && is_aligned(fit))
         editor_pad(editor, span_end(mention->tail), delta + (ptrdiff_t)fit->growth[mention->slot],
                    least_gap(fit->table));
 }
@@ -67,7 +75,8 @@ void fit_write_heading(struct fit *fit, const struct line *line, const struct ro
     ARRAY_EACH (title, row->mentions) {
         int last = span_last(title->symbol.text);
         fit->scratch.len = 0;
-        buf_fill(&fit->scratch, is_one_of(last, ".-") ? last : ' ', fit->growth[title->slot]);
+        buf_fill(&fit->scratch, is_one_of(last, ".-") ? last : ' ',
+                 is_aligned(fit) ? fit->growth[title->slot] : 0);
         editor_replace(&editor, title->tail, buf_span(&fit->scratch));
     }
     editor_end(&editor);

@@ -8,6 +8,9 @@
 struct fit {
     const struct table *table;
     size_t growth[MOST_SYMBOL_COLUMNS];
+    /* Cells of different lengths with no padding were never aligned, or lost it in a paste.  */
+    size_t last_cell;
+    bool uneven, padded;
     struct buf scratch;
 };
 

@@ -6,7 +6,7 @@
 
 extern const struct dialect perf_report_dialect;
 extern const struct dialect opreport_dialect;
-extern const struct dialect gprof_flat_dialect, gprof_graph_dialect;
+extern const struct dialect gprof_flat_dialect, gprof_graph_dialect, gprof_index_dialect;
 extern const struct dialect mlprof_dialect, early_mlprof_dialect;
 
 /* The image of a broken row, which no map of a named image applies to.  */

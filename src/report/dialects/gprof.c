@@ -1,4 +1,4 @@
-/* gprof's flat profile and call graph.  In both the name is last.  */
+/* gprof's flat profile and call graph, where the name is last, and its index.  */
 #include "report/dialects/dialects.h"
 
 enum { SECONDS_DECIMALS = 2, ALWAYS_PRINTED = 3, FLAT_COUNTERS = 6 };
@@ -88,8 +88,52 @@ static enum line_kind read_graph(struct table *table, struct span text, struct r
     return LINE_ATTACHED;
 }
 
+/* "[7]", or "(7)" for a function that the graph leaves out.  */
+static bool is_index_number(struct span word)
+{
+    return ((span_take(&word, "[") && span_drop(&word, "]")) ||
+            (span_take(&word, "(") && span_drop(&word, ")"))) &&
+           span_all(word, is_digit);
+}
+
+/* The index has three entries to a line.  Only a line with several has columns to keep.  */
+static bool is_index_line(struct span text)
+{
+    if (!is_index_number(span_take_word(&text)) || !span_take_word(&text).len)
+        return false;
+    struct span next = span_take_word(&text);
+    return is_index_number(next) ||
+           (span_starts(next, "(") && is_index_number(span_take_word(&text)));
+}
+
+static bool infer_index(struct table *table, struct span text)
+{
+    if (is_index_line(text))
+        table_add_column(table, SPAN("name"), ROLE_SYMBOL);
+    return table->columns.count > 0;
+}
+
+static enum line_kind read_index(struct table *table, struct span text, struct row *row)
+{
+    (void)table;
+    if (!is_index_line(text))
+        return LINE_OUTSIDE;
+    for (struct span word; (word = span_take_word(&text)).len;) {
+        if (!is_index_number(word))
+            continue;
+        struct span symbol = span_take_word(&text), rest = text, file = span_take_word(&rest);
+        struct mention *mention = row_mention(row, (struct symbol){symbol, NO_TEXT, FORM_RAW}, 0);
+        if (span_starts(file, "(") && !is_index_number(file))
+            mention->tail = span_between(span_end(symbol), span_end(file));
+    }
+    return LINE_ATTACHED;
+}
+
 const struct dialect gprof_flat_dialect = {
     .name = "gprof", .gap = 1, .open = open_flat, .read = read_flat};
 
 const struct dialect gprof_graph_dialect = {
     .name = "gprof", .gap = 1, .open = open_graph, .read = read_graph};
+
+const struct dialect gprof_index_dialect = {
+    .name = "gprof", .gap = 1, .infer = infer_index, .read = read_index};
