@@ -1,27 +1,68 @@
-"""Runs the tests in cases/, or those named, and closes with a count.  `make check` calls it."""
+"""Runs the tests in cases/, or those named, and closes with a count.  `make check` calls it.
 
+Each file or name gets a process of its own, as many at once as there are processors.
+"""
+
+import os
+import re
+import subprocess
 import sys
+import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path[:0] = [str(HERE), str(HERE / "cases")]
 
 
-def main():
-    loader = unittest.TestLoader()
-    names = sys.argv[1:]
-    suite = loader.loadTestsFromNames(names) if names else loader.discover(str(HERE / "cases"))
-    result = unittest.TextTestRunner(stream=sys.stdout, verbosity=1).run(suite)
+def run_here(name):
+    result = unittest.TestResult()
+    unittest.TestLoader().loadTestsFromName(name).run(result)
+    for test, trace in result.failures + result.errors:
+        print(f"FAILED {test}\n{trace}")
     for test, reason in result.skipped:
-        print(f"SKIPPED {test}: {reason}")
-    # A test with many failed subtests is one failure.
-    failed = {getattr(test, "test_case", test).id() for test, _ in result.failures + result.errors}
-    skipped = len(result.skipped)
-    passed = max(result.testsRun - len(failed) - skipped, 0)
-    print(f"{passed} passed, {len(failed)} failed" + (f", {skipped} skipped" if skipped else ""))
+        print(f"SKIPPED {test.id()}: {reason}")
+    # A test with many failed or skipped subtests counts once.
+    failed, skipped = (
+        {getattr(test, "test_case", test).id() for test, _ in outcomes}
+        for outcomes in (result.failures + result.errors, result.skipped)
+    )
+    skipped -= failed
+    print("\ncounts", max(result.testsRun - len(failed | skipped), 0), len(failed), len(skipped))
+
+
+def describe(passed, failed, skipped):
+    return f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else "")
+
+
+def run_apart(name):
+    start = time.monotonic()
+    done = subprocess.run(
+        [sys.executable, "-B", __file__, "--here", name],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    )
+    output = done.stdout
+    if closing := re.search(r"\ncounts (\d+) (\d+) (\d+)\n", output):
+        counts = [int(count) for count in closing.groups()]
+        output = output.replace(closing[0], "")
+    else:
+        counts = [0, 1, 0]
+        output += f"FAILED {name}: ended with status {done.returncode}\n"
+    print(f"{output}{name:28} {describe(*counts)} ({time.monotonic() - start:.0f} s)", flush=True)
+    return counts
+
+
+def main(names):
+    names = names or sorted(path.stem for path in HERE.glob("cases/test_*.py"))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        passed, failed, skipped = map(sum, zip((0, 0, 0), *pool.map(run_apart, names)))
+    print(describe(passed, failed, skipped))
     return 1 if failed or not passed else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_here(sys.argv[2]) if sys.argv[1:2] == ["--here"] else main(sys.argv[1:]))

@@ -1,0 +1,9 @@
+EXTRA_DIST += tests/fuzz
+
+# Links tests/fuzz/fuzz_$(FUZZER).c.  tests/fuzz/run calls this in a build made for libFuzzer.
+.PHONY: fuzzer
+fuzzer: $(noinst_LIBRARIES) $(noinst_LTLIBRARIES)
+	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -o fuzz_$(FUZZER) \
+	    $(srcdir)/tests/fuzz/fuzz_$(FUZZER).c \
+	    -Wl,--start-group $(noinst_LIBRARIES) .libs/libocaml.a -Wl,--end-group \
+	    $(BFD_LIBS) -ldw -lelf -lpcre2-8 -liberty -lm
