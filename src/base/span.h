@@ -280,7 +280,8 @@ static inline bool span_to_number(struct span s, unsigned base, uint64_t *out)
             __builtin_add_overflow(value, hex_value(c), &value))
             return false;
     }
-    *out = value;
+    if (s.len)
+        *out = value;
     return s.len > 0;
 }
 

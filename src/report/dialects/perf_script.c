@@ -10,16 +10,37 @@ static bool is_task_char(int c)
     return is_digit(c) || c == '/' || c == '-';
 }
 
-/* TEXT is "COMM PID [CPU]", and the command may hold blanks and digits.  */
+static bool is_misc_flag(int c)
+{
+    return is_one_of(c, "KUHGgMESp");
+}
+
+/* Drop the last word of *TEXT if all of it is accepted.  */
+static inline bool drop_field(struct span *text, bool (*accept)(int))
+{
+    struct span rest = *text;
+    if (!span_drop_while(&rest, accept).len || (!span_drop_while(&rest, is_blank).len && rest.len))
+        return false;
+    *text = rest;
+    return true;
+}
+
+static inline bool drop_task(struct span *text)
+{
+    struct span rest = *text;
+    bool has_cpu = span_drop(&rest, "]") && span_drop_while(&rest, is_digit).len &&
+                   span_drop(&rest, "[") && (span_drop_while(&rest, is_blank).len || !rest.len);
+    if (has_cpu)
+        *text = rest;
+    return drop_field(text, is_task_char) || has_cpu;
+}
+
+/* TEXT is "COMM PID [CPU] MISC", and the command may hold blanks and digits.  */
 static struct span command_of(struct span text)
 {
     span_drop_while(&text, is_blank);
     struct span rest = text;
-    if (span_drop(&rest, "]") && span_drop_while(&rest, is_digit).len && span_drop(&rest, " ["))
-        text = rest;
-    span_drop_while(&text, is_blank);
-    rest = text;
-    if (span_drop_while(&rest, is_task_char).len && (!rest.len || is_blank(span_last(rest))))
+    if (drop_task(&rest) || (drop_field(&rest, is_misc_flag) && drop_task(&rest)))
         text = rest;
     return span_trim(text);
 }
@@ -58,28 +79,36 @@ static bool read_timed_header(struct span text, struct script_header *out)
     return true;
 }
 
-/* Without a time, only the event's colon marks a header.  */
+/* Gives whether it has an event and a number, without which it could be any text.  */
 static bool read_untimed_header(struct span text, struct script_header *out)
 {
-    if (!span_ends(text, ": "))
-        return false;
     out->rest = span_from(text, text.len);
-    out->event = span_drop_word(&text);
-    span_drop(&out->event, ":");
     span_drop_while(&text, is_blank);
-    struct span rest = text, digits = span_drop_while(&rest, is_task_char);
-    if (!span_drop_while(&rest, is_blank).len && rest.len)
-        return false;
-    if (text.len - rest.len >= PERIOD_WIDTH && span_to_number(digits, 10, &out->period))
+    if (span_drop(&text, ":")) {
+        out->event = span_drop_word(&text);
+        span_drop_while(&text, is_blank);
+    }
+    struct span rest = text;
+    bool has_number = drop_field(&rest, is_task_char);
+    if (text.len - rest.len >= PERIOD_WIDTH &&
+        span_to_number(span_trim(span_from(text, rest.len)), 10, &out->period))
         text = rest;
     out->command = command_of(text);
-    return is_letter(span_at(out->event, 0)) && digits.len;
+    return has_number && is_letter(span_at(out->event, 0));
 }
 
 bool script_read_header(struct span text, struct script_header *out)
 {
     *out = (struct script_header){.period = 1};
-    return read_timed_header(text, out) || read_untimed_header(text, out);
+    return read_timed_header(text, out) || (span_ends(text, " ") && read_untimed_header(text, out));
+}
+
+struct script_header script_known_header(struct span text)
+{
+    struct script_header header = {.period = 1};
+    if (!read_timed_header(text, &header))
+        read_untimed_header(text, &header);
+    return header;
 }
 
 /* An image's name may have brackets of its own, such as " (deleted)".  */
@@ -128,13 +157,19 @@ static bool is_bare_frame(const struct script_frame *frame)
     /* A period and an event look like an address and a symbol.  */
     if (span_last(frame->symbol) == ':')
         return false;
-    if (span_trim(frame->before).len)
-        return script_read_header(frame->before, &header) && !span_trim(header.rest).len;
-    return frame->before.len + frame->address.len > ADDRESS_WIDTH &&
-           !span_starts(frame->symbol, "[.]") && !span_starts(frame->symbol, "[k]");
+    struct span fields = frame->before;
+    size_t width = span_drop_while(&fields, is_blank).len + frame->address.len;
+    if (!fields.len)
+        return width > ADDRESS_WIDTH && !span_starts(frame->symbol, "[.]") &&
+               !span_starts(frame->symbol, "[k]");
+    if (script_read_header(frame->before, &header))
+        return !span_trim(header.rest).len;
+    /* A table has percentages, and nm a letter before the symbol.  */
+    return width == ADDRESS_WIDTH + 2 && frame->symbol.len > 1 && !span_find(fields, '%') &&
+           !span_find(fields, '\t') && !span_find(frame->symbol, ' ');
 }
 
-bool script_read_frame(struct span text, struct script_frame *out)
+static bool read_final_frame(struct span text, struct script_frame *out)
 {
     out->image = out->offset = NO_TEXT;
     out->inlined = false;
@@ -159,6 +194,22 @@ bool script_read_frame(struct span text, struct script_frame *out)
     if (!split && !out->offset.len && text.ptr[0] != '\t')
         return false;
     return (split || split_from_left(text, out)) && is_bare_frame(out);
+}
+
+/* Fields such as insn and iregs follow the image.  */
+static bool read_inner_frame(struct span text, struct script_frame *out)
+{
+    struct script_header header;
+    const char *close = span_find_last(text, ')');
+    return close && span_at(span_between(close, span_end(text)), 1) == ' ' &&
+           read_timed_header(text, &header) && close > header.rest.ptr &&
+           read_final_frame(span_between(text.ptr, close + 1), out) && out->image.len &&
+           span_trim(header.rest).ptr == out->address.ptr;
+}
+
+bool script_read_frame(struct span text, struct script_frame *out)
+{
+    return read_final_frame(text, out) || read_inner_frame(text, out);
 }
 
 struct symbol script_frame_symbol(const struct script_frame *frame, struct resolver *resolver,

@@ -19,6 +19,8 @@ struct script_frame {
 };
 
 bool script_read_header(struct span text, struct script_header *out);
+/* For text that stands before a frame, and so is a header whichever fields it has.  */
+struct script_header script_known_header(struct span text);
 bool script_read_frame(struct span text, struct script_frame *out);
 
 /* The frame's symbol.  An "[unknown]" is looked up by its address, and *OFFSET is then set.

@@ -222,6 +222,12 @@ bool report_read(struct report *report, struct reader *input)
         return false;
     if (countable && report->stacks.saw_folded && report->stray_line)
         diag_note_at(report->name, report->stray_line, "not a stack; such lines are left out");
+    if (countable && report->stacks.frameless)
+        diag_note_at(
+            report->name, 0,
+            "%zu records have no 'ADDRESS SYMBOL' and are left out; "
+            "perf script -F comm,tid,time,period,event,ip,sym,symoff,dso prints one for each",
+            report->stacks.frameless);
     return countable || report_complain(report);
 }
 

@@ -12,6 +12,7 @@ static void close_sample(struct stack_reader *reader)
 {
     if (reader->is_open && !reader->sites.count && reader->counts_without_frames)
         push_site(reader, (struct symbol){SPAN("[unknown]"), NO_TEXT, FORM_PERF});
+    reader->frameless += reader->is_open && !reader->sites.count;
     if (reader->is_open && reader->sites.count) {
         reader->sample.sites = reader->sites.items;
         reader->sample.depth = reader->sites.count;
@@ -39,7 +40,8 @@ static void open_sample(struct stack_reader *reader, const struct script_header 
     if (!reader->saw_script || !span_equal(header->command, sample->command))
         sample->command = intern_keep(&profile->texts, header->command);
     sample->amount = (struct amount){1, header->period, 0};
-    sample->spot.has_offset = false;
+    sample->spot = (struct spot){0};
+    reader->is_flat = false;
     reader->is_open = reader->saw_script = true;
     reader->saw_folded = reader->saw_semicolon = false;
 }
@@ -68,26 +70,41 @@ static void add_frame(struct stack_reader *reader, const struct script_frame *fr
 
 static void take_frame(struct stack_reader *reader, const struct script_frame *frame)
 {
-    struct script_header header;
     struct span before = frame->before;
     span_drop_while(&before, is_blank);
     bool in_chain = !before.len && (reader->has_header || span_starts(frame->before, "\t"));
-    if (!in_chain || !reader->is_open) {
-        if (!script_read_header(frame->before, &header))
-            header = (struct script_header){.period = 1};
+    if (!in_chain || !reader->is_open || reader->is_flat) {
+        struct script_header header =
+            script_known_header(in_chain ? buf_span(&reader->unclear_header) : frame->before);
+        reader->unclear_header.len = 0;
         open_sample(reader, &header);
         reader->has_header = false;
     }
     add_frame(reader, frame);
-    if (!in_chain)
-        close_sample(reader);
+    reader->is_flat = !in_chain;
+    reader->after_top_frame = reader->sites.count == 1;
+}
+
+/* -F +srcline puts "  FILE:LINE" under each frame.  */
+static bool take_source_line(struct stack_reader *reader, struct span text)
+{
+    struct place place;
+    if (!span_take(&text, "  ") || !is_not_blank(span_at(text, 0)) || !place_parse(text, &place))
+        return false;
+    if (place.line && !reader->sample.spot.place.len) {
+        reader->sample.spot.place = intern_keep(&reader->profile->texts, text);
+        reader->sample.spot.place_is_line = true;
+    }
+    return true;
 }
 
 bool stack_reader_script(struct stack_reader *reader, struct span text)
 {
+    bool after_top_frame = reader->after_top_frame;
+    reader->after_top_frame = false;
     /* Most lines of a long recording are callers, which only stacks need.  */
     if (reader->sites.count && !reader->profile->whole_stacks && !reader->top_is_inlined &&
-        span_starts(text, "\t"))
+        !reader->is_flat && span_starts(text, "\t"))
         return true;
 
     struct script_frame frame;
@@ -102,7 +119,10 @@ bool stack_reader_script(struct stack_reader *reader, struct span text)
     } else if (!span_trim(text).len && reader->saw_script) {
         if (!reader->has_header)
             close_sample(reader);
-    } else {
+    } else if (!after_top_frame || !take_source_line(reader, text)) {
+        /* With few fields, only the frames that follow show a line to be a header.  */
+        bool may_be_header = !reader->is_open && span_ends(text, " ") && !span_starts(text, "#");
+        buf_set(&reader->unclear_header, may_be_header ? text : NO_TEXT);
         return false;
     }
     return true;
@@ -152,4 +172,5 @@ void stack_reader_finish(struct stack_reader *reader)
     ARRAY_FREE(reader->sites);
     buf_free(&reader->top_address);
     buf_free(&reader->program);
+    buf_free(&reader->unclear_header);
 }

@@ -10,14 +10,16 @@ struct stack_reader {
     struct resolver *resolver;
     bool keep_folded_whole; /* even if the profile keeps only the innermost frames */
     const char *fault;      /* set when a line cannot be counted */
+    size_t frameless;       /* headers that were left out */
     bool saw_script, saw_folded;
     bool saw_semicolon; /* until then, a word and a number may be just that */
 
     /* The sample whose frames are being read.  */
     bool is_open, has_header, counts_without_frames, top_is_inlined;
+    bool is_flat, after_top_frame;
     struct sample sample;
     ARRAY(uint32_t) sites;
-    struct buf top_address, program;
+    struct buf top_address, program, unclear_header;
     struct span event_name;
 };
 
