@@ -1,0 +1,121 @@
+/* A profile laid on its sources: what every writer shows.  Each sample is in one part, and each
+   part is either on a line of a file that was found or among its function's unplaced samples.
+   Every `sums` has one amount for each event, and "hottest" is by the first event.  */
+#ifndef MLFILT_ANNOTATE_ANNOTATION_H
+#define MLFILT_ANNOTATE_ANNOTATION_H
+
+#include "annotate/source_text.h"
+#include "report/merge/profile.h"
+
+enum placement {
+    ON_LINE,       /* where the sampled instruction came from */
+    ON_BRANCH,     /* the start of its branch */
+    ON_DEFINITION, /* the start of its function */
+    NO_PLACE,
+    NO_FILE,
+    PAST_THE_END,
+};
+
+enum { PLACEMENT_COUNT = PAST_THE_END + 1 };
+
+static inline bool is_placed(enum placement placement)
+{
+    return placement <= ON_DEFINITION;
+}
+
+/* A function that the source should define at LINE, if it is the right source.  */
+struct landmark {
+    uint32_t line;
+    struct span name;
+};
+
+/* A source file as a map or the report names it.  */
+struct reference {
+    struct span name, directory;
+    struct span program; /* the binary's path, if that is known */
+    bool is_standard_library;
+    ARRAY(struct landmark) landmarks;
+    uint32_t file; /* NO_ID if it was not found */
+};
+
+struct function {
+    struct span name;
+    struct span label; /* with its place, and its symbol if another would read alike */
+    struct span symbol, image;
+    uint32_t category;
+    uint32_t reference, line; /* of the definition; NO_ID if it is not known */
+    /* Where its total is shown: the definition, else its hottest line, else NO_ID.  */
+    uint32_t shown_file, shown_line;
+    uint32_t next_shown_there;
+    struct amount *sums;
+    struct amount *unplaced; /* NULL if there are none */
+    enum placement why_unplaced;
+};
+
+/* The samples of one function on one line.  */
+struct part {
+    uint32_t function;
+    uint32_t reference, file, line; /* the first two may be NO_ID */
+    enum placement placement;
+    struct amount *sums;
+};
+
+/* A line with samples, or with a function's total.  */
+struct mark {
+    uint32_t line;
+    uint32_t column;     /* of its first word, in bytes from 1 */
+    struct amount *sums; /* NULL if it has no samples */
+    enum placement placement;
+    uint32_t function, function_count; /* the hottest there, and how many there are */
+    uint32_t first_shown;              /* of the functions whose totals go here, or NO_ID */
+};
+
+struct source_file {
+    struct source_text source;
+    bool is_newer; /* than the program */
+    struct amount *sums;
+    ARRAY(struct mark) marks; /* by line */
+};
+
+struct category {
+    struct span name;
+    struct amount *sums, *unplaced;
+};
+
+struct annotation {
+    ARRAY(struct event) events;
+    struct amount *total, *unplaced, *by_placement[PLACEMENT_COUNT];
+    double hottest_line; /* its percentage */
+
+    /* These three are hottest first.  */
+    ARRAY(struct function) functions;
+    ARRAY(struct source_file) files;
+    ARRAY(struct category) categories;
+    ARRAY(struct reference) references;
+    ARRAY(struct part) parts;
+
+    struct arena texts;
+    struct objalloc *amounts;
+};
+
+/* Zeros, which last until annotation_free.  */
+struct amount *sums_new(struct annotation *annotation);
+void sums_add(const struct annotation *annotation, struct amount *sums, const struct amount *more);
+/* Negative if A is the hotter.  */
+int sums_compare(const struct amount *a, const struct amount *b);
+/* Whether some event has samples there, and at least PERCENT of its own.  SUMS may be NULL.  */
+bool sums_reach(const struct annotation *annotation, const struct amount *sums, double percent);
+
+enum { HOTTEST = 4 };
+/* From 1 to HOTTEST, beside the hottest line; 0 for no samples.  */
+int heat_of(const struct annotation *annotation, const struct amount *sums);
+
+/* NO_ID if there is none, or REFERENCE is NO_ID.  */
+uint32_t annotation_file_of(const struct annotation *annotation, uint32_t reference);
+/* Where the file was found, else its name as recorded; nothing for NO_ID.  */
+struct span annotation_path_of(const struct annotation *annotation, uint32_t reference);
+/* Whether PATH is one of the sources, under any name.  */
+bool annotation_has_source(const struct annotation *annotation, const char *path);
+void annotation_free(struct annotation *annotation);
+
+#endif

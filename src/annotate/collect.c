@@ -1,0 +1,289 @@
+#include "annotate/collect.h"
+
+#include "demangle/path.h"
+#include "names/image_name.h"
+
+/* What is worked out once for a symbol in an image.  */
+struct site {
+    bool is_resolved;
+    uint32_t function;
+    uint32_t reference, branch_line;
+    const struct map *map;
+    uint64_t size;
+    size_t first_row, row_count;
+};
+
+struct collector {
+    struct annotation *annotation;
+    const struct profile *profile;
+    struct labeler *labeler;
+    ARRAY(struct site) sites;
+    ARRAY(struct line_row) rows;
+    struct intern functions, references, categories, parts;
+    struct buf key;
+};
+
+static struct span program_of(const struct collector *collector, const struct map *map,
+                              struct span image)
+{
+    ARRAY_EACH (loaded, collector->labeler->namer->resolver.maps.maps)
+        if (loaded->map == map && loaded->binary)
+            return span_of(loaded->binary);
+    return span_starts(image, "/") ? image : NO_TEXT;
+}
+
+static uint32_t refer(struct collector *collector, const struct site *site,
+                      struct map_source source)
+{
+    struct annotation *annotation = collector->annotation;
+    const struct function *function = &annotation->functions.items[site->function];
+    struct span program = program_of(collector, site->map, function->image);
+    /* Without a folder, only this tells the library's list.ml from the program's.  */
+    bool is_library =
+        source.directory.len
+            ? span_is(span_basename(source.directory), "stdlib")
+            : span_is(annotation->categories.items[function->category].name, "standard library");
+    buf_set(&collector->key, source.file);
+    buf_add_char(&collector->key, '\n');
+    buf_add(&collector->key, source.directory);
+    buf_add_char(&collector->key, '\n');
+    buf_add(&collector->key, program);
+    uint32_t id = intern_add(&collector->references, is_library, buf_span(&collector->key));
+    if (id == annotation->references.count)
+        *ARRAY_PUSH(annotation->references) =
+            (struct reference){.name = arena_copy(&annotation->texts, source.file),
+                               .directory = source.directory,
+                               .program = program,
+                               .is_standard_library = is_library,
+                               .file = NO_ID};
+    return id;
+}
+
+static bool has_source(const struct map *map, uint32_t number)
+{
+    return map && number && number <= map->sources.count;
+}
+
+static void define(struct annotation *annotation, struct function *function, uint32_t reference,
+                   uint32_t line)
+{
+    function->reference = reference;
+    function->line = line;
+    struct span name = path_last_part(function->name);
+    static const char *const nameless[] = {"", "(fun)", "fn", "entry", "<main>"};
+    if (!span_is_any(name, nameless, COUNT_OF(nameless)) && !span_starts(name, "fun_"))
+        *ARRAY_PUSH(annotation->references.items[reference].landmarks) =
+            (struct landmark){line, path_unbracket(name)};
+}
+
+static uint32_t category_number(struct collector *collector, struct span name)
+{
+    struct annotation *annotation = collector->annotation;
+    uint32_t id = intern_add(&collector->categories, 0, name);
+    if (id == annotation->categories.count)
+        *ARRAY_PUSH(annotation->categories) =
+            (struct category){name, sums_new(annotation), sums_new(annotation)};
+    return id;
+}
+
+static uint32_t function_number(struct collector *collector, struct symbol symbol,
+                                const struct name *name)
+{
+    struct annotation *annotation = collector->annotation;
+    buf_set(&collector->key, image_file_name(symbol.image));
+    buf_add_char(&collector->key, '\n');
+    label_add_identity(name, &collector->key);
+    uint32_t id = intern_add(&collector->functions, 0, buf_span(&collector->key));
+    if (id < annotation->functions.count)
+        return id;
+
+    struct name definition = *name;
+    definition.branch_line = 0;
+    collector->key.len = 0;
+    spell(&collector->key, &definition, NO_TEXT, STYLE_TEXT, &(struct spelling){0});
+    struct span label = arena_copy(&annotation->texts, buf_span(&collector->key));
+    *ARRAY_PUSH(annotation->functions) = (struct function){
+        .name = span_head(label, name->text.len + name->suffix.len),
+        .label = label,
+        .symbol = symbol.text,
+        .image = symbol.image,
+        .category = category_number(collector, label_category(collector->labeler, symbol, name)),
+        .reference = NO_ID,
+        .shown_file = NO_ID,
+        .sums = sums_new(annotation),
+    };
+    return id;
+}
+
+static void keep_rows(struct collector *collector, struct site *site, const struct map_entry *entry)
+{
+    site->first_row = collector->rows.count;
+    site->size = entry->size;
+    struct line_row row;
+    for (struct span rest = entry->rows; rest.len && line_row_take(&rest, &row); site->row_count++)
+        *ARRAY_PUSH(collector->rows) = row;
+}
+
+static void resolve_site(struct collector *collector, const struct sample *sample,
+                         struct site *site)
+{
+    struct annotation *annotation = collector->annotation;
+    struct symbol symbol = profile_symbol(collector->profile, sample_site(sample, 0));
+    struct name name;
+    label_function(collector->labeler, symbol, sample->spot.place, &name);
+    *site = (struct site){.is_resolved = true,
+                          .function = function_number(collector, symbol, &name),
+                          .reference = NO_ID,
+                          .branch_line = name.branch_line,
+                          .map = name.map};
+    if (has_source(name.map, name.entry.source))
+        site->reference = refer(collector, site, name.map->sources.items[name.entry.source - 1]);
+    else if (name.place.file.len)
+        site->reference = refer(collector, site, (struct map_source){name.place.file, NO_TEXT});
+
+    struct function *function = &annotation->functions.items[site->function];
+    if (function->reference == NO_ID && site->reference != NO_ID && name.place.line)
+        define(annotation, function, site->reference, name.place.line);
+    /* An offset in a clone or a stub says nothing of the function's own code.  */
+    if (name.map && !name.suffix.len && native_without_clone(symbol.text).len == symbol.text.len)
+        keep_rows(collector, site, &name.entry);
+}
+
+static const struct line_row *row_at(const struct collector *collector, const struct site *site,
+                                     const struct spot *spot)
+{
+    if (!spot->has_offset || !site->row_count || (site->size && spot->offset >= site->size))
+        return NULL;
+    const struct line_row *rows = collector->rows.items + site->first_row;
+    size_t low = 0, high = site->row_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (rows[middle].offset <= spot->offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && rows[low - 1].line ? &rows[low - 1] : NULL;
+}
+
+static bool read_reported_place(struct span text, struct place *out)
+{
+    const char *remark = span_search(text, " (discriminator ");
+    return place_parse(span_trim(remark ? span_between(text.ptr, remark) : text), out) &&
+           out->line && !span_is(out->file, "??") && !span_is(out->file, ".");
+}
+
+/* Profilers print a file's last name only; the map may know its folder.  */
+static uint32_t refer_to_reported(struct collector *collector, const struct site *site,
+                                  struct span file)
+{
+    if (site->reference != NO_ID &&
+        span_equal(span_basename(collector->annotation->references.items[site->reference].name),
+                   file))
+        return site->reference;
+    return refer(collector, site, (struct map_source){file, NO_TEXT});
+}
+
+static struct part part_at(const struct site *site, uint32_t reference, uint32_t line,
+                           enum placement placement)
+{
+    return (struct part){site->function, reference, NO_ID, line, placement, NULL};
+}
+
+static struct part locate(struct collector *collector, const struct site *site,
+                          const struct spot *spot)
+{
+    const struct line_row *row = row_at(collector, site, spot);
+    if (row && has_source(site->map, row->source))
+        return part_at(site, refer(collector, site, site->map->sources.items[row->source - 1]),
+                       row->line, ON_LINE);
+    if (row && !row->source && site->reference != NO_ID)
+        return part_at(site, site->reference, row->line, ON_LINE);
+
+    struct place reported;
+    bool is_reported = spot->place.len && read_reported_place(spot->place, &reported);
+    if (is_reported && spot->place_is_line)
+        return part_at(site, refer_to_reported(collector, site, reported.file), reported.line,
+                       ON_LINE);
+    if (site->branch_line && site->reference != NO_ID)
+        return part_at(site, site->reference, site->branch_line, ON_BRANCH);
+
+    struct function *function = &collector->annotation->functions.items[site->function];
+    if (function->reference == NO_ID && is_reported)
+        define(collector->annotation, function, refer_to_reported(collector, site, reported.file),
+               reported.line);
+    return part_at(site, function->reference, function->line,
+                   function->reference == NO_ID ? NO_PLACE : ON_DEFINITION);
+}
+
+static struct amount *sums_of_part(struct collector *collector, struct part part)
+{
+    struct annotation *annotation = collector->annotation;
+    const uint32_t key[] = {part.function, part.reference, part.line};
+    uint32_t id =
+        intern_add(&collector->parts, part.placement, (struct span){(const char *)key, sizeof key});
+    if (id == annotation->parts.count) {
+        part.sums = sums_new(annotation);
+        *ARRAY_PUSH(annotation->parts) = part;
+    }
+    return annotation->parts.items[id].sums;
+}
+
+static void collect_sample(struct collector *collector, const struct sample *sample,
+                           uint32_t main_event)
+{
+    uint32_t id = sample_site(sample, 0);
+    ARRAY_REACH(collector->sites, id);
+    struct site *site = &collector->sites.items[id];
+    /* mlprof gives one name to many functions, and tells them apart by their places.  */
+    if (!site->is_resolved || profile_symbol(collector->profile, id).form == FORM_SOURCE)
+        resolve_site(collector, sample, site);
+
+    uint32_t event = sample->event == main_event ? 0 : sample->event + (sample->event < main_event);
+    struct amount *sum = &sums_of_part(collector, locate(collector, site, &sample->spot))[event];
+    sum->count += sample->amount.count;
+    sum->weight += sample->amount.weight;
+    sum->percent += sample->amount.percent;
+}
+
+static void tell_labels_apart(struct annotation *annotation)
+{
+    struct intern labels = {0};
+    struct buf label = {0};
+    ARRAY_EACH (function, annotation->functions) {
+        uint32_t known = intern_count(&labels);
+        if (intern_add(&labels, function->category, function->label) == known)
+            continue;
+        buf_set(&label, function->label);
+        spell_original(&label, span_equal(function->symbol, function->name)
+                                   ? image_file_name(function->image)
+                                   : function->symbol);
+        function->label = arena_copy(&annotation->texts, buf_span(&label));
+    }
+    buf_free(&label);
+    intern_free(&labels);
+}
+
+void collect_samples(struct annotation *annotation, const struct profile *profile,
+                     uint32_t main_event, struct labeler *labeler)
+{
+    *ARRAY_PUSH(annotation->events) = profile->events.items[main_event];
+    for (uint32_t event = 0; event < profile->events.count; event++)
+        if (event != main_event)
+            *ARRAY_PUSH(annotation->events) = profile->events.items[event];
+
+    struct collector collector = {.annotation = annotation, .profile = profile, .labeler = labeler};
+    for (uint32_t id = 0; id < profile_sample_count(profile); id++) {
+        struct sample sample = profile_sample(profile, id);
+        if (sample.amount.count || sample.amount.weight)
+            collect_sample(&collector, &sample, main_event);
+    }
+    ARRAY_FREE(collector.sites);
+    ARRAY_FREE(collector.rows);
+    intern_free(&collector.functions);
+    intern_free(&collector.references);
+    intern_free(&collector.categories);
+    intern_free(&collector.parts);
+    buf_free(&collector.key);
+    tell_labels_apart(annotation);
+}

@@ -1,0 +1,268 @@
+#include "annotate/find_source.h"
+
+#include "base/diag.h"
+#include "base/limits.h"
+
+#include <errno.h>
+#include <libiberty.h>
+
+/* How much a file's being there says that it is the one.  */
+enum trust {
+    CERTAIN,
+    LIKELY, /* a later one is preferred if its landmarks are wrong */
+    GUESS,  /* only if its landmarks are right: there are many a main.ml, and many a list.ml */
+};
+
+enum fit { FITS, CANNOT_TELL, DIFFERS };
+
+struct search {
+    struct finder *finder;
+    const struct reference *reference;
+    struct source_text *found;
+    bool is_settled;
+    int error;
+    char *unreadable, *rejected;
+};
+
+/* OCaml records the line of the first parameter, which may follow that of the name.  */
+enum { LINES_BEFORE_LANDMARK = 1 };
+
+static bool has_word(struct span text, struct span word)
+{
+    for (const char *at; text.len && (at = memmem(text.ptr, text.len, word.ptr, word.len));) {
+        size_t start = (size_t)(at - text.ptr);
+        if (!is_word(span_at(text, start - 1)) && !is_word(span_at(text, start + word.len)))
+            return true;
+        text = span_from(text, start + word.len);
+        span_take_while(&text, is_word);
+    }
+    return false;
+}
+
+static enum fit fit_of(const struct reference *reference, const struct source_text *source)
+{
+    size_t right = 0, wrong = 0;
+    struct span rest = source_text_lines(source);
+    uint32_t line = 1;
+    ARRAY_EACH (landmark, reference->landmarks) {
+        for (; line + LINES_BEFORE_LANDMARK < landmark->line && rest.len; line++)
+            span_take_line(&rest);
+        struct span after = rest;
+        for (uint32_t each = line; each <= landmark->line && after.len; each++)
+            span_take_line(&after);
+        ++*(has_word(span_between(rest.ptr, after.ptr), landmark->name) ? &right : &wrong);
+    }
+    return right + wrong == 0 ? CANNOT_TELL : right > 2 * wrong ? FITS : DIFFERS;
+}
+
+static void note_path(char **note, const char *path)
+{
+    if (!*note)
+        *note = xstrdup(path);
+}
+
+/* Gives whether there is such a file.  */
+static bool try_path(struct search *search, const char *path, enum trust trust)
+{
+    struct source_text source;
+    int error = search->is_settled ? ENOENT : source_text_read(&source, path);
+    if (error && error != ENOENT && !search->error) {
+        search->error = error;
+        note_path(&search->unreadable, path);
+    }
+    if (error)
+        return false;
+
+    enum fit fit = trust == CERTAIN ? FITS : fit_of(search->reference, &source);
+    search->is_settled = fit == FITS || (fit == CANNOT_TELL && trust == LIKELY);
+    if (search->is_settled || (trust == LIKELY && !search->found->path)) {
+        source_text_free(search->found);
+        *search->found = source;
+    } else {
+        note_path(&search->rejected, source.path);
+        source_text_free(&source);
+    }
+    return true;
+}
+
+/* Split PATH round its "_build/CONTEXT/", which *ROOT is before and *REST is after.  */
+static bool split_at_build(struct span path, struct span *root, struct span *rest)
+{
+    for (*rest = path; rest->len;) {
+        *root = span_between(path.ptr, rest->ptr);
+        if (span_is(span_take_field(rest, '/'), "_build")) {
+            span_take_field(rest, '/');
+            return true;
+        }
+    }
+    return false;
+}
+
+/* dune compiles read-only copies, so the original comes first.  Generated files have none.  */
+static bool try_in(struct search *search, struct span folder, struct span name, enum trust trust)
+{
+    char *path = xasprintf("%.*s%s%.*s", SPAN_ARG(folder), folder.len ? "/" : "", SPAN_ARG(name));
+    struct span root, rest;
+    char *original = split_at_build(span_of(path), &root, &rest)
+                         ? xasprintf("%.*s%.*s", SPAN_ARG(root), SPAN_ARG(rest))
+                         : NULL;
+    bool exists = (original && try_path(search, original, trust)) || try_path(search, path, trust);
+    free(original);
+    free(path);
+    return exists;
+}
+
+static void try_project(struct search *search, struct span folder, struct span name,
+                        enum trust trust)
+{
+    char *build = xasprintf("%.*s/_build/default", SPAN_ARG(folder));
+    if (!try_in(search, folder, name, trust))
+        try_in(search, span_of(build), name, trust);
+    free(build);
+}
+
+static struct span folder_of(struct span path)
+{
+    const char *slash = span_find_last(path, '/');
+    return slash ? span_between(path.ptr, slash) : SPAN(".");
+}
+
+static void try_compile_directory(struct search *search, struct span name)
+{
+    const struct reference *reference = search->reference;
+    struct span root, rest;
+    if (span_starts(name, "/"))
+        try_in(search, NO_TEXT, name, CERTAIN);
+    else if (span_starts(reference->directory, "/"))
+        try_in(search, reference->directory, name, CERTAIN);
+    /* dune records "/workspace_root", but a program in _build shows where that is.  */
+    if (!reference->is_standard_library && reference->program.len) {
+        char *given = xstrndup(reference->program.ptr, reference->program.len);
+        char *program = lrealpath(given);
+        if (split_at_build(span_of(program), &root, &rest))
+            try_in(search, span_between(root.ptr, rest.ptr), name, LIKELY);
+        free(program);
+        free(given);
+    }
+}
+
+static void try_dune_projects_above(struct search *search, struct span name)
+{
+    char *here = lrealpath(".");
+    for (struct span folder = folder_of(span_of(here)); span_starts(folder, "/");
+         folder = folder_of(folder)) {
+        char *marker = xasprintf("%.*s/dune-project", SPAN_ARG(folder));
+        if (stat(marker, &(struct stat){0}) == 0)
+            try_project(search, folder, name, LIKELY);
+        free(marker);
+    }
+    free(here);
+}
+
+/* The sources may have moved, so each shorter end of the name is tried in turn.  */
+static void try_users_folders(struct search *search, struct span name)
+{
+    const struct reference *reference = search->reference;
+    enum trust nearby = reference->is_standard_library ? GUESS : LIKELY;
+    for (bool whole = true; name.len; span_take_field(&name, '/'), whole = false, nearby = GUESS) {
+        ARRAY_EACH (folder, search->finder->folders)
+            try_project(search, span_of(*folder), name, LIKELY);
+        try_project(search, SPAN("."), name, nearby);
+        if (whole && reference->directory.len)
+            try_in(search, reference->directory, name, nearby);
+        if (reference->program.len)
+            try_project(search, folder_of(reference->program), name, nearby);
+        if (whole && nearby == LIKELY)
+            try_dune_projects_above(search, name);
+    }
+}
+
+static void try_library(struct search *search, struct span prefix, const char *folder,
+                        struct span name)
+{
+    char *library = xasprintf("%.*s%s", SPAN_ARG(prefix), folder);
+    if (try_in(search, span_of(library), name, GUESS) && search->is_settled)
+        buf_set(&search->finder->library, span_of(library));
+    free(library);
+}
+
+static struct span variable(const char *name)
+{
+    const char *value = getenv(name);
+    return span_of(value ? value : "");
+}
+
+/* A compiler in PREFIX/bin has its library in PREFIX/lib, but it may be another version.  */
+static void try_installed_libraries(struct search *search, struct span name, bool is_mltons)
+{
+    if (search->finder->library.len)
+        try_in(search, buf_span(&search->finder->library), name,
+               search->reference->landmarks.count ? GUESS : LIKELY);
+    if (!is_mltons && variable("OCAMLLIB").len)
+        try_library(search, variable("OCAMLLIB"), "", name);
+    for (struct span path = variable("PATH"); path.len;) {
+        struct span bin = span_take_field(&path, ':');
+        try_library(search, bin, is_mltons ? "/../lib/mlton/sml" : "/../lib/ocaml", name);
+        try_library(search, bin, is_mltons ? "/../lib64/mlton/sml" : "/../lib64/ocaml", name);
+    }
+}
+
+/* MLton keeps the path variables of ML Basis files: "$(SML_LIB)/basis/list/list.sml".  */
+static void try_path_variable(struct search *search, struct span name)
+{
+    struct span key = span_take_field(&name, ')');
+    span_take(&name, "/");
+    char *text = xstrndup(key.ptr, key.len);
+    if (variable(text).len)
+        try_in(search, variable(text), name, CERTAIN);
+    free(text);
+    try_users_folders(search, name);
+    if (span_is(key, "SML_LIB"))
+        try_installed_libraries(search, name, true);
+}
+
+static void warn_of_failure(const struct search *search)
+{
+    struct buf why = {0};
+    if (search->error == EFBIG)
+        buf_printf(&why, "larger than the source limit of %d MiB", LIMIT_SOURCE / MIB);
+    else if (search->error)
+        buf_printf(&why, "cannot read %s: %s", search->unreadable, strerror(search->error));
+    else if (search->rejected)
+        buf_printf(&why, "source not found (nothing shows that %s is the same file)",
+                   search->rejected);
+    else
+        buf_add_string(&why, "source not found");
+    if (!search->error && !search->finder->gave_advice)
+        buf_add_string(&why, "; give its folder with -I");
+    search->finder->gave_advice |= !search->error;
+    diag_note("%.*s: %s", SPAN_ARG(search->reference->name), buf_string(&why));
+    buf_free(&why);
+}
+
+bool find_source(struct finder *finder, const struct reference *reference, struct source_text *out)
+{
+    *out = (struct source_text){0};
+    struct search search = {.finder = finder, .reference = reference, .found = out};
+    struct span name = reference->name;
+    if (span_take(&name, "$(")) {
+        try_path_variable(&search, name);
+    } else {
+        try_compile_directory(&search, name);
+        span_take(&name, "/");
+        try_users_folders(&search, name);
+        if (reference->is_standard_library)
+            try_installed_libraries(&search, span_basename(name), false);
+    }
+    if (!out->path)
+        warn_of_failure(&search);
+    free(search.unreadable);
+    free(search.rejected);
+    return out->path != NULL;
+}
+
+void finder_free(struct finder *finder)
+{
+    ARRAY_FREE(finder->folders);
+    buf_free(&finder->library);
+}

@@ -1,0 +1,24 @@
+/* A source file in memory.  */
+#ifndef MLFILT_ANNOTATE_SOURCE_TEXT_H
+#define MLFILT_ANNOTATE_SOURCE_TEXT_H
+
+#include "base/buf.h"
+
+#include <sys/stat.h>
+
+struct source_text {
+    char *real_path;
+    const char *path; /* the end of that: relative, if it is under the current directory */
+    struct stat status;
+    struct buf bytes;
+    uint32_t line_count;
+};
+
+/* Gives 0 or an errno value, which is ENOENT for anything but a regular file.  After a failure
+   there is nothing to free.  */
+int source_text_read(struct source_text *source, const char *path);
+/* Without a byte-order mark.  */
+struct span source_text_lines(const struct source_text *source);
+void source_text_free(struct source_text *source);
+
+#endif

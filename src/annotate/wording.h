@@ -1,0 +1,29 @@
+/* The figures and phrases that several writers share.  */
+#ifndef MLFILT_ANNOTATE_WORDING_H
+#define MLFILT_ANNOTATE_WORDING_H
+
+#include "annotate/annotation.h"
+
+enum { PERCENT_WIDTH = sizeof "100.00%" - 1, TAB_STOP = 8 };
+
+/* False for a report of percentages only.  */
+bool event_has_counts(const struct event *event);
+int digits_of(uint64_t number);
+
+/* For each event a count and a percentage in fixed columns, which are blank where it has no
+   samples.  SUMS may be NULL.  */
+void add_gutter(struct buf *out, const struct annotation *annotation, const struct amount *sums);
+/* The line that goes above them.  */
+void add_gutter_titles(struct buf *out, const struct annotation *annotation);
+size_t gutter_width(const struct annotation *annotation);
+/* "22.31% (1225 samples)", for each event.  Not yet escaped.  */
+void add_figures(struct buf *out, const struct annotation *annotation, const struct amount *sums);
+
+/* One word, for JSON and style sheets.  */
+const char *placement_word(enum placement placement);
+/* What follows a percentage: "on the sampled line".  */
+const char *placement_phrase(enum placement placement);
+/* A letter for the gutter.  */
+char placement_letter(enum placement placement);
+
+#endif
