@@ -92,6 +92,7 @@ libcore_a_SOURCES = \
 	src/report/dialects/opreport_xml.c \
 	src/report/dialects/opreport_xml.h \
 	src/report/dialects/perf.h \
+	src/report/dialects/perf_annotate.c \
 	src/report/dialects/perf_cells.c \
 	src/report/dialects/perf_chain.c \
 	src/report/dialects/perf_heading.c \

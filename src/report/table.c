@@ -6,7 +6,7 @@
 
 static const struct dialect *const dialects[] = {
     &perf_report_dialect, &opreport_dialect, &gprof_flat_dialect,
-    &gprof_graph_dialect, &gprof_index_dialect, &mlprof_dialect,   &early_mlprof_dialect,
+    &gprof_graph_dialect, &gprof_index_dialect, &mlprof_dialect,   &early_mlprof_dialect, &perf_annotate_dialect,
 };
 
 void preamble_read(struct preamble *preamble, struct span raw)

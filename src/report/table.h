@@ -115,6 +115,7 @@ struct table {
 
     /* perf's own.  */
     bool ruled, groups_known;
+    bool collapsed; /* the heading has no two blanks together */
     size_t image_level, first_level_end;
     bool hierarchy;
 };

@@ -31,10 +31,10 @@ def label_name(label):
     return f"Prog.{'Deep.' * (number % 12)}f{number}", f"prog.sml:{70000 + number}"
 
 
-def label_map(*texts):
+def label_map(*texts, header=""):
     labels = sorted({label for text in texts for label in re.findall(LABEL, text)})
     lines = ("\t".join((label, *label_name(label))) + "\n" for label in labels)
-    return write(scratch(), "labels.map", "".join(lines))
+    return write(scratch(), "labels.map", header + "".join(lines))
 
 
 def perf_form(raw):

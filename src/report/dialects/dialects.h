@@ -4,7 +4,7 @@
 
 #include "report/table.h"
 
-extern const struct dialect perf_report_dialect;
+extern const struct dialect perf_report_dialect, perf_annotate_dialect;
 extern const struct dialect opreport_dialect;
 extern const struct dialect gprof_flat_dialect, gprof_graph_dialect, gprof_index_dialect;
 extern const struct dialect mlprof_dialect, early_mlprof_dialect;

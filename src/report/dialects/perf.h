@@ -4,6 +4,9 @@
 
 #include "report/dialects/dialects.h"
 
+#define PERF_NO_COUNTERS "these rows have no counters"
+#define PERF_DIFFERENCES "perf diff gives differences, not samples; use perf report"
+
 /* perf_heading.c */
 void perf_read_preamble(struct preamble *preamble, struct span text);
 bool perf_open(struct table *table, struct span text);
@@ -27,7 +30,7 @@ struct span perf_drop_tail(struct span *symbol);
 /* perf_infer.c */
 bool perf_infer(struct table *table, struct span text);
 
-/* perf_chain.c.  AFTER_ROW allows a bare indented name.  */
-bool perf_read_chain(struct span text, struct span image, bool after_row, struct row *row);
+/* perf_chain.c.  AFTER_ROW allows a bare indented name.  TABLE may be all zeros.  */
+bool perf_read_chain(const struct table *table, struct span text, bool after_row, struct row *row);
 
 #endif

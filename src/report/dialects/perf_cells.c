@@ -110,10 +110,22 @@ static struct span take_chunk(struct perf_splitter *splitter)
     return chunk;
 }
 
+/* The comma of "8,20%" is no separator: perf puts a blank before each counter.  */
+static void take_percentages(struct span *text)
+{
+    for (struct span rest = *text;; *text = rest) {
+        span_take_while(&rest, is_space);
+        if (!span_take_while(&rest, is_digit).len || !span_take(&rest, ",") ||
+            !span_take_while(&rest, is_digit).len || !span_take(&rest, "%"))
+            return;
+    }
+}
+
 static struct span take_field(struct perf_splitter *splitter)
 {
-    struct span rest = splitter->rest;
-    const char *end = memmem(rest.ptr, rest.len, splitter->separator.ptr, splitter->separator.len);
+    struct span rest = splitter->rest, tail = rest;
+    take_percentages(&tail);
+    const char *end = memmem(tail.ptr, tail.len, splitter->separator.ptr, splitter->separator.len);
     struct span field = end ? span_between(rest.ptr, end) : rest;
     splitter->rest = span_from(rest, field.len + splitter->separator.len);
     splitter->finished = !end;

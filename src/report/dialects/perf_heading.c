@@ -30,6 +30,7 @@ static const struct title {
     {"Weighted diff", ROLE_RATIO, false},
     {"Formula", ROLE_REMARK, false},
     {"Command", ROLE_COMMAND, false},
+    {"Pid:Command", ROLE_KEY, false},
     {"Shared Object", ROLE_IMAGE, false},
     {"Source Shared Object", ROLE_IMAGE, false},
     {"Target Shared Object", ROLE_KEY, false},
@@ -41,6 +42,15 @@ static const struct title {
     {"Target Symbol", ROLE_KEY, true},
     {"Data Symbol", ROLE_KEY, true},
     {"Source:Line", ROLE_SOURCE_LINE, false},
+    /* These need to be known only where a paste has collapsed the blanks between titles.  */
+    {"Source File", ROLE_KEY, false},
+    {"Parent symbol", ROLE_KEY, false},
+    {"DSO size", ROLE_KEY, false},
+    {"Basic Block Cycles", ROLE_KEY, false},
+    {"Branch Mispredicted", ROLE_KEY, false},
+    {"Local Weight", ROLE_KEY, false},
+    {"Memory access", ROLE_KEY, false},
+    {"TLB access", ROLE_KEY, false},
     {"IPC   [IPC Coverage]", ROLE_REMARK, false},
     {"IPC [IPC Coverage]", ROLE_REMARK, false},
 };
@@ -92,11 +102,12 @@ static const struct title *take_known_title(struct span *text)
     return NULL;
 }
 
-/* The separator of -t follows the first title and its padding.  */
+/* The separator of -t follows the first known title and its padding.  */
 static struct span find_separator(struct span text)
 {
-    if (!take_known_title(&text))
-        return NO_TEXT;
+    while (text.len && !take_known_title(&text))
+        if (!span_take_while(&text, is_letter).len)
+            text = span_from(text, 1);
     span_take_while(&text, is_space);
     size_t length = 0;
     while (length < text.len && text.ptr[length] != ' ' && !is_letter(text.ptr[length]))
@@ -104,16 +115,17 @@ static struct span find_separator(struct span text)
     return span_head(text, length);
 }
 
-static struct span take_title(struct span *text, struct span separator, bool collapsed,
+static struct span take_title(const struct table *table, struct span *text,
                               const struct title **known)
 {
+    struct span separator = table->separator;
     span_take_while(text, is_space);
     struct span start = *text;
     *known = take_known_title(text);
     if (separator.len) {
         const char *end = memmem(text->ptr, text->len, separator.ptr, separator.len);
         *text = span_between(end ? end : span_end(*text), span_end(*text));
-    } else if (!*known && collapsed) {
+    } else if (!*known && table->collapsed) {
         span_take_word(text);
     } else if (!*known) {
         *text = span_from(*text, gap_position(*text));
@@ -154,7 +166,7 @@ static void settle_roles(struct table *table)
         if (column->role < ROLE_KEY)
             seen[column->role] = true;
         if (span_starts(column->title, "Baseline"))
-            table->uncountable = "perf diff gives differences, not samples; use perf report";
+            table->uncountable = PERF_DIFFERENCES;
     }
     ARRAY_EACH (column, table->columns) {
         if (!seen[ROLE_SYMBOL] && column->has_symbols) {
@@ -172,12 +184,12 @@ bool perf_open(struct table *table, struct span text)
           span_search(rest, "Self")))
         return false;
     table->separator = find_separator(rest);
-    bool collapsed = gap_position(rest) == rest.len;
+    table->collapsed = gap_position(rest) == rest.len;
     size_t counters = 0, symbol_columns = 0, unknown = 0;
     while (rest.len && table->columns.count <= LIMIT_COLUMNS) {
         struct span levels = rest;
         const struct title *known;
-        struct span title = take_title(&rest, table->separator, collapsed, &known);
+        struct span title = take_title(table, &rest, &known);
         if (span_starts(rest, "/ ") || span_search(title, " / ")) {
             open_hierarchy(table, levels);
             return counters > 0;
@@ -191,9 +203,14 @@ bool perf_open(struct table *table, struct span text)
         unknown += !known;
     }
     settle_roles(table);
+    if (!counters) {
+        table->uncountable = table->unmergeable = PERF_NO_COUNTERS;
+        return symbol_columns && !unknown && span_starts(text, "#");
+    }
     /* A sentence with "Overhead" in it is no heading.  */
-    return counters && (symbol_columns || span_starts(text, "#")) &&
-           (!collapsed || table->separator.len || 2 * unknown < table->columns.count);
+    return (symbol_columns || span_starts(text, "#")) &&
+           (!table->collapsed || table->separator.len || 2 * unknown < table->columns.count ||
+            span_starts(text, "# Overhead Samples "));
 }
 
 /* The column of "Target Shared Object" for "Target Symbol", and so on.  */
@@ -247,8 +264,9 @@ static void measure_ruler(struct table *table, struct span text)
     size_t runs = 0, event_count = 0;
     for (struct span words = rest; span_take_word(&words).len;)
         runs++;
-    /* A ruler with collapsed blanks, or perf 3's, does not match the rows.  */
-    if (runs != table->columns.count || table->hierarchy || span_search(rest, ". ."))
+    /* perf 3's ruler does not match the rows.  A collapsed one still tells the widths.  */
+    if (runs != table->columns.count || table->hierarchy ||
+        (span_search(rest, ". .") && !table->collapsed))
         return;
     ARRAY_EACH (column, table->columns) {
         struct span run = span_take_word(&rest);
@@ -257,7 +275,7 @@ static void measure_ruler(struct table *table, struct span text)
         if (column->role == ROLE_SHARE && run.len % SHARE_WIDTH == 0)
             event_count = run.len / SHARE_WIDTH;
     }
-    table->ruled = true;
+    table->ruled = !table->collapsed || runs == 1;
     if (event_count || table->uncountable)
         perf_split_groups(table, event_count);
 }
@@ -271,13 +289,12 @@ enum line_kind perf_read_heading(struct table *table, struct span text, struct r
     if (is_ruler && !table->ruled && !table->groups_known)
         measure_ruler(table, text);
 
-    bool collapsed = gap_position(rest) == rest.len;
     ARRAY_EACH (column, table->columns) {
         const struct title *known;
         if (column->joined || table->hierarchy)
             continue;
         struct span title = is_ruler ? span_take_word(&rest)
-                                     : take_title(&rest, table->separator, collapsed, &known);
+                                     : take_title(table, &rest, &known);
         if (column->has_symbols)
             row_mention(row, (struct symbol){.text = title}, row->mentions.count);
     }

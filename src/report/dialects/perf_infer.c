@@ -6,13 +6,21 @@
 
 enum { GROUPED_SHARE_WIDTH = 8 };
 
+/* The separator of -t comes just before the mark or, if the symbol is first, before a counter.  */
 static struct span find_separator(struct span text, const char *mark)
 {
-    struct span before = span_between(text.ptr, mark);
-    if (before.len && span_last(before) != ' ' && !is_word(span_last(before)) &&
-        span_find(before, '%'))
-        return span_from(before, before.len - 1);
-    return NO_TEXT;
+    struct span before = span_between(text.ptr, mark), cells = before;
+    if (!before.len) {
+        before = text;
+        struct span last = span_drop_word(&before);
+        span_drop(&before, " ");
+        if (!perf_is_percentage(last) && !span_all(last, is_digit))
+            return NO_TEXT;
+    } else if (!span_find(before, '%') && !span_all(span_take_word(&cells), is_digit)) {
+        return NO_TEXT;
+    }
+    int c = span_last(before);
+    return is_one_of(c, "\t!#&*+,/:;=@^|~") ? span_from(before, before.len - 1) : NO_TEXT;
 }
 
 /* A CPU's number has leading zeros, and a count has none.  */
@@ -134,9 +142,9 @@ bool perf_infer(struct table *table, struct span text)
     if (guess.shares + guess.counts)
         assign_counters(table, &guess);
     else
-        table->uncountable = table->unmergeable = "these rows have no counters";
+        table->uncountable = table->unmergeable = PERF_NO_COUNTERS;
     if (guess.differences)
-        table->uncountable = "perf diff gives differences, not samples; use perf report";
+        table->uncountable = PERF_DIFFERENCES;
     perf_split_groups(table, 1);
     return true;
 }

@@ -45,7 +45,10 @@ static bool split_by_gaps(const struct table *table, struct span text, struct ro
 /* perf writes "." for a separator within a cell, which can make one operator of another.  */
 static bool may_hide_separator(const struct table *table, struct span name)
 {
-    if (!table->separator.len || !is_one_of(table->separator.ptr[0], "!#$%&*+-/:;<=>?@^|~"))
+    int separator = span_at(table->separator, 0);
+    if (separator == ';')
+        return span_search(name, "...") != NULL;
+    if (!is_one_of(separator, "!#$%&*+-/:<=>?@^|~"))
         return false;
     for (size_t i = 0; i + 1 < name.len; i++)
         if (name.ptr[i] == '.' && !is_word(span_at(name, i - 1)) && !span_starts(name, "caml"))
@@ -60,6 +63,9 @@ static struct mention *mention_cell(const struct table *table, struct row *row, 
     if (!mark)
         return NULL;
     struct span name = span_between(mark + MARK_LENGTH, span_end(cell));
+    /* A level may have further sort keys.  */
+    if (table->hierarchy)
+        name.len = gap_position(name);
     struct span tail = perf_drop_tail(&name), lead = span_between(cell.ptr, mark);
     if (mark[1] == 'k' && !image.len)
         image = KERNEL_IMAGE;
@@ -87,7 +93,7 @@ static bool mention_symbols(const struct table *table, struct row *row)
         if (!mention)
             return false;
         size_t before = (size_t)(mention->symbol.text.ptr - cell.ptr);
-        if (table->ruled && column->width > before)
+        if (column->width > before)
             mention->room = column->width - before;
     }
     return counted || row->mentions.count;
@@ -135,10 +141,25 @@ static enum line_kind read_parent(struct table *table, struct span text, struct 
     return LINE_ATTACHED;
 }
 
+/* A row that is short of cells has had blank counters, and its image still precedes the symbol.  */
+static struct span broken_row_image(const struct table *table, struct span text)
+{
+    if (table->image_column == NO_COLUMN)
+        return table->preamble.image;
+    struct perf_splitter splitter = perf_splitter(text, table->separator, false);
+    struct span previous = UNCLEAR_IMAGE, cell;
+    for (size_t i = 0; i < table->symbol_column && perf_next_cell(&splitter, &cell); i++) {
+        if (perf_find_mark(cell) && table->image_column + 1 == table->symbol_column)
+            return previous;
+        previous = cell;
+    }
+    return UNCLEAR_IMAGE;
+}
+
 static enum line_kind read_broken(const struct table *table, struct span text, struct row *row)
 {
     row->padded_by_bytes = false;
-    struct span image = table->image_column == NO_COLUMN ? table->preamble.image : UNCLEAR_IMAGE;
+    struct span image = broken_row_image(table, text);
     struct perf_splitter splitter = perf_splitter(text, table->separator, false);
     for (struct span cell; perf_next_cell(&splitter, &cell);)
         mention_cell(table, row, cell, image,
@@ -164,7 +185,7 @@ static enum line_kind read_line(struct table *table, struct span text, struct ro
     if (table->hierarchy && !perf_find_mark(text) &&
         (starts_with_share(text) || span_search(text, "no entry >=")))
         return read_parent(table, text, row);
-    if (perf_read_chain(text, buf_span(&table->context), true, row))
+    if (perf_read_chain(table, text, true, row))
         return LINE_ATTACHED;
     if (perf_find_mark(text) || starts_with_share(text))
         return read_broken(table, text, row);

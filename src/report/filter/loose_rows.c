@@ -86,8 +86,10 @@ static bool read_line(struct loose_rows *loose, struct span raw, struct line *li
         return true;
     *line = line_view(raw, 0, &loose->scratch);
     loose->row.mentions.count = 0;
-    return loose->in_chain = perf_read_chain(line->text, NO_TEXT, loose->in_chain, &loose->row) &&
-                             span_trim(line->text).len;
+    static const struct table no_table;
+    loose->in_chain = perf_read_chain(&no_table, line->text, loose->in_chain, &loose->row) &&
+                      span_trim(line->text).len;
+    return loose->in_chain;
 }
 
 bool loose_rows_take(struct loose_rows *loose, struct span raw, struct namer *namer,
