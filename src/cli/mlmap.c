@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "image/map_writer.h"
+#include "image/ocaml/ocaml.h"
 
 #include <getopt.h>
 #include <sys/stat.h>
@@ -60,7 +61,13 @@ static struct job parse_options(int argc, char **argv)
 
 static bool write_names(const struct job *job, struct binary *binary, struct map_writer *writer)
 {
-    (void)job;
+    if (job->dump)
+        return diag_fail(job->program, 0, "not compiled by MLton, so --rssa is not for it");
+    if (ocaml_recognise(binary))
+        return ocaml_write_map(binary, writer);
+    if (binary->is_stripped)
+        return binary_fail_stripped(binary);
+    diag_note_at(job->program, 0, "no code from ocamlopt or MLton; the map only gives addresses");
     map_writer_begin(writer, NULL);
     ARRAY_EACH (symbol, binary->symbols)
         map_writer_plain(writer, symbol);

@@ -3,16 +3,20 @@
 #include "base/diag.h"
 
 #include <bfd.h>
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libiberty.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* How libbfd's symbols start in an ELF file.  Its public header has no call for the size.  */
+/* How libbfd's symbols start in an ELF file.  Its public header has no call for the size or
+   the visibility.  */
 struct elf_symbol {
     asymbol symbol;
     bfd_vma value, size;
+    unsigned long name;
+    unsigned char info, other;
 };
 
 static bool fail_damaged(const char *path, const char *detail)
@@ -153,6 +157,9 @@ static bool add_symbols(struct binary *binary, bfd *file, bool dynamic)
     long count = read_table(file, dynamic, &table);
     for (long i = 0; i < count; i++) {
         const asymbol *symbol = table[i];
+        const struct elf_symbol *elf = (const struct elf_symbol *)symbol;
+        if (symbol->flags & BSF_FILE && symbol->name)
+            *ARRAY_PUSH(binary->source_files) = span_of(symbol->name);
         /* ARM marks code and data with "$x" and "$d".  */
         if (!(symbol->section->flags & SEC_ALLOC) ||
             symbol->flags & (BSF_SECTION_SYM | BSF_FILE | BSF_THREAD_LOCAL) || !symbol->name ||
@@ -162,7 +169,9 @@ static bool add_symbols(struct binary *binary, bfd *file, bool dynamic)
         *ARRAY_PUSH(binary->symbols) = (struct binary_symbol){
             .name = span_of(symbol->name),
             .address = bfd_asymbol_value(symbol),
-            .size = ((const struct elf_symbol *)symbol)->size,
+            .size = elf->size,
+            .is_hidden = ELF64_ST_VISIBILITY(elf->other) == STV_HIDDEN,
+            .order = (uint32_t)i,
             .binding = binding_of(symbol),
             .is_code = is_code,
             .is_function = is_code && symbol->flags & (BSF_FUNCTION | BSF_GNU_INDIRECT_FUNCTION),
@@ -222,8 +231,12 @@ bool binary_read_symbols(struct binary *binary, const char *debug_dir)
     if (binary->is_stripped && !add_symbols(binary, binary->file, true))
         return false;
     ARRAY_SORT(binary->symbols, compare_symbols);
-    return has_code_symbol(binary) ||
-           diag_fail(binary->path, 0,
+    return has_code_symbol(binary) || binary_fail_stripped(binary);
+}
+
+bool binary_fail_stripped(const struct binary *binary)
+{
+    return diag_fail(binary->path, 0,
                      "no symbols: it has been stripped; give the unstripped program, or name the "
                      "folder of its debug file with mlmap --debug-dir");
 }
@@ -234,6 +247,7 @@ void binary_close(struct binary *binary)
         free(section->bytes);
     ARRAY_FREE(binary->sections);
     ARRAY_FREE(binary->symbols);
+    ARRAY_FREE(binary->source_files);
     buf_free(&binary->build_id);
     free(binary->debug_path);
     if (binary->debug_file)

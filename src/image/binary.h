@@ -14,6 +14,8 @@ struct binary_symbol {
     enum binding binding;
     bool is_code;     /* it lies in a section of instructions */
     bool is_function; /* and its type says so */
+    bool is_hidden;
+    uint32_t order; /* in the file's table */
 };
 
 /* A part of the program's memory that the file holds.  */
@@ -32,6 +34,7 @@ struct binary {
     bool is_stripped;                      /* the symbols are only those of .dynsym */
     ARRAY(struct binary_symbol) symbols;   /* the defined ones, by address and then name */
     ARRAY(struct binary_section) sections; /* by address */
+    ARRAY(struct span) source_files;       /* the names of the FILE symbols */
     struct bfd *file, *debug_file;
 };
 
@@ -41,6 +44,8 @@ bool binary_open(struct binary *binary, const char *path);
 /* Look for a debug file, beside the program and under DEBUG_DIR, and read the symbols.  Reports
    a failure, which having none is.  */
 bool binary_read_symbols(struct binary *binary, const char *debug_dir);
+/* Report that the symbols that matter are gone, and give false.  */
+bool binary_fail_stripped(const struct binary *binary);
 void binary_close(struct binary *binary);
 
 /* By a linear search.  NULL if there is none.  */

@@ -79,10 +79,14 @@ static bool is_symbol_byte(int c)
     return is_word(c) || c >= 0x80 || is_one_of(c, ".$@");
 }
 
+bool map_can_hold(struct span symbol)
+{
+    return symbol.len <= LIMIT_SYMBOL && span_all(symbol, is_symbol_byte);
+}
+
 void map_writer_plain(struct map_writer *writer, const struct binary_symbol *symbol)
 {
-    if (!symbol->is_code || writer->binary->is_stripped || symbol->name.len > LIMIT_SYMBOL ||
-        !span_all(symbol->name, is_symbol_byte))
+    if (!symbol->is_code || writer->binary->is_stripped || !map_can_hold(symbol->name))
         return;
     map_writer_entry(writer, &(struct map_entry){.symbol = symbol->name,
                                                  .has_address = true,

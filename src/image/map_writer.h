@@ -30,6 +30,8 @@ void map_writer_entry(struct map_writer *writer, const struct map_entry *entry);
    nothing for data, for a stripped binary, or for a name that a map cannot hold.  Static
    functions of one name may each be listed.  */
 void map_writer_plain(struct map_writer *writer, const struct binary_symbol *symbol);
+/* Whether SYMBOL can start a line of a map.  */
+bool map_can_hold(struct span symbol);
 void map_writer_free(struct map_writer *writer);
 
 #endif

@@ -1,0 +1,222 @@
+#include "image/ocaml/entries.h"
+
+#include "demangle/buffered.h"
+#include "image/ocaml/scope.h"
+
+#include <libiberty.h>
+
+/* Counts equal keys.  */
+struct census {
+    struct intern keys;
+    ARRAY(uint32_t) counts;
+};
+
+/* How one function is shown, and the keys of its place in the two censuses.  */
+struct label {
+    struct span name;
+    uint32_t line_key, column_key;
+};
+
+struct entry_writer {
+    const struct program *program;
+    struct map_writer *map;
+    struct label *labels;
+    uint32_t *source_numbers; /* the map's, for those of the line table; 0 until it has one */
+    struct census symbols, lines, columns;
+    struct arena names;
+    struct buf text, unit, rows;
+};
+
+static uint32_t census_add(struct census *census, uint32_t tag, struct span key)
+{
+    uint32_t id = intern_add(&census->keys, tag, key);
+    ARRAY_REACH(census->counts, id);
+    census->counts.items[id]++;
+    return id;
+}
+
+static void census_free(struct census *census)
+{
+    intern_free(&census->keys);
+    ARRAY_FREE(census->counts);
+}
+
+static void print_name(struct entry_writer *writer, const struct function *function)
+{
+    struct ocaml_symbol parsed = function->parsed;
+    writer->text.len = writer->unit.len = 0;
+    if (function->scope.len) {
+        struct sink unit = sink_into(&writer->unit, parsed.unit.text.len);
+        ocaml_print_unit(parsed.unit, &unit);
+        sink_commit(&writer->unit, &unit);
+        scope_print(function->scope, buf_span(&writer->unit), &writer->text);
+        return;
+    }
+    /* With a place, a lambda needs no stamp in its name.  */
+    if (function->source.file.len)
+        parsed.stamp = NO_TEXT;
+    struct sink name = sink_into(&writer->text, function->symbol->name.len);
+    ocaml_print_name(&parsed, &name);
+    sink_commit(&writer->text, &name);
+}
+
+static void make_label(struct entry_writer *writer, const struct function *function,
+                       struct label *label)
+{
+    print_name(writer, function);
+    label->name = arena_copy(&writer->names, buf_span(&writer->text));
+    field_write(&writer->text, function->source.file);
+    label->line_key = census_add(&writer->lines, function->start.line, buf_span(&writer->text));
+    label->column_key = census_add(
+        &writer->columns, label->line_key,
+        (struct span){(const char *)&function->start.column, sizeof function->start.column});
+}
+
+/* What tells FUNCTION from others of its name and line.  Under flambda, those that share the
+   column too are copies of one definition.  */
+static struct span stamp_of(struct entry_writer *writer, const struct function *function,
+                            const struct label *label)
+{
+    if (!function->source.file.len)
+        return function_is_lambda(function) && !function->scope.len ? NO_TEXT
+                                                                    : function->parsed.stamp;
+    if (writer->lines.counts.items[label->line_key] == 1)
+        return NO_TEXT;
+    if (!function->start_is_exact ||
+        (writer->columns.counts.items[label->column_key] > 1 && !writer->program->is_flambda))
+        return function->parsed.stamp;
+    buf_set(&writer->text, SPAN("c"));
+    buf_add_number(&writer->text, function->start.column, 10);
+    return buf_span(&writer->text);
+}
+
+static uint32_t source_number(struct entry_writer *writer, uint32_t source)
+{
+    const struct table_source *found = &writer->program->lines.sources.items[source];
+    if (!writer->source_numbers[source])
+        writer->source_numbers[source] =
+            map_writer_source(writer->map, found->file, found->directory);
+    return writer->source_numbers[source];
+}
+
+/* The instruction at an address comes from the last of its rows.  */
+static struct span rows_of(struct entry_writer *writer, const struct function *function,
+                           uint32_t own_source)
+{
+    const struct table_row *written = NULL;
+    writer->rows.len = 0;
+    for (size_t i = 0; i < function->row_count; i++) {
+        const struct table_row *row = &function->rows[i];
+        if ((i + 1 < function->row_count && row[1].address == row->address) ||
+            (written && written->line == row->line && written->source == row->source))
+            continue;
+        uint32_t source = source_number(writer, row->source);
+        line_row_add(&writer->rows,
+                     (struct line_row){row->address - function->symbol->address, row->line,
+                                       source == own_source ? 0 : source});
+        written = row;
+    }
+    return buf_span(&writer->rows);
+}
+
+static struct map_entry entry_of(struct entry_writer *writer, const struct function *function)
+{
+    const struct function *definition = function->twin ? function->twin : function;
+    const struct label *label = &writer->labels[definition - writer->program->functions.items];
+    struct table_source source = function->source;
+    uint32_t number =
+        source.file.len ? map_writer_source(writer->map, source.file, source.directory) : 0;
+    return (struct map_entry){
+        .symbol = function->symbol->name,
+        .name = label->name,
+        .place = {source.file, function->start.line},
+        .stamp = stamp_of(writer, definition, label),
+        .source = number,
+        .has_address = true,
+        .address = function->symbol->address,
+        .size = function->size,
+        .rows = rows_of(writer, function, number),
+    };
+}
+
+/* A map may say only one thing of a symbol, and local symbols need not be unique.  */
+static bool is_unique(const struct entry_writer *writer, const struct binary_symbol *symbol)
+{
+    uint32_t id = intern_find(&writer->symbols.keys, 0, symbol->name);
+    return id != NO_ID && writer->symbols.counts.items[id] == 1;
+}
+
+/* The symbols from FIRST to END share the address of FUNCTION.  */
+static void write_function(struct entry_writer *writer, const struct function *function,
+                           const struct binary_symbol *first, const struct binary_symbol *end)
+{
+    struct map_entry entry = entry_of(writer, function);
+    if (is_unique(writer, function->symbol))
+        map_writer_entry(writer->map, &entry);
+    else
+        map_writer_plain(writer->map, function->symbol);
+    for (const struct binary_symbol *alias = first; alias < end; alias++) {
+        entry.symbol = alias->name;
+        if (alias != function->symbol && is_unique(writer, alias))
+            map_writer_entry(writer->map, &entry);
+    }
+}
+
+/* Here a marker stands for a function of the runtime, such as caml_program, or for nothing.  */
+static void write_others(struct entry_writer *writer, const struct binary_symbol *first,
+                         const struct binary_symbol *end)
+{
+    const struct binary_symbol *function = NULL;
+    for (const struct binary_symbol *symbol = first; symbol < end; symbol++)
+        if (symbol->is_code && !is_code_marker(symbol)) {
+            map_writer_plain(writer->map, symbol);
+            function = function ? function : symbol;
+        }
+    for (const struct binary_symbol *symbol = first; function && symbol < end; symbol++)
+        if (is_code_marker(symbol) && is_unique(writer, symbol) && map_can_hold(function->name))
+            map_writer_entry(writer->map,
+                             &(struct map_entry){.symbol = symbol->name, .name = function->name});
+}
+
+static void write_by_address(struct entry_writer *writer, const struct binary *binary)
+{
+    const struct function *function = writer->program->functions.items;
+    const struct function *last_function = &ARRAY_LAST(writer->program->functions);
+    const struct binary_symbol *last = &ARRAY_LAST(binary->symbols);
+    for (const struct binary_symbol *first = binary->symbols.items, *end; first <= last;
+         first = end) {
+        for (end = first; end <= last && end->address == first->address;)
+            end++;
+        if (function <= last_function && function->symbol < end)
+            write_function(writer, function++, first, end);
+        else
+            write_others(writer, first, end);
+    }
+}
+
+void write_entries(const struct program *program, struct map_writer *map)
+{
+    struct entry_writer writer = {
+        .program = program,
+        .map = map,
+        .labels = xcalloc(program->functions.count, sizeof *writer.labels),
+        .source_numbers = xcalloc(program->lines.sources.count, sizeof *writer.source_numbers),
+    };
+    ARRAY_EACH (symbol, map->binary->symbols)
+        if (symbol->is_code && map_can_hold(symbol->name))
+            census_add(&writer.symbols, 0, symbol->name);
+    for (size_t i = 0; i < program->functions.count; i++)
+        if (!program->functions.items[i].twin)
+            make_label(&writer, &program->functions.items[i], &writer.labels[i]);
+    write_by_address(&writer, map->binary);
+
+    free(writer.labels);
+    free(writer.source_numbers);
+    census_free(&writer.symbols);
+    census_free(&writer.lines);
+    census_free(&writer.columns);
+    arena_free(&writer.names);
+    buf_free(&writer.text);
+    buf_free(&writer.unit);
+    buf_free(&writer.rows);
+}

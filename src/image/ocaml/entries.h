@@ -1,0 +1,10 @@
+/* The map's entries for an OCaml program whose functions have been named.  */
+#ifndef MLFILT_IMAGE_OCAML_ENTRIES_H
+#define MLFILT_IMAGE_OCAML_ENTRIES_H
+
+#include "image/map_writer.h"
+#include "image/ocaml/program.h"
+
+void write_entries(const struct program *program, struct map_writer *writer);
+
+#endif

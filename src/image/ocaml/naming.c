@@ -1,0 +1,179 @@
+#include "image/ocaml/naming.h"
+
+#include "image/ocaml/nesting.h"
+#include "image/ocaml/scope.h"
+
+/* The body after optional arguments, the tail-mod-cons version and the set-up of a class.  */
+static struct span without_twin_suffix(struct span ident)
+{
+    return span_drop(&ident, "_inner") || span_drop(&ident, "_dps") || span_drop(&ident, "_init")
+               ? ident
+               : NO_TEXT;
+}
+
+static size_t first_starting_at(struct file_functions functions, struct position start)
+{
+    size_t low = 0, high = functions.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (position_compare(functions.items[middle]->start, start) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Generated code may put thousands of functions at one position, which then tells nothing.  */
+enum { MOST_AT_ONE_START = 4 };
+
+/* Another function called IDENT that starts at START, or NULL.  */
+static struct function *function_at(struct file_functions functions, struct position start,
+                                    struct span ident, const struct function *but)
+{
+    size_t first = first_starting_at(functions, start);
+    struct function *found = NULL;
+    for (size_t i = first;
+         i < functions.count && position_compare(functions.items[i]->start, start) == 0; i++) {
+        struct function *function = functions.items[i];
+        if (i - first == MOST_AT_ONE_START)
+            return NULL;
+        if (function != but && function->start_is_exact && scope_part_is(ident, function->ident))
+            found = function;
+    }
+    return found;
+}
+
+/* The allocation of a closure has the start and the scope of the function that it is for.  */
+static struct function *closure_made(struct file_functions functions, const struct function *owner,
+                                     const struct frame_site *site)
+{
+    struct function *child =
+        site->allocates ? function_at(functions, site->start, scope_last_part(site->scope), owner)
+                        : NULL;
+    return child && is_same_source(child->source.file, site->file) ? child : NULL;
+}
+
+/* What SITE says of the path of FUNCTION, which holds it.  */
+static struct span scope_by_site(struct file_functions functions, const struct function *function,
+                                 const struct frame_site *site, struct span ident)
+{
+    const struct function *child = closure_made(functions, function, site);
+    struct span scope =
+        child && !function_is_lambda(child) ? scope_parent(site->scope) : site->scope;
+    /* Without exact starts, any allocation may be that of a closure.  */
+    bool may_be_childs = site->allocates && !function->start_is_exact;
+    struct span own = scope_through(scope, ident);
+    if (function_is_lambda(function))
+        return may_be_childs && own.len ? own : scope;
+    return may_be_childs && scope_through(scope_parent(own), ident).len ? NO_TEXT : own;
+}
+
+/* The others are those of closures, and of local functions that became jumps.  */
+static struct span shortest_scope(struct file_functions functions, const struct function *function,
+                                  struct span ident)
+{
+    struct span shortest = NO_TEXT;
+    for (size_t i = 0; i < function->site_count; i++) {
+        const struct frame_site *site = &function->sites[i];
+        if (shortest.len && site->scope.ptr == site[-1].scope.ptr && !site->allocates &&
+            !site[-1].allocates)
+            continue;
+        struct span scope = scope_by_site(functions, function, site, ident);
+        if (scope.len && (!shortest.len || scope.len < shortest.len))
+            shortest = scope;
+    }
+    return shortest;
+}
+
+/* A method is a lambda to the compiler, but one without a row at its start.  A lazy value, the
+   body of a "let*" and a partial application have the scope around them.  */
+static struct span lambda_scope(struct program *program, const struct function *function,
+                                struct span scope)
+{
+    struct span last = scope_last_part(scope);
+    bool is_method = !function->start_is_exact && !is_upper(span_at(last, 0)) &&
+                     (function->row_count || (span_find(last, '#') && last.ptr[0] != '('));
+    return is_method ? scope : scope_inside(program, scope, function);
+}
+
+static void name_by_own_sites(struct program *program, struct file_functions functions,
+                              struct function *function)
+{
+    if (function_is_entry(function))
+        return;
+    function->scope = shortest_scope(functions, function, function->ident);
+    struct span stem = without_twin_suffix(function->ident);
+    if (function_is_lambda(function) && function->scope.len)
+        function->scope = lambda_scope(program, function, function->scope);
+    else if (!function->scope.len && stem.len &&
+             (function->scope = shortest_scope(functions, function, stem)).len)
+        function->ident = stem;
+}
+
+static void name_closures(struct file_functions functions, const struct function *owner)
+{
+    for (size_t i = 0; i < owner->site_count; i++) {
+        struct function *child = closure_made(functions, owner, &owner->sites[i]);
+        if (child && !child->scope.len)
+            child->scope = owner->sites[i].scope;
+    }
+}
+
+static void join_twin(struct file_functions functions, struct function *function)
+{
+    struct span stem = without_twin_suffix(function->decoded_ident);
+    struct function *twin = stem.len && function->start_is_exact
+                                ? function_at(functions, function->start, stem, function)
+                                : NULL;
+    if (!twin || without_twin_suffix(stem).len)
+        return;
+    function->ident = stem;
+    function->twin = twin;
+    if (!twin->scope.len)
+        twin->scope = function->scope;
+}
+
+static void name_file(struct program *program, struct file_functions functions)
+{
+    for (size_t i = 0; i < functions.count; i++)
+        name_by_own_sites(program, functions, functions.items[i]);
+    for (size_t i = 0; i < functions.count; i++)
+        join_twin(functions, functions.items[i]);
+    for (size_t i = 0; i < functions.count; i++)
+        name_closures(functions, functions.items[i]);
+    name_by_nesting(program, functions);
+}
+
+static int compare_files(const struct function *a, const struct function *b)
+{
+    if (a->unit != b->unit)
+        return COMPARE(a->unit, b->unit);
+    return a->source.file.ptr == b->source.file.ptr
+               ? 0
+               : span_compare(span_basename(a->source.file), span_basename(b->source.file));
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct function *a = *(struct function *const *)left,
+                          *b = *(struct function *const *)right;
+    int order = compare_files(a, b);
+    if (order == 0)
+        order = position_compare(a->start, b->start);
+    return order ? order : COMPARE(a, b);
+}
+
+void name_functions(struct program *program)
+{
+    ARRAY(struct function *) order = {0};
+    ARRAY_EACH (function, program->functions)
+        *ARRAY_PUSH(order) = function;
+    ARRAY_SORT(order, compare_places);
+    for (size_t first = 0, end = 0; first < order.count; first = end) {
+        while (end < order.count && compare_files(order.items[first], order.items[end]) == 0)
+            end++;
+        name_file(program, (struct file_functions){order.items + first, end - first});
+    }
+    ARRAY_FREE(order);
+}

@@ -1,0 +1,252 @@
+#include "image/ocaml/nesting.h"
+
+#include "base/limits.h"
+#include "image/ocaml/scope.h"
+
+/* Marks at one position sort in this order.  */
+enum mark_kind { MARK_CALL, MARK_START, MARK_ALLOCATION, MARK_ROW };
+
+/* A stretch of the source that is known to lie in one function.  */
+struct mark {
+    struct position start, end;
+    enum mark_kind kind;
+    struct function *owner;
+    const struct frame_site *site;
+    struct span next_scope; /* for MARK_START: the nearest that is known further on */
+};
+
+struct nesting {
+    struct program *program;
+    ARRAY(struct mark) marks;
+    ARRAY(const struct mark *) open; /* those that may reach the current one; innermost last */
+    const struct mark *previous;     /* the nearest that starts before it */
+    struct span previous_scope;      /* the nearest that is known */
+    struct intern modules;
+    ARRAY(int64_t) margins; /* of each of those, the least of its members */
+};
+
+struct span scope_inside(struct program *program, struct span parent,
+                         const struct function *function)
+{
+    /* The compiler, too, gives nested lambdas one "(fun)".  */
+    bool is_lambda = function_is_lambda(function);
+    if (!parent.len || (is_lambda && span_is(scope_last_part(parent), LAMBDA_PART)))
+        return parent;
+    if (parent.len > LIMIT_SYMBOL)
+        return NO_TEXT;
+    bool bracketed = is_lambda || !is_word(span_at(function->ident, 0));
+    struct buf text = {0};
+    buf_add(&text, parent);
+    buf_add_string(&text, bracketed ? ".(" : ".");
+    buf_add(&text, function->ident);
+    buf_add_string(&text, bracketed ? ")" : "");
+    struct span scope = arena_copy(&program->texts, buf_span(&text));
+    buf_free(&text);
+    return scope;
+}
+
+static struct span scope_of(const struct mark *mark)
+{
+    return mark->site ? mark->site->scope : mark->owner->scope;
+}
+
+static void add_mark(struct nesting *nesting, struct mark mark, struct position *reach)
+{
+    if (position_compare(mark.start, mark.owner->start) < 0)
+        return;
+    *ARRAY_PUSH(nesting->marks) = mark;
+    if (position_compare(mark.end, *reach) > 0)
+        *reach = mark.end;
+}
+
+/* Rows before a function's start are those of inlined code, and are left out.  Top-level code
+   has many scopes, so only its sites count.  */
+static void add_marks(struct nesting *nesting, struct function *function)
+{
+    struct position reach = function->start;
+    for (size_t i = 0; i < function->site_count; i++) {
+        const struct frame_site *site = &function->sites[i];
+        if (is_same_source(site->file, function->source.file))
+            add_mark(nesting,
+                     (struct mark){site->start, site->end,
+                                   site->allocates ? MARK_ALLOCATION : MARK_CALL, function, site,
+                                   NO_TEXT},
+                     &reach);
+    }
+    if (function_is_entry(function))
+        return;
+    for (size_t i = 0; i < function->row_count; i++) {
+        const struct table_row *row = &function->rows[i];
+        struct position at = {row->line, row->column};
+        if (nesting->program->lines.sources.items[row->source].file.ptr ==
+                function->source.file.ptr &&
+            position_compare(at, function->start) > 0 &&
+            (i == 0 || row->line != row[-1].line || row->column != row[-1].column))
+            add_mark(nesting, (struct mark){at, at, MARK_ROW, function, NULL, NO_TEXT}, &reach);
+    }
+    add_mark(nesting, (struct mark){function->start, reach, MARK_START, function, NULL, NO_TEXT},
+             &reach);
+}
+
+static int compare_marks(const void *left, const void *right)
+{
+    const struct mark *a = left, *b = right;
+    int order = position_compare(a->start, b->start);
+    if (order == 0)
+        order = COMPARE(a->kind, b->kind);
+    if (order == 0)
+        order = position_compare(b->end, a->end);
+    if (order == 0)
+        order = COMPARE(a->owner, b->owner);
+    return order ? order : COMPARE(a->site, b->site);
+}
+
+/* The path of FUNCTION if NEXT, which follows its start, lies in something of its name.  */
+static struct span scope_from_contents(const struct function *function, struct span next)
+{
+    return function_is_lambda(function) ? NO_TEXT
+                                        : scope_through(scope_parent(next), function->ident);
+}
+
+static void look_ahead(struct nesting *nesting)
+{
+    struct span next = NO_TEXT;
+    for (size_t i = nesting->marks.count; i-- > 0;) {
+        struct mark *mark = &nesting->marks.items[i];
+        struct span scope = mark->kind == MARK_ROW ? NO_TEXT : scope_of(mark);
+        mark->next_scope = next;
+        if (!scope.len && mark->kind == MARK_START)
+            scope = scope_from_contents(mark->owner, next);
+        if (scope.len)
+            next = scope;
+    }
+}
+
+/* A function starts at its first parameter, so this is its indentation plus that of "let ".  */
+static int64_t margin_of(const struct function *function)
+{
+    return (int64_t)function->start.column - (int64_t)function->ident.len;
+}
+
+static void note_margin(struct nesting *nesting, const struct function *function)
+{
+    struct span module = scope_parent(function->scope);
+    if (!module.len || !function->start_is_exact || !is_lower(span_at(function->ident, 0)) ||
+        function_is_lambda(function) || scope_modules(module).len != module.len)
+        return;
+    uint32_t id = intern_add(&nesting->modules, 0, module);
+    if (id == nesting->margins.count)
+        *ARRAY_PUSH(nesting->margins) = INT64_MAX;
+    if (margin_of(function) < nesting->margins.items[id])
+        nesting->margins.items[id] = margin_of(function);
+}
+
+/* Between two things in one module, and indented no more than its known members.  */
+static struct span module_around(const struct nesting *nesting, const struct mark *mark)
+{
+    struct span before = nesting->previous_scope, after = mark->next_scope;
+    struct span known = before.len ? before : after, unit = scope_take_part(&known);
+    struct span module = before.len ? scope_modules(before) : unit;
+    if (!span_equal(module, after.len ? scope_modules(after) : unit))
+        return NO_TEXT;
+    uint32_t id = intern_find(&nesting->modules, 0, module);
+    if (id == NO_ID)
+        return NO_TEXT;
+    int64_t excess = margin_of(mark->owner) - nesting->margins.items[id];
+    return excess <= 0 ? module : NO_TEXT;
+}
+
+/* Its methods are not told from its lambdas.  */
+static bool is_class(const struct mark *mark)
+{
+    return span_ends(mark->owner->decoded_ident, "_init") &&
+           mark->owner->ident.len < mark->owner->decoded_ident.len;
+}
+
+static struct span scope_of_named(struct nesting *nesting, const struct mark *mark,
+                                  const struct mark *around)
+{
+    const struct function *function = mark->owner;
+    struct span own = scope_from_contents(function, mark->next_scope);
+    if (own.len && !scope_holds(own, nesting->previous_scope))
+        return own;
+    struct span parent = around ? scope_of(around) : NO_TEXT;
+    if (around && (!parent.len || is_class(around)))
+        return NO_TEXT;
+    if (scope_modules(parent).len == parent.len)
+        parent = module_around(nesting, mark);
+    return scope_inside(nesting->program, parent, function);
+}
+
+/* A tail call has a row but no site to say how far it reaches.  Its arguments follow on its
+   line, or indented on the next.  */
+static bool is_argument_of(const struct mark *call, struct position at)
+{
+    return !call->site && (at.line == call->start.line || (at.line == call->start.line + 1 &&
+                                                           at.column == call->start.column + 2));
+}
+
+/* A lambda is mostly an argument, so the mark before it is the call that its parent makes.  */
+static struct span scope_of_lambda(struct nesting *nesting, const struct mark *mark,
+                                   const struct mark *around)
+{
+    const struct mark *previous = nesting->previous;
+    if (!previous || is_class(previous))
+        return NO_TEXT;
+    const struct function *function = mark->owner, *neighbour = previous->owner;
+    struct span scope = scope_inside(nesting->program, scope_of(previous), function);
+    if (around && span_equal(scope, scope_inside(nesting->program, scope_of(around), function)))
+        return scope;
+    return !function_is_lambda(neighbour) && is_argument_of(previous, mark->start) ? scope
+                                                                                   : NO_TEXT;
+}
+
+static void infer_scope(struct nesting *nesting, const struct mark *mark)
+{
+    struct function *function = mark->owner;
+    while (nesting->open.count &&
+           position_compare(ARRAY_LAST(nesting->open)->end, mark->start) <= 0)
+        nesting->open.count--;
+    const struct mark *around = nesting->open.count ? ARRAY_LAST(nesting->open) : NULL;
+    /* Of two functions with one start, either may be the outer.  */
+    if (around && !around->site && position_compare(around->start, mark->start) == 0)
+        return;
+    function->scope = function_is_lambda(function) ? scope_of_lambda(nesting, mark, around)
+                                                   : scope_of_named(nesting, mark, around);
+}
+
+static void sweep(struct nesting *nesting)
+{
+    ARRAY_EACH (mark, nesting->marks) {
+        const struct function *owner = mark->owner;
+        if (mark->kind == MARK_START && !owner->scope.len && owner->start_is_exact)
+            infer_scope(nesting, mark);
+        if (mark->kind != MARK_ROW) {
+            *ARRAY_PUSH(nesting->open) = mark;
+            if (scope_of(mark).len)
+                nesting->previous_scope = scope_of(mark);
+        }
+        nesting->previous = mark;
+    }
+}
+
+void name_by_nesting(struct program *program, struct file_functions functions)
+{
+    bool needed = false;
+    for (size_t i = 0; i < functions.count; i++)
+        needed |= functions.items[i]->start_is_exact && !functions.items[i]->scope.len;
+    if (!needed)
+        return;
+    struct nesting nesting = {.program = program, .previous_scope = NO_TEXT};
+    for (size_t i = 0; i < functions.count; i++) {
+        add_marks(&nesting, functions.items[i]);
+        note_margin(&nesting, functions.items[i]);
+    }
+    ARRAY_SORT(nesting.marks, compare_marks);
+    look_ahead(&nesting);
+    sweep(&nesting);
+    ARRAY_FREE(nesting.marks);
+    ARRAY_FREE(nesting.open);
+    ARRAY_FREE(nesting.margins);
+    intern_free(&nesting.modules);
+}

@@ -1,0 +1,262 @@
+#include "image/ocaml/program.h"
+
+#include <strings.h>
+
+static bool drop_unit_word(struct span *name, const char *word)
+{
+    struct span unit = *name;
+    if (!span_starts(unit, "caml") || !span_drop(&unit, word) ||
+        !(span_drop(&unit, "__") || span_drop(&unit, ".") || span_drop(&unit, "$")))
+        return false;
+    *name = unit;
+    return true;
+}
+
+bool is_code_marker(const struct binary_symbol *symbol)
+{
+    struct span name = symbol->name;
+    return symbol->is_code && !symbol->size &&
+           (drop_unit_word(&name, "code_begin") || drop_unit_word(&name, "code_end"));
+}
+
+static bool is_runtime_unit(struct span unit)
+{
+    return span_is(unit, "caml_system") || span_is(unit, "caml_startup") ||
+           span_is(unit, "caml_shared_startup") || span_is(unit, "caml_hot");
+}
+
+/* The unit whose code this is settles where "camlA__b__c_9" divides.  */
+static bool parse_function(struct span name, struct span unit, struct ocaml_symbol *out)
+{
+    bool parsed = (unit.len && span_equal(span_head(name, unit.len), unit) &&
+                   ocaml_parse_in_unit(name, unit.len, out)) ||
+                  ocaml_parse(name, out);
+    return parsed && (out->kind != OCAML_UNIT_SYMBOL || decodes_to(out->ident, "entry"));
+}
+
+static struct span keep_decoded(struct program *program, struct encoded text, size_t count)
+{
+    if (!span_find(text.text, '$') && !span_find(text.text, '.') && !text.groups.len)
+        return span_head(text.text, count);
+    struct buf decoded = {0};
+    for (int c; decoded.len < count && (c = decode_next(&text)) >= 0;)
+        buf_add_char(&decoded, c);
+    struct span kept = arena_copy(&program->texts, buf_span(&decoded));
+    buf_free(&decoded);
+    return kept;
+}
+
+static void add_function(struct program *program, const struct binary_symbol *symbol,
+                         const struct ocaml_symbol *parsed)
+{
+    struct function *function = ARRAY_PUSH(program->functions);
+    *function = (struct function){
+        .symbol = symbol,
+        .parsed = *parsed,
+        .size = symbol->size,
+        .unit = intern_add(&program->units, 0, parsed->unit.text),
+        .decoded_ident = parsed->kind == OCAML_LAMBDA
+                             ? SPAN("fun")
+                             : keep_decoded(program, parsed->ident, SIZE_MAX),
+        .source = {NO_TEXT, NO_TEXT},
+        .scope = NO_TEXT,
+    };
+    function->ident = function->decoded_ident;
+}
+
+static void find_functions(struct program *program, const struct binary *binary)
+{
+    struct span unit = NO_TEXT;
+    const struct binary_symbol *ahead = binary->symbols.items;
+    const struct binary_symbol *end = ahead + binary->symbols.count;
+    ARRAY_EACH (symbol, binary->symbols) {
+        /* A unit's first function may sort before its marker.  */
+        for (; ahead < end && ahead->address <= symbol->address; ahead++) {
+            struct span name = ahead->name;
+            if (drop_unit_word(&name, "code_begin"))
+                unit = is_runtime_unit(name) ? NO_TEXT : name;
+        }
+        program->is_flambda |= !symbol->is_code && span_starts(symbol->name, "caml") &&
+                               span_ends(symbol->name, "_closure");
+        struct ocaml_symbol parsed;
+        bool is_alias = program->functions.count &&
+                        ARRAY_LAST(program->functions).symbol->address == symbol->address;
+        if (!symbol->is_code || is_alias || !parse_function(symbol->name, unit, &parsed))
+            continue;
+        add_function(program, symbol, &parsed);
+        if (!symbol->size && ahead < end)
+            ARRAY_LAST(program->functions).size = ahead->address - symbol->address;
+    }
+}
+
+/* False if the layout must be a newer one.  */
+static bool read_frametables(struct program *program, struct binary *binary,
+                             enum frame_layout layout)
+{
+    program->sites.count = 0;
+    program->has_unknown_frametable = false;
+    ARRAY_EACH (symbol, binary->symbols) {
+        struct span unit = symbol->name;
+        if (symbol->is_code || !drop_unit_word(&unit, "frametable") || is_runtime_unit(unit))
+            continue;
+        enum frametable_result result =
+            binary->is_64_bit && !binary->is_big_endian
+                ? frametable_read(binary_bytes_at(binary, symbol->address), layout, &program->sites)
+                : FRAMETABLE_UNKNOWN;
+        if (result == FRAMETABLE_IS_NEWER)
+            return false;
+        program->has_unknown_frametable |= result == FRAMETABLE_UNKNOWN;
+    }
+    return true;
+}
+
+/* The standard library always has items that show the layout of 5.2.  A plugin may not, and
+   then the dot of 5.1 and later is the only sign.  */
+static enum frame_layout likely_layout(const struct program *program)
+{
+    const struct function *first = program->functions.items;
+    bool has_dot =
+        span_at(first->symbol->name, strlen("caml") + first->parsed.unit.text.len) == '.';
+    return has_dot && intern_find(&program->units, 0, SPAN("Stdlib")) == NO_ID ? LAYOUT_5_2
+                                                                               : LAYOUT_4_11;
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+    const struct frame_site *a = left, *b = right;
+    if (a->return_address != b->return_address)
+        return COMPARE(a->return_address, b->return_address);
+    int order = position_compare(a->start, b->start);
+    return order ? order : span_compare(a->scope, b->scope);
+}
+
+static void find_sites(struct program *program, struct binary *binary)
+{
+    enum frame_layout layout = likely_layout(program);
+    if (!read_frametables(program, binary, layout))
+        read_frametables(program, binary, layout = LAYOUT_5_2);
+    if (program->sites.count && program->sites.items[0].return_address == 0) {
+        binary_relocate(binary);
+        read_frametables(program, binary, layout);
+    }
+    ARRAY_SORT(program->sites, compare_sites);
+}
+
+static void share_out_rows(struct program *program)
+{
+    const struct table_row *rows = program->lines.rows.items;
+    size_t at = 0, count = program->lines.rows.count;
+    ARRAY_EACH (function, program->functions) {
+        uint64_t address = function->symbol->address;
+        while (at < count && rows[at].address < address)
+            at++;
+        for (; at < count && rows[at].address - address < function->size; at++)
+            if (function->row_count++ == 0)
+                function->rows = &rows[at];
+    }
+}
+
+/* A call that ends a function returns to the address after it.  */
+static void share_out_sites(struct program *program)
+{
+    const struct frame_site *sites = program->sites.items;
+    size_t at = 0, count = program->sites.count;
+    ARRAY_EACH (function, program->functions) {
+        uint64_t address = function->symbol->address;
+        while (at < count && sites[at].return_address <= address)
+            at++;
+        for (; at < count && sites[at].return_address - address <= function->size; at++)
+            if (function->site_count++ == 0)
+                function->sites = &sites[at];
+    }
+}
+
+static void start_at_row(const struct program *program, struct function *function,
+                         const struct table_row *row)
+{
+    function->source = program->lines.sources.items[row->source];
+    function->start = (struct position){row->line, row->column};
+}
+
+static void start_in_file(const struct program *program, struct function *function,
+                          struct span file, struct position start)
+{
+    function->source = (struct table_source){file, NO_TEXT};
+    for (size_t i = 0; i < function->row_count; i++)
+        if (is_same_source(program->lines.sources.items[function->rows[i].source].file, file)) {
+            start_at_row(program, function, &function->rows[i]);
+            break;
+        }
+    function->start = start;
+}
+
+static const struct frame_site *earliest_site(const struct function *function)
+{
+    const struct frame_site *earliest = NULL;
+    for (size_t i = 0; i < function->site_count; i++) {
+        const struct frame_site *site = &function->sites[i];
+        if (site->start.line && site->file.len && !span_is(site->file, "_none_") &&
+            (!earliest || position_compare(site->start, earliest->start) < 0))
+            earliest = site;
+    }
+    return earliest;
+}
+
+/* Rows in other files are those of inlined functions.  */
+static const struct table_row *first_own_row(const struct program *program,
+                                             const struct function *function)
+{
+    struct span unit = function->parsed.unit.text;
+    for (size_t i = 0; i < function->row_count; i++) {
+        struct span file =
+            span_basename(program->lines.sources.items[function->rows[i].source].file);
+        struct span stem = span_take_field(&file, '.');
+        if (stem.len <= unit.len && strncasecmp(span_end(unit) - stem.len, stem.ptr, stem.len) == 0)
+            return &function->rows[i];
+    }
+    return NULL;
+}
+
+static void find_start(struct program *program, struct function *function)
+{
+    const struct ocaml_place *place = &function->parsed.place;
+    const struct frame_site *site;
+    const struct table_row *row = function->rows;
+    if (row && row->address == function->symbol->address && !function_is_entry(function)) {
+        start_at_row(program, function, row);
+        function->start_is_exact = true;
+    } else if (place->file_length) {
+        start_in_file(program, function, keep_decoded(program, place->file, place->file_length),
+                      (struct position){place->line, place->column});
+        function->start_is_exact = true;
+    } else if ((site = earliest_site(function))) {
+        start_in_file(program, function, site->file, site->start);
+    } else if ((row = first_own_row(program, function))) {
+        start_at_row(program, function, row);
+    }
+    if (function_is_entry(function))
+        function->start = (struct position){1, 0};
+}
+
+void program_read(struct program *program, struct binary *binary)
+{
+    find_functions(program, binary);
+    if (!program->functions.count)
+        return;
+    if (binary->debug_path)
+        line_table_read(&program->lines, binary->debug_path);
+    find_sites(program, binary);
+    share_out_rows(program);
+    share_out_sites(program);
+    ARRAY_EACH (function, program->functions)
+        find_start(program, function);
+}
+
+void program_free(struct program *program)
+{
+    ARRAY_FREE(program->functions);
+    ARRAY_FREE(program->sites);
+    intern_free(&program->units);
+    line_table_free(&program->lines);
+    arena_free(&program->texts);
+}

@@ -1,0 +1,66 @@
+/* The OCaml functions of a binary, each with the evidence that lies in its code: line rows and
+   frametable sites.  */
+#ifndef MLFILT_IMAGE_OCAML_PROGRAM_H
+#define MLFILT_IMAGE_OCAML_PROGRAM_H
+
+#include "demangle/ocaml.h"
+#include "image/binary.h"
+#include "image/line_table.h"
+#include "image/ocaml/frametable.h"
+
+struct function {
+    const struct binary_symbol *symbol;
+    struct ocaml_symbol parsed;
+    uint64_t size;
+    uint32_t unit;
+    struct span decoded_ident; /* "fun" for any lambda */
+    const struct table_row *rows;
+    const struct frame_site *sites;
+    size_t row_count, site_count;
+
+    /* Where it starts.  The file is empty if nothing says.  */
+    struct table_source source;
+    struct position start;
+    bool start_is_exact;
+
+    /* Set by naming.  */
+    struct span ident;           /* in the source: "f" for the compiler's "f_inner" */
+    struct span scope;           /* its own path; empty if it is not known */
+    const struct function *twin; /* that "f", which has the same definition */
+};
+
+struct program {
+    ARRAY(struct function) functions; /* by address */
+    struct intern units;              /* as the symbols spell them */
+    struct line_table lines;
+    frame_sites sites; /* by address */
+    bool has_unknown_frametable;
+    bool is_flambda; /* so one definition may have been compiled many times */
+    struct arena texts;
+};
+
+/* Whether SYMBOL is the label at either end of a unit's code.  */
+bool is_code_marker(const struct binary_symbol *symbol);
+
+/* Fill an all-zero PROGRAM, which then points into BINARY.  */
+void program_read(struct program *program, struct binary *binary);
+void program_free(struct program *program);
+
+static inline bool function_is_lambda(const struct function *function)
+{
+    return function->parsed.kind == OCAML_LAMBDA;
+}
+
+/* The top-level code of a unit.  */
+static inline bool function_is_entry(const struct function *function)
+{
+    return function->parsed.kind == OCAML_UNIT_SYMBOL;
+}
+
+/* The line table and the frametable may spell a file's folder differently.  */
+static inline bool is_same_source(struct span file, struct span other)
+{
+    return span_equal(span_basename(file), span_basename(other));
+}
+
+#endif
