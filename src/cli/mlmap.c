@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "image/map_writer.h"
+#include "image/mlton/mlton.h"
 #include "image/ocaml/ocaml.h"
 
 #include <getopt.h>
@@ -61,7 +62,9 @@ static struct job parse_options(int argc, char **argv)
 
 static bool write_names(const struct job *job, struct binary *binary, struct map_writer *writer)
 {
-    if (job->dump)
+    if (mlton_recognise(binary))
+        return mlton_write_map(binary, job->dump, writer);
+    if (job->dump && !binary->is_stripped)
         return diag_fail(job->program, 0, "not compiled by MLton, so --rssa is not for it");
     if (ocaml_recognise(binary))
         return ocaml_write_map(binary, writer);

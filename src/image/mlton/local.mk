@@ -1,0 +1,16 @@
+libimage_a_SOURCES += \
+	src/image/mlton/chunks.c src/image/mlton/chunks.h \
+	src/image/mlton/code.h \
+	src/image/mlton/describe.c src/image/mlton/describe.h \
+	src/image/mlton/dump.c src/image/mlton/dump.h \
+	src/image/mlton/entries.c src/image/mlton/entries.h \
+	src/image/mlton/flow.c src/image/mlton/flow.h \
+	src/image/mlton/layout.c src/image/mlton/layout.h \
+	src/image/mlton/match.c src/image/mlton/match.h \
+	src/image/mlton/mlton.c src/image/mlton/mlton.h \
+	src/image/mlton/pointers.c src/image/mlton/pointers.h \
+	src/image/mlton/sources.c src/image/mlton/sources.h \
+	src/image/mlton/transfer.c src/image/mlton/transfer.h
+
+dist_bin_SCRIPTS += contrib/mlton-map
+dist_man_MANS += man/mlton-map.1

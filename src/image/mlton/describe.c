@@ -1,0 +1,106 @@
+#include "image/mlton/describe.h"
+
+#include "demangle/mlton.h"
+
+#include <libiberty.h>
+#include <unistd.h>
+
+static const struct source *source_of(const struct dump *dump, uint32_t frame)
+{
+    return &dump->sources.all.items[dump->frames.items[frame].source];
+}
+
+/* The recursion is bounded by LIMIT_INLINING.  */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static uint32_t caller_number(struct describer *describer, uint32_t id)
+{
+    if (id == NO_ID)
+        return 0;
+    ARRAY_REACH(describer->caller_of_frame, id);
+    if (describer->caller_of_frame.items[id])
+        return describer->caller_of_frame.items[id];
+
+    const struct frame *frame = &describer->dump->frames.items[id];
+    uint32_t outer = caller_number(describer, frame->caller);
+    uint32_t known = intern_count(&describer->callers);
+    uint32_t index = intern_add(&describer->callers, outer,
+                                (struct span){(const char *)&frame->source, sizeof frame->source});
+    if (index == known) {
+        const struct source *source = source_of(describer->dump, id);
+        map_writer_caller(describer->writer, source->name, source->place, outer);
+    }
+    return describer->caller_of_frame.items[id] = index + 1;
+}
+
+/* MLton writes its dump in the folder where it runs, and names files from there.  */
+static struct span directory_of(struct describer *describer, struct span file)
+{
+    struct buf *path = &describer->directory;
+    char *dump = lrealpath(describer->dump->path);
+    buf_set(path, span_of(dump));
+    free(dump);
+    path->len -= span_basename(buf_span(path)).len;
+    size_t length = path->len;
+    buf_add(path, file);
+    bool is_there = length > 1 && file.ptr[0] != '/' && access(buf_string(path), F_OK) == 0;
+    return span_head(buf_span(path), is_there ? length - 1 : 0);
+}
+
+static uint32_t source_number(struct describer *describer, uint32_t frame)
+{
+    const struct source *source = source_of(describer->dump, frame);
+    if (source->is_basis || !source->place.file.len)
+        return 0;
+    uint32_t id = describer->dump->frames.items[frame].source;
+    ARRAY_REACH(describer->number_of_source, id);
+    uint32_t *number = &describer->number_of_source.items[id];
+    if (!*number)
+        *number = map_writer_source(describer->writer, source->place.file,
+                                    directory_of(describer, source->place.file));
+    return *number;
+}
+
+static struct map_entry describe_frame(struct describer *describer, uint32_t frame)
+{
+    const struct dump *dump = describer->dump;
+    const struct source *source = source_of(dump, frame);
+    struct map_entry entry = {.place = source->place, .source = source_number(describer, frame)};
+    if (source->is_branch && dump->frames.items[frame].caller != NO_ID) {
+        frame = dump->frames.items[frame].caller;
+        source = source_of(dump, frame);
+        if (span_equal(source->place.file, entry.place.file))
+            entry.defined_line = source->place.line;
+    }
+    entry.name = source->name;
+    entry.caller = caller_number(describer, dump->frames.items[frame].caller);
+    return entry;
+}
+
+static struct map_entry describe_label(struct describer *describer, struct span label)
+{
+    struct span stem = mlton_label_stem(label);
+    /* An anonymous function has only its number.  */
+    if (span_is(stem, "x"))
+        return (struct map_entry){.name = label};
+    describer->name.len = 0;
+    mlton_unspell(stem, &describer->name);
+    return (struct map_entry){.name = buf_span(&describer->name),
+                              .stamp = span_from(label, stem.len + 1)};
+}
+
+struct map_entry describe(struct describer *describer, const struct code_function *function,
+                          uint32_t frame)
+{
+    if (frame == NO_ID || describer->dump->frames.items[frame].source == NO_ID)
+        return describe_label(describer, function->label);
+    return describe_frame(describer, frame);
+}
+
+void describer_free(struct describer *describer)
+{
+    buf_free(&describer->name);
+    buf_free(&describer->directory);
+    intern_free(&describer->callers);
+    ARRAY_FREE(describer->caller_of_frame);
+    ARRAY_FREE(describer->number_of_source);
+}

@@ -1,0 +1,25 @@
+/* What a map says of a piece of ML code: its name, its place and what it was inlined into.  */
+#ifndef MLFILT_IMAGE_MLTON_DESCRIBE_H
+#define MLFILT_IMAGE_MLTON_DESCRIBE_H
+
+#include "image/map_writer.h"
+#include "image/mlton/code.h"
+#include "image/mlton/dump.h"
+
+/* Set the first two; the rest starts as zeros.  */
+struct describer {
+    struct map_writer *writer;
+    const struct dump *dump; /* empty if there is none */
+    struct buf name, directory;
+    struct intern callers;            /* by their own caller and source; the map's N is N - 1 */
+    ARRAY(uint32_t) caller_of_frame;  /* 0 until it is written */
+    ARRAY(uint32_t) number_of_source; /* likewise */
+};
+
+/* An entry without symbol or address, for code of FUNCTION that is charged to FRAME, which may
+   be NO_ID.  The lines that it refers to are written now.  It lasts until the next call.  */
+struct map_entry describe(struct describer *describer, const struct code_function *function,
+                          uint32_t frame);
+void describer_free(struct describer *describer);
+
+#endif

@@ -1,0 +1,13 @@
+/* The code of MLton's native generator, from the binary's symbols.  It is one stretch of labels
+   without type or size, in which each function's entry is followed by its blocks.  */
+#ifndef MLFILT_IMAGE_MLTON_LAYOUT_H
+#define MLFILT_IMAGE_MLTON_LAYOUT_H
+
+#include "image/mlton/code.h"
+
+/* The way in from C, which lies somewhere in the stretch.  NULL if there is none.  */
+const struct binary_symbol *layout_find_gate(const struct binary *binary);
+/* Fill an all-zero CODE, with the labels in the order of the binary's symbols.  */
+void layout_read(struct code *code, const struct binary *binary, const struct binary_symbol *gate);
+
+#endif

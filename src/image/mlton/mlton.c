@@ -1,0 +1,60 @@
+#include "image/mlton/mlton.h"
+
+#include "base/diag.h"
+#include "image/mlton/chunks.h"
+#include "image/mlton/entries.h"
+#include "image/mlton/layout.h"
+#include "image/mlton/match.h"
+
+#include <libiberty.h>
+#include <unistd.h>
+
+bool mlton_recognise(const struct binary *binary)
+{
+    return layout_find_gate(binary) || has_chunks(binary);
+}
+
+static bool read_code(struct code *code, struct binary *binary)
+{
+    const struct binary_symbol *gate = layout_find_gate(binary);
+    if (!gate)
+        return chunks_read(code, binary);
+    layout_read(code, binary, gate);
+    return code->labels.count ||
+           diag_fail(binary->path, 0, "its ML code has no labels; use a copy that is not stripped");
+}
+
+static bool use_dump(struct dump *dump, const char *path, struct code *code, struct binary *binary)
+{
+    struct reader input;
+    bool read = reader_open(&input, path) && dump_read(dump, &input);
+    reader_close(&input);
+    return read && match_dump(code, binary, dump);
+}
+
+bool mlton_write_map(struct binary *binary, const char *dump_path, struct map_writer *writer)
+{
+    char *usual_path = concat(binary->path, ".implementProfiling.pre.rssa", NULL);
+    if (!dump_path && access(usual_path, F_OK) == 0)
+        dump_path = usual_path;
+
+    struct code code = {0};
+    struct dump dump = {0};
+    bool known = read_code(&code, binary) &&
+                 (!dump_path || !code.labels.count || use_dump(&dump, dump_path, &code, binary));
+    if (known) {
+        if (!dump_path && code.labels.count)
+            diag_note_at(binary->path, 0,
+                         "no dump, so only compiled functions are named; for source functions and "
+                         "lines, compile with mlton-map, or with '-profile drop -keep-pass "
+                         "implementProfiling' and see --rssa");
+        map_writer_begin(writer, "mlton");
+        struct describer describer = {.writer = writer, .dump = &dump};
+        write_entries(&describer, binary, &code);
+        describer_free(&describer);
+    }
+    dump_free(&dump);
+    code_free(&code);
+    free(usual_path);
+    return known;
+}
