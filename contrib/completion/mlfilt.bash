@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Completion for mlfilt, mlmap and mlannotate.  It uses the bash-completion package.
+
+_mlfilt_offer() {
+    mapfile -t COMPREPLY < <(compgen -W "$1" -- "$cur")
+}
+
+_mlfilt() {
+    # shellcheck disable=SC2034 # _init_completion sets them all
+    local cur prev words cword split program=${1##*/}
+    _init_completion -s || return
+
+    # An optional value must follow an equals sign.
+    [[ $split == false && $prev == --@(merge|color) ]] && prev=
+    case "$program $prev" in
+    *' -'[meo] | *' --'@(map|exe|input|output|rssa)) _filedir ;;
+    *' -I' | *' --'@(include|tree|debug-dir)) _filedir -d ;;
+    *' --'@(event|image|threshold|context)) ;;
+    'mlfilt --merge') _mlfilt_offer 'function module file category' ;;
+    'mlfilt --to') _mlfilt_offer 'text json csv folded' ;;
+    'mlfilt '@(-s|--format)) _mlfilt_offer 'none auto gnu-v3 java gnat dlang rust' ;;
+    'mlannotate --to') _mlfilt_offer 'source quickfix json html callgrind' ;;
+    'mlannotate --color') _mlfilt_offer 'auto always never' ;;
+    *)
+        if [[ $cur == -* ]]; then
+            _mlfilt_offer "$("${1/#\~/$HOME}" --help 2>/dev/null |
+                sed -En 's/^  (-., |    )(--[a-z-]+=?).*/\2/p')"
+            [[ ${COMPREPLY-} != *= ]] || compopt -o nospace
+        elif [[ $program != mlfilt ]]; then
+            _filedir
+        fi
+        ;;
+    esac
+}
+
+complete -F _mlfilt mlfilt mlmap mlannotate
