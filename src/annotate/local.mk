@@ -22,3 +22,19 @@ page.css.inc: src/annotate/page.css
 page.js.inc: src/annotate/page.js
 	$(AS_C_STRING) $(srcdir)/src/annotate/page.js >$@
 $(mlannotate_OBJECTS): page.css.inc page.js.inc
+
+emacslispdir = $(datadir)/emacs/site-lisp
+dist_emacslisp_DATA = contrib/emacs/mlannotate.el
+
+# One folder, to add to 'runtimepath' in Vim or Neovim.
+vimplugindir = $(pkgdatadir)/vim/plugin
+dist_vimplugin_DATA = contrib/vim/plugin/mlannotate.vim
+vimautoloaddir = $(pkgdatadir)/vim/autoload
+dist_vimautoload_DATA = contrib/vim/autoload/mlannotate.vim
+vimhelpdir = $(pkgdatadir)/vim/doc
+dist_vimhelp_DATA = contrib/vim/doc/mlannotate.txt
+
+vscodedir = $(pkgdatadir)/vscode
+dist_vscode_DATA = contrib/vscode/tasks.json
+
+dist_man_MANS += man/mlannotate.1
