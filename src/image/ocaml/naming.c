@@ -58,6 +58,10 @@ static struct function *closure_made(struct file_functions functions, const stru
 static struct span scope_by_site(struct file_functions functions, const struct function *function,
                                  const struct frame_site *site, struct span ident)
 {
+    /* A local function that is used once may have been moved here from further up.  */
+    if (function->start_is_exact && position_compare(site->start, function->start) < 0 &&
+        function_is_lambda(function))
+        return NO_TEXT;
     const struct function *child = closure_made(functions, function, site);
     struct span scope =
         child && !function_is_lambda(child) ? scope_parent(site->scope) : site->scope;
@@ -76,8 +80,7 @@ static struct span shortest_scope(struct file_functions functions, const struct 
     struct span shortest = NO_TEXT;
     for (size_t i = 0; i < function->site_count; i++) {
         const struct frame_site *site = &function->sites[i];
-        if (shortest.len && site->scope.ptr == site[-1].scope.ptr && !site->allocates &&
-            !site[-1].allocates)
+        if (site->scope.ptr == shortest.ptr && site->scope.len == shortest.len && !site->allocates)
             continue;
         struct span scope = scope_by_site(functions, function, site, ident);
         if (scope.len && (!shortest.len || scope.len < shortest.len))
@@ -86,11 +89,28 @@ static struct span shortest_scope(struct file_functions functions, const struct 
     return shortest;
 }
 
+/* A functor that has a signature is a lambda which makes the members of a module.  */
+static struct span functor_scope(const struct function *function)
+{
+    struct span shortest = NO_TEXT;
+    for (size_t i = 0; i < function->site_count; i++) {
+        struct span scope = function->sites[i].scope, module = scope_modules(scope);
+        struct span member = span_from(scope, module.len + 1);
+        if (member.len && !span_starts(member, LAMBDA_PART) &&
+            (!shortest.len || module.len < shortest.len))
+            shortest = module;
+    }
+    return scope_parent(shortest).len ? shortest : NO_TEXT;
+}
+
 /* A method is a lambda to the compiler, but one without a row at its start.  A lazy value, the
    body of a "let*" and a partial application have the scope around them.  */
 static struct span lambda_scope(struct program *program, const struct function *function,
                                 struct span scope)
 {
+    struct span functor = scope_modules(scope).len == scope.len ? functor_scope(function) : NO_TEXT;
+    if (functor.len)
+        return functor;
     struct span last = scope_last_part(scope);
     bool is_method = !function->start_is_exact && !is_upper(span_at(last, 0)) &&
                      (function->row_count || (span_find(last, '#') && last.ptr[0] != '('));

@@ -20,7 +20,7 @@ struct nesting {
     ARRAY(struct mark) marks;
     ARRAY(const struct mark *) open; /* those that may reach the current one; innermost last */
     const struct mark *previous;     /* the nearest that starts before it */
-    struct span previous_scope;      /* the nearest that is known */
+    const struct mark *known;        /* the nearest of those that has a scope */
     struct intern modules;
     ARRAY(int64_t) margins; /* of each of those, the least of its members */
 };
@@ -48,6 +48,11 @@ struct span scope_inside(struct program *program, struct span parent,
 static struct span scope_of(const struct mark *mark)
 {
     return mark->site ? mark->site->scope : mark->owner->scope;
+}
+
+static struct span scope_of_known(const struct nesting *nesting)
+{
+    return nesting->known ? scope_of(nesting->known) : NO_TEXT;
 }
 
 static void add_mark(struct nesting *nesting, struct mark mark, struct position *reach)
@@ -141,19 +146,33 @@ static void note_margin(struct nesting *nesting, const struct function *function
         nesting->margins.items[id] = margin_of(function);
 }
 
-/* Between two things in one module, and indented no more than its known members.  */
-static struct span module_around(const struct nesting *nesting, const struct mark *mark)
+/* The block of a "struct" is allocated at a site that spans it and has the scope outside it.  */
+static bool may_be_block_of(const struct mark *mark, struct span module)
 {
-    struct span before = nesting->previous_scope, after = mark->next_scope;
+    return mark && mark->kind == MARK_ALLOCATION &&
+           span_equal(mark->site->scope, scope_parent(module));
+}
+
+/* The one module that both what is before MARK and what is after it allow.  */
+static struct span module_between(const struct nesting *nesting, const struct mark *mark,
+                                  const struct mark *around)
+{
+    struct span before = scope_of_known(nesting), after = mark->next_scope;
     struct span known = before.len ? before : after, unit = scope_take_part(&known);
-    struct span module = before.len ? scope_modules(before) : unit;
-    if (!span_equal(module, after.len ? scope_modules(after) : unit))
-        return NO_TEXT;
-    uint32_t id = intern_find(&nesting->modules, 0, module);
-    if (id == NO_ID)
-        return NO_TEXT;
-    int64_t excess = margin_of(mark->owner) - nesting->margins.items[id];
-    return excess <= 0 ? module : NO_TEXT;
+    struct span earlier = before.len ? scope_modules(before) : unit;
+    struct span later = after.len ? scope_modules(after) : unit;
+    if (span_equal(earlier, later) || may_be_block_of(around, earlier))
+        return earlier;
+    return later.len < after.len && may_be_block_of(nesting->known, later) ? later : NO_TEXT;
+}
+
+/* If it is indented further than the module's known members, it may be in another.  */
+static struct span module_of(const struct nesting *nesting, const struct mark *mark,
+                             const struct mark *around)
+{
+    struct span module = module_between(nesting, mark, around);
+    uint32_t id = module.len ? intern_find(&nesting->modules, 0, module) : NO_ID;
+    return id != NO_ID && margin_of(mark->owner) <= nesting->margins.items[id] ? module : NO_TEXT;
 }
 
 /* Its methods are not told from its lambdas.  */
@@ -168,13 +187,13 @@ static struct span scope_of_named(struct nesting *nesting, const struct mark *ma
 {
     const struct function *function = mark->owner;
     struct span own = scope_from_contents(function, mark->next_scope);
-    if (own.len && !scope_holds(own, nesting->previous_scope))
+    if (own.len && !scope_holds(own, scope_of_known(nesting)))
         return own;
     struct span parent = around ? scope_of(around) : NO_TEXT;
     if (around && (!parent.len || is_class(around)))
         return NO_TEXT;
     if (scope_modules(parent).len == parent.len)
-        parent = module_around(nesting, mark);
+        parent = module_of(nesting, mark, around);
     return scope_inside(nesting->program, parent, function);
 }
 
@@ -182,8 +201,9 @@ static struct span scope_of_named(struct nesting *nesting, const struct mark *ma
    line, or indented on the next.  */
 static bool is_argument_of(const struct mark *call, struct position at)
 {
-    return !call->site && (at.line == call->start.line || (at.line == call->start.line + 1 &&
-                                                           at.column == call->start.column + 2));
+    return (!call->site || !function_is_entry(call->owner)) &&
+           (at.line == call->start.line ||
+            (at.line == call->start.line + 1 && at.column == call->start.column + 2));
 }
 
 /* A lambda is mostly an argument, so the mark before it is the call that its parent makes.  */
@@ -224,9 +244,13 @@ static void sweep(struct nesting *nesting)
         if (mark->kind != MARK_ROW) {
             *ARRAY_PUSH(nesting->open) = mark;
             if (scope_of(mark).len)
-                nesting->previous_scope = scope_of(mark);
+                nesting->known = mark;
         }
-        nesting->previous = mark;
+        /* A site knows more than the row for the same call.  */
+        const struct mark *previous = nesting->previous;
+        if (mark->kind != MARK_ROW || !previous || previous->owner != owner ||
+            position_compare(previous->start, mark->start) != 0)
+            nesting->previous = mark;
     }
 }
 
@@ -237,7 +261,7 @@ void name_by_nesting(struct program *program, struct file_functions functions)
         needed |= functions.items[i]->start_is_exact && !functions.items[i]->scope.len;
     if (!needed)
         return;
-    struct nesting nesting = {.program = program, .previous_scope = NO_TEXT};
+    struct nesting nesting = {.program = program};
     for (size_t i = 0; i < functions.count; i++) {
         add_marks(&nesting, functions.items[i]);
         note_margin(&nesting, functions.items[i]);
