@@ -27,6 +27,8 @@ libcore_a_SOURCES = \
 	src/base/array.h \
 	src/base/buf.c \
 	src/base/buf.h \
+	src/base/cache.c \
+	src/base/cache.h \
 	src/base/diag.c \
 	src/base/diag.h \
 	src/base/hash.h \
@@ -108,6 +110,8 @@ libcore_a_SOURCES = \
 	src/report/filter/held_table.h \
 	src/report/filter/loose_rows.c \
 	src/report/filter/loose_rows.h \
+	src/report/filter/samples.c \
+	src/report/filter/samples.h \
 	src/report/filter/scan.c \
 	src/report/filter/scan.h \
 	src/report/merge/convert.c \

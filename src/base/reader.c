@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* Small enough that a block is still in the processor's cache when it is written.  */
-enum { BLOCK = 128 * KIB };
+enum { BLOCK = 64 * KIB };
 
 static ssize_t read_more(int fd, struct buf *buf, size_t most)
 {

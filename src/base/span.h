@@ -48,7 +48,9 @@ static inline bool is_word(int c)
 /* Lower case only, as compilers and profilers write it.  */
 static inline bool is_hex(int c)
 {
-    return is_digit(c) || (c >= 'a' && c <= 'f');
+    /* A bit for each from '0' on: two ranges would be a branch that no address predicts.  */
+    unsigned bit = (unsigned)(c - '0');
+    return bit < 64 && (UINT64_C(0x7e0000000003ff) >> bit & 1);
 }
 
 static inline bool is_space(int c)
@@ -78,7 +80,7 @@ static inline bool is_one_of(int c, const char *set)
 
 static inline unsigned hex_value(int c)
 {
-    return (unsigned)(is_digit(c) ? c - '0' : c - 'a' + 10);
+    return (unsigned)(c % 16 + c / 64 * 9);
 }
 
 static inline struct span span_of(const char *text)

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK = 256 * KIB, LONG_RUN = 16 * KIB };
+enum { LONG_RUN = 16 * KIB };
 
 /* The half-written file, which no way of ending may leave behind.  */
 static char *volatile temporary;
@@ -102,12 +102,6 @@ void writer_flush(struct writer *writer)
 {
     write_all(writer, buf_span(&writer->buf));
     writer->buf.len = 0;
-}
-
-void writer_drain(struct writer *writer)
-{
-    if (writer->buf.len >= BLOCK)
-        writer_flush(writer);
 }
 
 void writer_pass(struct writer *writer, struct span text)

@@ -5,6 +5,8 @@
 
 #include "base/buf.h"
 
+enum { WRITER_BLOCK = 256 * 1024 };
+
 struct writer {
     struct buf buf;
     int fd;
@@ -18,8 +20,13 @@ bool writer_open(struct writer *writer, const char *path);
 /* Add TEXT; a long run goes out without being copied.  */
 void writer_pass(struct writer *writer, struct span text);
 void writer_flush(struct writer *writer);
-/* Flush if a block has gathered.  */
-void writer_drain(struct writer *writer);
 void writer_close(struct writer *writer);
+
+/* Flush if a block has gathered.  */
+static inline void writer_drain(struct writer *writer)
+{
+    if (writer->buf.len >= WRITER_BLOCK)
+        writer_flush(writer);
+}
 
 #endif

@@ -152,6 +152,7 @@ static bool filter(struct job *job, char **symbols, struct reader *input, struct
     struct profile seen = {0};
     struct report report;
     report_init(&report, input->name, &namer->resolver);
+    report.samples.without_spots = true;
     namer->observer = stats ? stats_observe : NULL;
     namer->observer_context = &seen;
     if (*symbols)

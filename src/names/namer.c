@@ -2,33 +2,24 @@
 
 #include "base/limits.h"
 
-/* Past either, the cache starts again.  With its index it stays under 20 MB.  */
-enum { MOST_CACHED = 128 * KIB - 1, MOST_CACHED_BYTES = 12 * MIB };
+enum { MOST_IMAGES = 16 * KIB, MOST_IMAGE_BYTES = 2 * MIB };
 
-static void forget(struct namer *namer)
+static void switch_image(struct namer *namer, struct span image)
 {
-    intern_free(&namer->images);
-    intern_free(&namer->symbols);
-    arena_free(&namer->texts);
-    namer->spelled.count = 0;
-    namer->last_image = NO_TEXT;
-    namer->last_image_id = 0;
-}
-
-static bool is_full(const struct namer *namer)
-{
-    return namer->spelled.count + intern_count(&namer->images) >= MOST_CACHED ||
-           namer->texts.bytes + namer->symbols.texts.bytes + namer->images.texts.bytes >
-               MOST_CACHED_BYTES;
+    if (intern_count(&namer->images) >= MOST_IMAGES ||
+        namer->images.texts.bytes > MOST_IMAGE_BYTES) {
+        intern_free(&namer->images);
+        cache_free(&namer->spelled);
+    }
+    uint32_t id = intern_add(&namer->images, 0, image);
+    namer->last_image = intern_text(&namer->images, id);
+    namer->last_image_id = id + 1;
 }
 
 static uint32_t cache_tag(struct namer *namer, struct symbol symbol, enum style style)
 {
-    if (symbol.image.len && !span_equal(symbol.image, namer->last_image)) {
-        uint32_t id = intern_add(&namer->images, 0, symbol.image);
-        namer->last_image = intern_text(&namer->images, id);
-        namer->last_image_id = id + 1;
-    }
+    if (symbol.image.len && !same_text(symbol.image, namer->last_image))
+        switch_image(namer, symbol.image);
     return (symbol.image.len ? namer->last_image_id : 0) << 4 | symbol.form << 1 | style;
 }
 
@@ -51,20 +42,20 @@ struct span namer_spell(struct namer *namer, struct symbol symbol, enum style st
 {
     if (symbol.text.len > LIMIT_SYMBOL || symbol.image.len > LIMIT_SYMBOL)
         return work_out(namer, symbol, style);
-    if (is_full(namer))
-        forget(namer);
-    uint32_t id = intern_add(&namer->symbols, cache_tag(namer, symbol, style), symbol.text);
-    if (id == namer->spelled.count) {
-        struct span spelled = arena_copy(&namer->texts, work_out(namer, symbol, style));
-        *ARRAY_PUSH(namer->spelled) = spelled;
-    }
-    return namer->spelled.items[id];
+    uint32_t tag = cache_tag(namer, symbol, style);
+    struct span spelled;
+    if (cache_get(&namer->spelled, tag, symbol.text, &spelled))
+        return spelled;
+    spelled = work_out(namer, symbol, style);
+    if (spelled.len <= LIMIT_NAME)
+        cache_put(&namer->spelled, tag, symbol.text, spelled);
+    return spelled;
 }
 
 void namer_free(struct namer *namer)
 {
-    forget(namer);
-    ARRAY_FREE(namer->spelled);
+    cache_free(&namer->spelled);
+    intern_free(&namer->images);
     buf_free(&namer->scratch);
     resolver_free(&namer->resolver);
 }

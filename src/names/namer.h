@@ -3,6 +3,7 @@
 #ifndef MLFILT_NAMES_NAMER_H
 #define MLFILT_NAMES_NAMER_H
 
+#include "base/cache.h"
 #include "names/spelling.h"
 
 /* Told of each symbol that is not in the cache.  */
@@ -14,9 +15,8 @@ struct namer {
     name_observer *observer;
     void *observer_context;
 
-    struct intern images, symbols;
-    ARRAY(struct span) spelled;
-    struct arena texts;
+    struct cache spelled;
+    struct intern images; /* their numbers are in the cache's tags */
     struct span last_image;
     uint32_t last_image_id;
     struct buf scratch;

@@ -1,5 +1,6 @@
 #include "report/dialects/perf_script.h"
 
+#include "base/hash.h"
 #include "names/image_name.h"
 
 /* perf right-aligns these in fields at least this wide.  */
@@ -60,6 +61,7 @@ static bool read_timed_header(struct span text, struct script_header *out)
             break;
     }
     out->command = command_of(before);
+    out->numbers = span_between(span_end(before), rest.ptr);
 
     struct span after = rest, word = span_take_word(&after);
     if (span_to_number(word, 10, &out->period)) {
@@ -69,6 +71,7 @@ static bool read_timed_header(struct span text, struct script_header *out)
             rest = after;
         else
             out->period = 1;
+        out->numbers = span_between(out->numbers.ptr, rest.ptr);
         word = span_take_word(&after);
     }
     if (span_drop(&word, ":")) {
@@ -109,6 +112,21 @@ struct script_header script_known_header(struct span text)
     if (!read_timed_header(text, &header))
         read_untimed_header(text, &header);
     return header;
+}
+
+bool script_header_repeats(struct span text, struct span model, struct span numbers,
+                           uint64_t *period)
+{
+    if (text.len != model.len || !numbers.len)
+        return false;
+    size_t start = (size_t)(numbers.ptr - model.ptr), end = start + numbers.len;
+    struct span head = span_head(text, end);
+    return same_text(span_head(text, start), span_head(model, start)) &&
+           same_text(span_from(text, end), span_from(model, end)) &&
+           (span_last(numbers) == ':'
+                ? span_last(head) == ':'
+                : span_to_number(span_drop_while(&head, is_digit), 10, period) &&
+                      span_last(head) == ' ');
 }
 
 /* An image's name may have brackets of its own, such as " (deleted)".  */
@@ -157,6 +175,10 @@ static bool is_bare_frame(const struct script_frame *frame)
     /* A period and an event look like an address and a symbol.  */
     if (span_last(frame->symbol) == ':')
         return false;
+    /* nm pads an address with zeros, and puts a letter before the symbol.  */
+    if ((frame->address.len > 1 && frame->address.ptr[0] == '0') ||
+        span_at(frame->symbol, 1) == ' ')
+        return false;
     struct span fields = frame->before;
     size_t width = span_drop_while(&fields, is_blank).len + frame->address.len;
     if (!fields.len)
@@ -164,9 +186,9 @@ static bool is_bare_frame(const struct script_frame *frame)
                !span_starts(frame->symbol, "[k]");
     if (script_read_header(frame->before, &header))
         return !span_trim(header.rest).len;
-    /* A table has percentages, and nm a letter before the symbol.  */
-    return width == ADDRESS_WIDTH + 2 && frame->symbol.len > 1 && !span_find(fields, '%') &&
-           !span_find(fields, '\t') && !span_find(frame->symbol, ' ');
+    /* A table's rows have percentages.  */
+    return width == ADDRESS_WIDTH + 2 && !span_find(fields, '%') && !span_find(fields, '\t') &&
+           !span_find(frame->symbol, ' ');
 }
 
 static bool read_final_frame(struct span text, struct script_frame *out)
@@ -207,9 +229,44 @@ static bool read_inner_frame(struct span text, struct script_frame *out)
            span_trim(header.rest).ptr == out->address.ptr;
 }
 
+/* Blanks and then digits, after a blank.  The loop has a fixed length so that compilers
+   vectorise it.  */
+static inline bool is_address_field(const char *field)
+{
+    unsigned char faults = 0;
+    for (int i = 0; i < ADDRESS_WIDTH; i++) {
+        unsigned char c = (unsigned char)field[i], before = (unsigned char)field[i - 1];
+        faults |= (unsigned char)(((unsigned char)(c - '0') > 9) & ((unsigned char)(c - 'a') > 5) &
+                                  ((c != ' ') | (before > ' ')));
+    }
+    return !faults && is_blank(field[-1]) && field[ADDRESS_WIDTH - 1] != ' ';
+}
+
+/* Nearly every line ends in "ADDRESS SYMBOL+0xOFFSET (/IMAGE)", with no other blank.  */
+static inline bool read_usual_frame(struct span text, struct script_frame *out)
+{
+    const char *blank = span_drop(&text, ")") ? span_find_last(text, ' ') : NULL;
+    if (!blank || blank[1] != '(' || (blank[2] != '/' && blank[2] != '['))
+        return false;
+    struct span image = span_between(blank + 2, span_end(text));
+    text = span_between(text.ptr, blank);
+    struct span offset = span_drop_while(&text, is_hex);
+    blank = offset.len && span_drop(&text, "+0x") ? span_find_last(text, ' ') : NULL;
+    if (!blank || blank + 1 == span_end(text) || blank - text.ptr <= ADDRESS_WIDTH ||
+        !is_address_field(blank - ADDRESS_WIDTH))
+        return false;
+    *out = (struct script_frame){.before = span_between(text.ptr, blank - ADDRESS_WIDTH),
+                                 .address = {blank - ADDRESS_WIDTH, ADDRESS_WIDTH},
+                                 .symbol = span_between(blank + 1, span_end(text)),
+                                 .offset = offset,
+                                 .image = image};
+    return true;
+}
+
 bool script_read_frame(struct span text, struct script_frame *out)
 {
-    return read_final_frame(text, out) || read_inner_frame(text, out);
+    return read_usual_frame(text, out) ||
+           (!span_ends(text, ": ") && (read_final_frame(text, out) || read_inner_frame(text, out)));
 }
 
 struct symbol script_frame_symbol(const struct script_frame *frame, struct resolver *resolver,
@@ -218,12 +275,13 @@ struct symbol script_frame_symbol(const struct script_frame *frame, struct resol
     struct symbol symbol = {frame->symbol, frame->image, FORM_PERF};
     if (frame->inlined)
         symbol.image = buf_span(program);
-    else if (!span_equal(frame->image, buf_span(program)) && !image_is_shared(frame->image))
+    else if (!same_text(frame->image, buf_span(program)) && !image_is_shared(frame->image))
         buf_set(program, frame->image);
 
     /* In a call chain, some versions of perf print offsets in the file.  */
     uint64_t address;
-    if (span_is(symbol.text, "[unknown]") && span_to_number(frame->address, 16, &address))
+    if (span_is(symbol.text, "[unknown]") &&
+        span_to_number(span_trim(frame->address), 16, &address))
         resolve_address(resolver, symbol.image, address,
                         span_trim(frame->before).len ? ADDRESS_IN_MEMORY : ADDRESS_OF_EITHER_KIND,
                         &symbol.text, offset);

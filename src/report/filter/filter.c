@@ -4,46 +4,12 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "report/dialects/folded.h"
-#include "report/dialects/perf_script.h"
 #include "report/filter/scan.h"
 
 void filter_init(struct filter *filter, struct namer *namer, struct writer *out)
 {
     *filter = (struct filter){.namer = namer, .out = out};
     cues_init(&filter->cues);
-}
-
-static bool take_frame(struct filter *filter, struct span raw)
-{
-    struct script_frame frame;
-    if (!script_read_frame(span_without_newline(raw), &frame) || span_find(frame.symbol, '\033'))
-        return false;
-    uint64_t offset;
-    struct symbol symbol =
-        script_frame_symbol(&frame, &filter->namer->resolver, &filter->program, &offset);
-    /* perf indents a frame or puts a header before it; anything else only looks like one.  */
-    bool in_stack = frame.before.len || filter->last == LAST_SAMPLE;
-    struct span name = namer_spell(filter->namer, symbol, in_stack ? STYLE_FRAME : STYLE_TEXT);
-    struct buf *out = &filter->out->buf;
-    buf_add(out, span_between(raw.ptr, frame.symbol.ptr));
-    buf_add(out, name.len ? name : symbol.text);
-    buf_add(out, span_between(span_end(frame.symbol), span_end(raw)));
-    filter->last = in_stack ? LAST_SAMPLE : LAST_TEXT;
-    return true;
-}
-
-/* A command may be called anything, a symbol included.  */
-static bool take_sample_header(struct filter *filter, struct span raw)
-{
-    struct script_header header;
-    if (!script_read_header(span_without_newline(raw), &header) || !header.event.len ||
-        (span_trim(header.rest).len && filter->last != LAST_SAMPLE))
-        return false;
-    struct buf *out = &filter->out->buf;
-    buf_add(out, span_between(raw.ptr, header.rest.ptr));
-    scan_text(filter->namer, span_between(header.rest.ptr, span_end(raw)), NO_TEXT, NULL, out);
-    filter->last = LAST_SAMPLE;
-    return true;
 }
 
 static bool take_folded(struct filter *filter, struct span raw, struct span text)
@@ -117,20 +83,8 @@ static void take_text(struct filter *filter, struct span raw, struct span text)
               is_identifier ? &filter->identifiers : NULL, &filter->out->buf);
 }
 
-static void take_line(struct filter *filter, struct span raw)
+static void take_other_line(struct filter *filter, struct span raw)
 {
-    if (filter->held.table.dialect &&
-        held_table_take(&filter->held, raw, filter->namer, filter->out))
-        return;
-    if (take_frame(filter, raw))
-        return;
-    if (filter->last == LAST_SAMPLE && raw.len == 1) {
-        buf_add(&filter->out->buf, raw);
-        return;
-    }
-    if (take_sample_header(filter, raw))
-        return;
-
     if (table_open(&filter->held.table, raw, &filter->preamble)) {
         loose_rows_end(&filter->loose);
         held_table_take(&filter->held, raw, filter->namer, filter->out);
@@ -147,6 +101,21 @@ static void take_line(struct filter *filter, struct span raw)
     filter->last = LAST_TEXT;
     if (!take_xml(filter, raw, text))
         take_text(filter, raw, text);
+}
+
+static void take_some(struct filter *filter, struct span *lines)
+{
+    struct span rest = *lines, raw = span_take_line(&rest);
+    if (filter->held.table.dialect &&
+        held_table_take(&filter->held, raw, filter->namer, filter->out)) {
+        *lines = rest;
+    } else if (samples_take(&filter->samples, lines, filter->namer, filter->out)) {
+        filter->last = LAST_OTHER;
+    } else {
+        filter->samples.in_stack = false;
+        take_other_line(filter, raw);
+        *lines = rest;
+    }
 }
 
 static struct span take_lines_without_cue(const struct filter *filter, struct span *lines)
@@ -167,7 +136,7 @@ void filter_lines(struct filter *filter, struct span lines)
         if (filter->last == LAST_TEXT && !scan_needs_every_word(filter->namer))
             writer_pass(filter->out, take_lines_without_cue(filter, &lines));
         if (lines.len)
-            take_line(filter, span_take_line(&lines));
+            take_some(filter, &lines);
         writer_drain(filter->out);
     }
 }
@@ -188,7 +157,7 @@ void filter_finish(struct filter *filter)
     opreport_xml_free(&filter->xml);
     preamble_free(&filter->preamble);
     clashes_free(&filter->identifiers);
-    buf_free(&filter->program);
+    buf_free(&filter->samples.program);
     buf_free(&filter->text_image);
 }
 

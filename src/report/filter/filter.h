@@ -7,9 +7,10 @@
 #include "report/filter/cues.h"
 #include "report/filter/held_table.h"
 #include "report/filter/loose_rows.h"
+#include "report/filter/samples.h"
 
 /* What the line before was.  Unless it was text, the next is read even without a cue.  */
-enum last_line { LAST_TEXT, LAST_SAMPLE, LAST_FOLDED, LAST_OTHER };
+enum last_line { LAST_TEXT, LAST_FOLDED, LAST_OTHER };
 
 struct filter {
     struct namer *namer;
@@ -19,9 +20,9 @@ struct filter {
     struct preamble preamble;
     struct held_table held;
     struct loose_rows loose;
+    struct samples samples;
     struct opreport_xml xml;
     struct clashes identifiers; /* in formats whose readers add up by name */
-    struct buf program;         /* of perf script's frames */
     struct buf text_image;      /* of perf annotate's listing */
     bool said_line_limit;
 };

@@ -104,6 +104,7 @@ bool convert(const struct conversion *conversion, struct namer *namer, struct re
     struct report report;
     start(&report, conversion, input->name, &namer->resolver);
     report.samples.whole_stacks = conversion->format == FORMAT_FOLDED;
+    report.samples.without_spots = true;
     report.stacks.keep_folded_whole = conversion->format == FORMAT_TEXT;
     bool with_categories = conversion->format == FORMAT_JSON || conversion->format == FORMAT_CSV;
     bool done = labeler_init(&labeler, namer, conversion->merge, with_categories) &&

@@ -1,5 +1,7 @@
 #include "report/merge/profile.h"
 
+#include "base/hash.h"
+
 enum { FORM_BITS = 3 };
 
 /* A sample's key is this and then its sites.  The event is the key's tag.  */
@@ -31,14 +33,20 @@ static struct span text_of(const struct profile *profile, uint32_t number)
     return number ? intern_text(&profile->texts, number - 1) : NO_TEXT;
 }
 
+static inline uint32_t recurring_number(struct profile *profile, struct numbered_text *last,
+                                        struct span text)
+{
+    if (!same_text(text, last->text)) {
+        last->number = text_number(profile, text);
+        last->text = text_of(profile, last->number);
+    }
+    return last->number;
+}
+
 uint32_t profile_site(struct profile *profile, struct symbol symbol)
 {
-    if (!span_equal(symbol.image, profile->last_image)) {
-        profile->last_image_id = text_number(profile, symbol.image);
-        profile->last_image = text_of(profile, profile->last_image_id);
-    }
-    return intern_add(&profile->sites, profile->last_image_id << FORM_BITS | symbol.form,
-                      symbol.text);
+    uint32_t image = recurring_number(profile, &profile->last_image, symbol.image);
+    return intern_add(&profile->sites, image << FORM_BITS | symbol.form, symbol.text);
 }
 
 uint32_t profile_site_count(const struct profile *profile)
@@ -63,8 +71,9 @@ static bool add_amount(struct amount *sum, const struct amount *amount)
 
 bool profile_add(struct profile *profile, const struct sample *sample)
 {
-    struct key_head head = {.command = text_number(profile, sample->command)};
-    if (!profile->whole_stacks) {
+    struct key_head head = {.command =
+                                recurring_number(profile, &profile->last_command, sample->command)};
+    if (!profile->whole_stacks && !profile->without_spots) {
         head.has_offset = sample->spot.has_offset;
         head.offset = sample->spot.has_offset ? sample->spot.offset : 0;
         head.place = text_number(profile, sample->spot.place);
@@ -128,5 +137,6 @@ void profile_free(struct profile *profile)
     intern_free(&profile->sites);
     intern_free(&profile->samples);
     buf_free(&profile->key);
-    *profile = (struct profile){.whole_stacks = profile->whole_stacks};
+    *profile = (struct profile){.whole_stacks = profile->whole_stacks,
+                                .without_spots = profile->without_spots};
 }

@@ -36,14 +36,19 @@ struct sample {
     struct amount amount;
 };
 
+struct numbered_text {
+    struct span text;
+    uint32_t number;
+};
+
 struct profile {
     bool whole_stacks; /* keep every frame and no spot, or else the innermost and its spot */
+    bool without_spots;
     ARRAY(struct event) events;
     struct intern event_names, texts, sites, samples;
     ARRAY(struct amount) amounts;
     struct buf key;
-    struct span last_image;
-    uint32_t last_image_id;
+    struct numbered_text last_image, last_command;
 };
 
 /* A site is a symbol in an image.  Sites and samples are numbered from 0.  */

@@ -23,7 +23,26 @@ static void close_sample(struct stack_reader *reader)
     reader->sites.count = 0;
 }
 
-static void open_sample(struct stack_reader *reader, const struct script_header *header)
+static void open_sample(struct stack_reader *reader, uint64_t period)
+{
+    reader->sample.amount = (struct amount){1, period, 0};
+    reader->sample.spot = (struct spot){0};
+    reader->is_open = true;
+    reader->is_flat = false;
+}
+
+static bool open_like_last(struct stack_reader *reader, struct span text)
+{
+    uint64_t period = 1;
+    if (!script_header_repeats(text, buf_span(&reader->header), reader->header_numbers, &period))
+        return false;
+    close_sample(reader);
+    open_sample(reader, period);
+    return true;
+}
+
+static void open_with_header(struct stack_reader *reader, struct span text,
+                             const struct script_header *header)
 {
     struct profile *profile = reader->profile;
     struct sample *sample = &reader->sample;
@@ -39,10 +58,14 @@ static void open_sample(struct stack_reader *reader, const struct script_header 
     }
     if (!reader->saw_script || !span_equal(header->command, sample->command))
         sample->command = intern_keep(&profile->texts, header->command);
-    sample->amount = (struct amount){1, header->period, 0};
-    sample->spot = (struct spot){0};
-    reader->is_flat = false;
-    reader->is_open = reader->saw_script = true;
+    open_sample(reader, header->period);
+    reader->header_numbers = NO_TEXT;
+    if (header->numbers.len && !span_trim(header->rest).len) {
+        buf_set(&reader->header, text);
+        reader->header_numbers = (struct span){
+            reader->header.ptr + (header->numbers.ptr - text.ptr), header->numbers.len};
+    }
+    reader->saw_script = true;
     reader->saw_folded = reader->saw_semicolon = false;
 }
 
@@ -50,7 +73,8 @@ static void add_frame(struct stack_reader *reader, const struct script_frame *fr
 {
     /* The function that holds an address follows those inlined there.  */
     if (reader->sites.count && !reader->profile->whole_stacks) {
-        if (!reader->top_is_inlined || !span_equal(frame->address, buf_span(&reader->top_address)))
+        if (!reader->top_is_inlined ||
+            !span_equal(span_trim(frame->address), buf_span(&reader->top_address)))
             return;
         reader->sites.count = 0;
     }
@@ -63,7 +87,7 @@ static void add_frame(struct stack_reader *reader, const struct script_frame *fr
         spot->offset = offset;
         reader->top_is_inlined = frame->inlined;
         if (frame->inlined)
-            buf_set(&reader->top_address, frame->address);
+            buf_set(&reader->top_address, span_trim(frame->address));
     }
     push_site(reader, symbol);
 }
@@ -74,10 +98,12 @@ static void take_frame(struct stack_reader *reader, const struct script_frame *f
     span_drop_while(&before, is_blank);
     bool in_chain = !before.len && (reader->has_header || span_starts(frame->before, "\t"));
     if (!in_chain || !reader->is_open || reader->is_flat) {
-        struct script_header header =
-            script_known_header(in_chain ? buf_span(&reader->unclear_header) : frame->before);
+        struct span text = in_chain ? buf_span(&reader->unclear_header) : before;
+        if (!open_like_last(reader, text)) {
+            struct script_header header = script_known_header(text);
+            open_with_header(reader, text, &header);
+        }
         reader->unclear_header.len = 0;
-        open_sample(reader, &header);
         reader->has_header = false;
     }
     add_frame(reader, frame);
@@ -104,16 +130,18 @@ bool stack_reader_script(struct stack_reader *reader, struct span text)
     reader->after_top_frame = false;
     /* Most lines of a long recording are callers, which only stacks need.  */
     if (reader->sites.count && !reader->profile->whole_stacks && !reader->top_is_inlined &&
-        !reader->is_flat && span_starts(text, "\t"))
+        !reader->is_flat && span_starts(text, "\t") && span_ends(text, ")"))
         return true;
 
     struct script_frame frame;
     struct script_header header;
     if (script_read_frame(text, &frame)) {
         take_frame(reader, &frame);
+    } else if (open_like_last(reader, text)) {
+        reader->has_header = reader->counts_without_frames = true;
     } else if (script_read_header(text, &header) && !span_search(text, "PERF_RECORD_") &&
                (header.event.len || !span_trim(header.rest).len)) {
-        open_sample(reader, &header);
+        open_with_header(reader, text, &header);
         reader->has_header = true;
         reader->counts_without_frames = !span_trim(header.rest).len;
     } else if (!span_trim(text).len && reader->saw_script) {
@@ -172,5 +200,6 @@ void stack_reader_finish(struct stack_reader *reader)
     ARRAY_FREE(reader->sites);
     buf_free(&reader->top_address);
     buf_free(&reader->program);
+    buf_free(&reader->header);
     buf_free(&reader->unclear_header);
 }

@@ -21,6 +21,9 @@ struct stack_reader {
     ARRAY(uint32_t) sites;
     struct buf top_address, program, unclear_header;
     struct span event_name;
+    /* The last header that was read in full.  */
+    struct buf header;
+    struct span header_numbers;
 };
 
 /* TEXT is a line without its ending or mail quoting.  Both give whether it was theirs.  */

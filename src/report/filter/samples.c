@@ -1,0 +1,75 @@
+#include "report/filter/samples.h"
+
+#include "report/dialects/perf_script.h"
+#include "report/filter/scan.h"
+
+/* Text between two names goes out as one run, across the end of a line.  */
+struct run {
+    struct samples *samples;
+    struct namer *namer;
+    struct writer *out;
+    const char *copied;
+    struct span header, numbers; /* of the last that was read in full */
+};
+
+static inline void replace(struct run *run, struct span old, struct span text)
+{
+    buf_add(&run->out->buf, span_between(run->copied, old.ptr));
+    buf_add(&run->out->buf, text);
+    run->copied = span_end(old);
+}
+
+static inline bool take_frame(struct run *run, struct span text)
+{
+    struct script_frame frame;
+    if (!script_read_frame(text, &frame))
+        return false;
+    uint64_t offset;
+    struct symbol symbol =
+        script_frame_symbol(&frame, &run->namer->resolver, &run->samples->program, &offset);
+    /* perf indents a frame or puts a header before it; anything else only looks like one.  */
+    bool in_stack = frame.before.len || run->samples->in_stack;
+    struct span name = namer_spell(run->namer, symbol, in_stack ? STYLE_FRAME : STYLE_TEXT);
+    if (name.len || symbol.text.ptr != frame.symbol.ptr)
+        replace(run, frame.symbol, name.len ? name : symbol.text);
+    else if (span_find(frame.symbol, '\033'))
+        return false;
+    run->samples->in_stack = in_stack;
+    return true;
+}
+
+/* A command may be called anything, a symbol included.  */
+static bool take_header(struct run *run, struct span text)
+{
+    struct script_header header;
+    if (run->samples->in_stack &&
+        script_header_repeats(text, run->header, run->numbers, &header.period))
+        return true;
+    if (!script_read_header(text, &header) || !header.event.len)
+        return false;
+    if (span_trim(header.rest).len) {
+        if (!run->samples->in_stack)
+            return false;
+        replace(run, header.rest, NO_TEXT);
+        scan_text(run->namer, header.rest, NO_TEXT, NULL, &run->out->buf);
+    } else {
+        run->header = text;
+        run->numbers = header.numbers;
+    }
+    return run->samples->in_stack = true;
+}
+
+bool samples_take(struct samples *samples, struct span *lines, struct namer *namer,
+                  struct writer *out)
+{
+    const char *start = lines->ptr;
+    struct run run = {samples, namer, out, .copied = start};
+    for (struct span rest = *lines; rest.len; *lines = rest) {
+        struct span text = span_without_newline(span_take_line(&rest));
+        if (text.len ? !take_frame(&run, text) && !take_header(&run, text) : !samples->in_stack)
+            break;
+        writer_drain(out);
+    }
+    writer_pass(out, span_between(run.copied, lines->ptr));
+    return lines->ptr != start;
+}
