@@ -194,7 +194,7 @@ static void write_by_address(struct entry_writer *writer, const struct binary *b
     }
 }
 
-void write_entries(const struct program *program, struct map_writer *map)
+void ocaml_write_entries(const struct program *program, struct map_writer *map)
 {
     struct entry_writer writer = {
         .program = program,

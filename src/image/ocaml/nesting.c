@@ -153,26 +153,28 @@ static bool may_be_block_of(const struct mark *mark, struct span module)
            span_equal(mark->site->scope, scope_parent(module));
 }
 
-/* The one module that both what is before MARK and what is after it allow.  */
-static struct span module_between(const struct nesting *nesting, const struct mark *mark,
-                                  const struct mark *around)
+/* How much further FUNCTION is indented than the known members of MODULE.  */
+static int64_t extra_margin(const struct nesting *nesting, const struct function *function,
+                            struct span module)
+{
+    uint32_t id = module.len ? intern_find(&nesting->modules, 0, module) : NO_ID;
+    return id == NO_ID ? INT64_MAX : margin_of(function) - nesting->margins.items[id];
+}
+
+/* The module that what is before MARK, what is after it and its indentation all allow.  */
+static struct span module_of(const struct nesting *nesting, const struct mark *mark,
+                             const struct mark *around)
 {
     struct span before = scope_of_known(nesting), after = mark->next_scope;
     struct span known = before.len ? before : after, unit = scope_take_part(&known);
     struct span earlier = before.len ? scope_modules(before) : unit;
     struct span later = after.len ? scope_modules(after) : unit;
-    if (span_equal(earlier, later) || may_be_block_of(around, earlier))
+    if (span_equal(earlier, later))
+        return extra_margin(nesting, mark->owner, earlier) <= 0 ? earlier : NO_TEXT;
+    if (may_be_block_of(around, earlier) && extra_margin(nesting, mark->owner, earlier) == 0)
         return earlier;
-    return later.len < after.len && may_be_block_of(nesting->known, later) ? later : NO_TEXT;
-}
-
-/* If it is indented further than the module's known members, it may be in another.  */
-static struct span module_of(const struct nesting *nesting, const struct mark *mark,
-                             const struct mark *around)
-{
-    struct span module = module_between(nesting, mark, around);
-    uint32_t id = module.len ? intern_find(&nesting->modules, 0, module) : NO_ID;
-    return id != NO_ID && margin_of(mark->owner) <= nesting->margins.items[id] ? module : NO_TEXT;
+    bool is_first = later.len < after.len && may_be_block_of(nesting->known, later);
+    return is_first && extra_margin(nesting, mark->owner, later) == 0 ? later : NO_TEXT;
 }
 
 /* Its methods are not told from its lambdas.  */
@@ -213,8 +215,12 @@ static struct span scope_of_lambda(struct nesting *nesting, const struct mark *m
     const struct mark *previous = nesting->previous;
     if (!previous || is_class(previous))
         return NO_TEXT;
+    /* In a module, only a call tells which of its values this is.  */
+    struct span outer = scope_of(previous);
+    if (previous->kind != MARK_CALL && scope_modules(outer).len == outer.len)
+        return NO_TEXT;
     const struct function *function = mark->owner, *neighbour = previous->owner;
-    struct span scope = scope_inside(nesting->program, scope_of(previous), function);
+    struct span scope = scope_inside(nesting->program, outer, function);
     if (around && span_equal(scope, scope_inside(nesting->program, scope_of(around), function)))
         return scope;
     return !function_is_lambda(neighbour) && is_argument_of(previous, mark->start) ? scope

@@ -76,7 +76,7 @@ bool ocaml_write_map(struct binary *binary, struct map_writer *writer)
     if (is_native) {
         name_functions(&program);
         map_writer_begin(writer, "ocaml");
-        write_entries(&program, writer);
+        ocaml_write_entries(&program, writer);
         advise(binary, &program);
     }
     program_free(&program);
