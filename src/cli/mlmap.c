@@ -4,6 +4,7 @@
 #include "image/ocaml/ocaml.h"
 
 #include <getopt.h>
+#include <libiberty.h>
 #include <sys/stat.h>
 
 enum { RSSA = LONG_ONLY, IMAGE, DEBUG_DIR, BUILD_ID };
@@ -84,13 +85,16 @@ static bool write_output(const struct job *job, struct binary *binary, struct wr
         buf_add_char(&out->buf, '\n');
         return true;
     }
+    /* A profiler shows the file that was run, and not a link to it.  */
+    char *path = lrealpath(job->program);
     struct map_writer writer = {
         .out = out,
         .binary = binary,
-        .image = span_basename(span_of(job->image ? job->image : job->program)),
+        .image = span_basename(span_of(job->image ? job->image : path)),
     };
     bool written = binary_read_symbols(binary, job->debug_dir) && write_names(job, binary, &writer);
     map_writer_free(&writer);
+    free(path);
     return written;
 }
 

@@ -69,7 +69,16 @@ uint32_t map_writer_caller(struct map_writer *writer, struct span name, struct p
 
 void map_writer_entry(struct map_writer *writer, const struct map_entry *entry)
 {
-    entry_write(&writer->out->buf, entry);
+    /* A place in the folder "size=8" must not read as an attribute.  */
+    struct map_entry guarded = *entry;
+    struct span file = entry->place.file;
+    struct buf path = {0};
+    if (span_take_while(&file, is_lower).len && span_starts(file, "=")) {
+        buf_printf(&path, "./%.*s", SPAN_ARG(entry->place.file));
+        guarded.place.file = buf_span(&path);
+    }
+    entry_write(&writer->out->buf, &guarded);
+    buf_free(&path);
     writer_drain(writer->out);
 }
 

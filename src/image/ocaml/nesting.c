@@ -127,7 +127,9 @@ static void look_ahead(struct nesting *nesting)
     }
 }
 
-/* A function starts at its first parameter, so this is its indentation plus that of "let ".  */
+enum { LEAST_MARGIN = sizeof "let  " - 1 };
+
+/* A function starts at its first parameter, so this is its indentation plus LEAST_MARGIN.  */
 static int64_t margin_of(const struct function *function)
 {
     return (int64_t)function->start.column - (int64_t)function->ident.len;
@@ -158,7 +160,9 @@ static int64_t extra_margin(const struct nesting *nesting, const struct function
                             struct span module)
 {
     uint32_t id = module.len ? intern_find(&nesting->modules, 0, module) : NO_ID;
-    return id == NO_ID ? INT64_MAX : margin_of(function) - nesting->margins.items[id];
+    if (id != NO_ID)
+        return margin_of(function) - nesting->margins.items[id];
+    return scope_parent(module).len ? INT64_MAX : margin_of(function) - LEAST_MARGIN;
 }
 
 /* The module that what is before MARK, what is after it and its indentation all allow.  */

@@ -93,20 +93,26 @@ static void find_functions(struct program *program, const struct binary *binary)
 static bool read_frametables(struct program *program, struct binary *binary,
                              enum frame_layout layout)
 {
+    size_t named = 0, unknown = 0;
     program->sites.count = 0;
-    program->has_unknown_frametable = false;
     ARRAY_EACH (symbol, binary->symbols) {
         struct span unit = symbol->name;
         if (symbol->is_code || !drop_unit_word(&unit, "frametable") || is_runtime_unit(unit))
             continue;
+        size_t before = program->sites.count;
         enum frametable_result result =
             binary->is_64_bit && !binary->is_big_endian
                 ? frametable_read(binary_bytes_at(binary, symbol->address), layout, &program->sites)
                 : FRAMETABLE_UNKNOWN;
         if (result == FRAMETABLE_IS_NEWER)
             return false;
-        program->has_unknown_frametable |= result == FRAMETABLE_UNKNOWN;
+        named += program->sites.count > before;
+        unknown += result != FRAMETABLE_READ;
     }
+    /* Then they are of another compiler, and the rest passed by chance.  */
+    if (unknown > named)
+        program->sites.count = 0;
+    program->has_unknown_frametable = unknown > 0;
     return true;
 }
 
