@@ -44,6 +44,8 @@ libcore_a_SOURCES = \
 	src/base/text.h \
 	src/base/writer.c \
 	src/base/writer.h \
+	src/demangle/bounded.c \
+	src/demangle/bounded.h \
 	src/demangle/buffered.h \
 	src/demangle/mlton.c \
 	src/demangle/mlton.h \

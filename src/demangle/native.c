@@ -1,10 +1,9 @@
 #include "demangle/native.h"
 
 #include "base/limits.h"
+#include "demangle/bounded.h"
 
 #include <demangle.h>
-#include <setjmp.h>
-#include <stdlib.h>
 
 bool native_set_style(struct native_options *options, const char *name)
 {
@@ -20,52 +19,6 @@ bool native_is_off(const struct native_options *options)
 bool native_takes_any_word(const struct native_options *options)
 {
     return options->types || options->style == gnat_demangling;
-}
-
-struct bounded {
-    struct buf *out;
-    size_t start;
-    jmp_buf past_limit;
-};
-
-/* A short symbol can stand for gigabytes, and libiberty has no other way to be stopped.  */
-static void add_bounded(const char *text, size_t length, void *context)
-{
-    struct bounded *bounded = context;
-    if (bounded->out->len - bounded->start + length > LIMIT_NAME)
-        longjmp(bounded->past_limit, 1);
-    buf_add_bytes(bounded->out, text, length);
-}
-
-static bool demangle_in_style(const char *symbol, int flags, struct bounded *bounded)
-{
-    /* Older Rust symbols are also valid C++ ones, so Rust goes first.  */
-    if ((flags & (DMGL_AUTO | DMGL_RUST)) &&
-        rust_demangle_callback(symbol, flags, add_bounded, bounded))
-        return true;
-    bounded->out->len = bounded->start;
-    if (flags & (DMGL_AUTO | DMGL_GNU_V3))
-        return cplus_demangle_v3_callback(symbol, flags, add_bounded, bounded);
-    if (flags & DMGL_JAVA)
-        return java_demangle_v3_callback(symbol, add_bounded, bounded);
-    if (flags & DMGL_RUST)
-        return false;
-    char *name = cplus_demangle(symbol, flags);
-    if (!name)
-        return false;
-    buf_add_string(bounded->out, name);
-    free(name);
-    return true;
-}
-
-static enum native_result demangle_bounded(const char *symbol, int flags, struct buf *out)
-{
-    struct bounded bounded = {.out = out, .start = out->len};
-    if (setjmp(bounded.past_limit))
-        return NATIVE_PAST_LIMIT;
-    if (!demangle_in_style(symbol, flags, &bounded))
-        return NATIVE_UNKNOWN;
-    return out->len - bounded.start > LIMIT_NAME ? NATIVE_PAST_LIMIT : NATIVE_NAMED;
 }
 
 static int libiberty_flags(const struct native_options *options)

@@ -17,9 +17,16 @@ bool native_is_off(const struct native_options *options);
 /* Whether an ordinary word can count as a symbol.  */
 bool native_takes_any_word(const struct native_options *options);
 
-enum native_result { NATIVE_NAMED, NATIVE_UNKNOWN, NATIVE_PAST_LIMIT };
+enum { LIMIT_DEMANGLING_MS = 100 };
 
-/* Adds to OUT only on NATIVE_NAMED.  The limit is LIMIT_NAME.  */
+enum native_result {
+    NATIVE_NAMED,
+    NATIVE_UNKNOWN,
+    NATIVE_TOO_LONG, /* for LIMIT_NAME */
+    NATIVE_TOO_SLOW, /* for LIMIT_DEMANGLING_MS */
+};
+
+/* Adds to OUT only on NATIVE_NAMED.  */
 enum native_result native_demangle(const struct native_options *options, struct span symbol,
                                    struct buf *out);
 

@@ -123,11 +123,16 @@ static bool name_from_libiberty(struct resolver *resolver, struct span symbol, s
 {
     resolver->text.len = 0;
     enum native_result result = native_demangle(&resolver->native, symbol, &resolver->text);
-    if (result == NATIVE_PAST_LIMIT)
+    if (result == NATIVE_TOO_LONG)
         diag_once(&resolver->said_name_limit,
                   "a symbol stands for more than the name limit of %d KiB; such symbols are left "
                   "as they are",
                   LIMIT_NAME / KIB);
+    if (result == NATIVE_TOO_SLOW)
+        diag_once(&resolver->said_time_limit,
+                  "a symbol takes longer than the demangling limit of %d ms; such symbols are "
+                  "left as they are",
+                  LIMIT_DEMANGLING_MS);
     if (result != NATIVE_NAMED)
         return false;
     out->origin = NAMED_BY_LIBIBERTY;

@@ -44,7 +44,7 @@ struct resolver {
     /* For resolver_advise.  */
     size_t unnamed_labels;
     struct buf label_image;
-    bool said_symbol_limit, said_name_limit;
+    bool said_symbol_limit, said_name_limit, said_time_limit;
 };
 
 /* The spans of *OUT last until the next call, or as long as SYMBOL's if they point there.  */

@@ -1,5 +1,6 @@
 #include "report/table.h"
 
+#include "base/diag.h"
 #include "base/limits.h"
 #include "report/dialects/dialects.h"
 #include "report/number.h"
@@ -26,6 +27,15 @@ void preamble_free(struct preamble *preamble)
     *preamble = (struct preamble){0};
 }
 
+static bool within_limit(const struct table *table)
+{
+    static bool said;
+    if (table->columns.count > LIMIT_COLUMNS)
+        diag_once(&said, "a table is wider than the column limit of %d, and is read as free text",
+                  LIMIT_COLUMNS);
+    return table->columns.count <= LIMIT_COLUMNS;
+}
+
 static bool start(struct table *table, struct span raw, struct preamble *preamble, bool headed)
 {
     struct buf scratch = {0};
@@ -33,7 +43,7 @@ static bool start(struct table *table, struct span raw, struct preamble *preambl
     for (size_t i = 0; i < COUNT_OF(dialects) && !table->dialect; i++) {
         bool (*recognise)(struct table *, struct span) =
             headed ? dialects[i]->open : dialects[i]->infer;
-        if (recognise && recognise(table, line.text) && table->columns.count <= LIMIT_COLUMNS)
+        if (recognise && recognise(table, line.text) && within_limit(table))
             table->dialect = dialects[i];
         else if (table->columns.items)
             table_free(table);
