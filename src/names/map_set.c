@@ -22,12 +22,12 @@ static bool is_regular_file(const char *path)
 static char *binary_beside(const struct map *map)
 {
     struct span path = span_of(map->path);
-    char *binary = xasprintf("%.*s%.*s", (int)(path.len - span_basename(path).len), path.ptr,
-                             SPAN_ARG(span_basename(map->image)));
-    if (map->image.len && is_regular_file(binary))
-        return binary;
-    free(binary);
-    return NULL;
+    struct buf binary = {0};
+    buf_add(&binary, span_head(path, path.len - span_basename(path).len));
+    buf_add(&binary, span_basename(map->image));
+    if (!map->image.len || !is_regular_file(buf_string(&binary)))
+        buf_free(&binary);
+    return binary.ptr;
 }
 
 static bool is_current(const struct map *map, const char *binary)
@@ -97,14 +97,15 @@ static bool header_names_image(const char *path, struct span image)
 
 static bool try_folder(struct map_set *set, struct span folder, struct span image)
 {
-    char *path =
-        xasprintf("%.*s%s%.*s.map", SPAN_ARG(folder), folder.len ? "/" : "", SPAN_ARG(image));
+    struct buf text = {0};
+    buf_printf(&text, "%.*s%s%.*s.map", SPAN_ARG(folder), folder.len ? "/" : "", SPAN_ARG(image));
+    const char *path = buf_string(&text);
     bool found = header_names_image(path, image);
     if (found && add_file(set, path, true))
         diag_note("using %s for %.*s", path, SPAN_ARG(image));
     else if (found)
         set->failed = true;
-    free(path);
+    buf_free(&text);
     return found;
 }
 
