@@ -27,14 +27,11 @@ static bool compile(struct rule *rule, size_t index, struct span pattern)
 {
     if (!pattern.len && index != SYMBOL)
         return true;
-    /* As options, anchors would turn off the JIT.  */
-    struct buf anchored = {0};
-    buf_printf(&anchored, "\\A(?:%.*s)\\z", SPAN_ARG(pattern));
+    uint32_t options = PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_DOTALL | PCRE2_NEVER_UTF;
     int error;
     PCRE2_SIZE offset;
     pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)anchored.ptr, anchored.len, PCRE2_DOTALL, &error, &offset, NULL);
-    buf_free(&anchored);
+        pcre2_compile((PCRE2_SPTR)pattern.ptr, pattern.len, options, &error, &offset, NULL);
     if (!code)
         return report(rule, error, pattern);
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);

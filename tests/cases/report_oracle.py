@@ -93,7 +93,7 @@ def ruled_cells(line, ruler):
 def perf_tables(lines):
     """Yield the line numbers of each heading and of its rows, and the separator if any."""
     for at, line in enumerate(lines):
-        heading = re.match(r"#\s+(?:Overhead|Children|Symbol|Baseline|Samples|Period) *([,|\t;_])?", line)
+        heading = re.match(r"#\s+(?:Overhead|Children|Symbol|Baseline|Samples|Period|Pid:Command) *([,|\t;_])?", line)
         if not heading or "Symbol" not in line or " / " in line or "Events:" in lines[at - 2]:
             continue
         rows = []
@@ -117,12 +117,15 @@ class Check:
         self.symbols = re.compile(f"(?!{left})(?:{'|'.join(forms)})")
         self.fitted = set()  # lines whose blanks may change
 
-    def everything(self):
-        """Gives the number of symbols that were looked at."""
+    def tables(self):
         self.test.assertEqual(len(self.before), len(self.after))
         for heading, rows, separator in perf_tables(self.before):
             (self.separated_table if separator else self.ruled_table)(heading, rows, separator)
         self.early_mlprof_tables()
+
+    def everything(self):
+        """Gives the number of symbols that were looked at."""
+        self.tables()
         for number, (old, new) in enumerate(zip(self.before, self.after)):
             if number in self.fitted:
                 old, new = (re.sub(r" +", " ", re.sub(r"\.{4,}", "....", s)) for s in (old, new))

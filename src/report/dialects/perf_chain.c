@@ -77,7 +77,8 @@ bool perf_read_chain(const struct table *table, struct span text, bool after_row
     struct span rest = text, share;
     struct span tree = span_take_while(&rest, is_tree_char);
     bool branches = take_branch(&rest, &share);
-    if (!after_row && !(branches && tree.len))
+    bool in_tree = tree.len > OUTERMOST_BRANCH && span_search(tree, "|          ");
+    if (!after_row && !(branches && tree.len) && !in_tree)
         return false;
     if (!rest.len || is_value(span_trim(rest)))
         return true;

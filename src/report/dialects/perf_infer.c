@@ -3,6 +3,7 @@
 #include "report/dialects/perf.h"
 
 #include "base/limits.h"
+#include "report/number.h"
 
 enum { GROUPED_SHARE_WIDTH = 8 };
 
@@ -31,7 +32,9 @@ static bool is_count(struct span cell)
 
 static bool could_be_image(struct span cell)
 {
-    return !span_all(cell, is_digit) && !span_find(cell, ':') && !span_find(cell, '%');
+    int64_t value;
+    return !span_all(cell, is_digit) && !number_read(cell, SHARE_DECIMALS, &value) &&
+           !span_is(cell, "N/A") && !span_find(cell, ':') && !span_find(cell, '%');
 }
 
 struct guess {

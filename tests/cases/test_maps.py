@@ -1,0 +1,243 @@
+"""Maps as people write them: what they name, where they apply, and what is refused."""
+
+import unittest
+
+from support import MLFILT, mlfilt, run, scratch, write
+
+HEADER = "#!mlfilt-map 1\n#!image {}\n"
+
+
+def a_map(content, name="a.map"):
+    return write(scratch(), name, content)
+
+
+def opreport(*rows):
+    lines = [f"1        25.0000  {image:24} {symbol}\n" for image, symbol in rows]
+    return "samples  %        image name               symbol name\n" + "".join(lines)
+
+
+def named(content, *symbols, flags=()):
+    return mlfilt("", "-m", a_map(content), *flags, *symbols).splitlines()
+
+
+class LeastMap(unittest.TestCase):
+    CLEAN = "# labels\nL_223922\tTree.insert\ta.sml:70000\nloop_2446\tTree.fold\nx_424\t+\tb.sml:1\n"
+    NAMES = ["Tree.insert [a.sml:70000]", "Tree.fold", "+ [b.sml:1]", "L_22392"]
+
+    def test_as_people_save_and_type_it(self):
+        clean = self.CLEAN
+        for way, text in {
+            "clean": clean,
+            "CRLF": clean.replace("\n", "\r\n"),
+            "byte-order mark": "\ufeff" + clean.removeprefix("# labels\n"),
+            "blank lines": "\n \n" + clean.replace("\n", "\n\t\n"),
+            "trailing blanks": clean.replace("\n", " \t \n"),
+            "indented": clean.replace("\n", "\n  "),
+            "blanks for tabs": clean.replace("\t", "   "),
+            "lined up with tabs": clean.replace("\t", " \t\t "),
+            "no final newline": clean[:-1],
+            "comments after entries": clean.replace("\n", "  # hot\n"),
+            "comments after tabs": clean.replace("\n", "\t# hot\n"),
+            "given twice": clean * 2,
+            "MLton's place": clean.replace(":", ": "),
+            "a column": clean.replace("70000", "70000:12"),
+            "a script's first line": "#!/usr/bin/env mlfilt\n" + clean,
+        }.items():
+            with self.subTest(way):
+                self.assertEqual(named(text, "L_223922", "loop_2446", "x_424", "L_22392"), self.NAMES)
+
+    def test_fields_may_hold_blanks_between_tabs(self):
+        self.assertEqual(named("L_1\tmy f\tmy dir/a b.sml:4\n", "L_1"), ["my f [my dir/a b.sml:4]"])
+
+    def test_any_symbol_in_free_text(self):
+        path = a_map("forward\tGC.forward\nf\tshort\n")
+        self.assertEqual(mlfilt("in forward, f (forwards)\n", "-m", path), "in GC.forward, short (forwards)\n")
+
+    def test_raw_name_and_perfs_form(self):
+        content = "camlA__$2b_1\tA.V.(+)\ta.ml:2\ncamlA.x__y_2\tA.x__y\ta.ml:3\n"
+        self.assertEqual(named(content, "camlA__$2b_1", "A.+_1"), ["A.V.(+) [a.ml:2]"] * 2)
+        self.assertEqual(named(content, "A.x.y_2"), ["A.x__y [a.ml:3]"])
+
+    def test_a_perf_form_of_two_symbols_gets_neither_name(self):
+        self.assertEqual(named("camlA__B__f_1\tone\ncamlA__B.f_1\ttwo\n", "A.B.f_1"), ["A.B.f"])
+
+    def test_suffixes_and_flags(self):
+        content = "f_1\tg\ta.sml:2\n"
+        self.assertEqual(named(content, "f_1@plt", "f_1.cold"), ["g@plt [a.sml:2]", "g.cold [a.sml:2]"])
+        self.assertEqual(named(content, "f_1", flags=["-k"]), ["g [a.sml:2] {f_1}"])
+        self.assertEqual(named(content, "f_1", flags=["--no-location"]), ["g"])
+
+    def test_a_later_map_wins(self):
+        first, second = a_map("L_1\ta\nL_2\tb\n"), a_map("L_2\tc\n")
+        self.assertEqual(mlfilt("L_1 L_2", "-m", first, "-m", second), "a c")
+
+    def test_a_map_from_a_pipe(self):
+        self.assertEqual(mlfilt("L_1\tf\n", "-m", "/dev/stdin", "L_1"), "f\n")
+
+    def test_an_empty_map(self):
+        self.assertEqual(named("", "L_1", "camlA__f_1"), ["L_1", "A.f"])
+
+
+class Scoping(unittest.TestCase):
+    def setUp(self):
+        self.one, self.two = (a_map(HEADER.format(name) + f"L_247\t{name}.f\n") for name in ("one", "two"))
+
+    def test_each_image_gets_its_own_map(self):
+        images = "one", "/bin/two", "one (deleted)", "one.debug", "three"
+        self.assertEqual(
+            mlfilt(opreport(*((image, "L_247") for image in images)), "-m", self.one, "-m", self.two),
+            opreport(*zip(images, ("one.f", "two.f", "one.f", "one.f", "L_247"))),
+        )
+
+    def test_wherever_a_report_shows_the_image(self):
+        for report in (
+            "# Overhead  Symbol     Shared Object\n# ........  .........  .............\n   100.00%  [.] NAME_  IMAGE\n",
+            "# dso: IMAGE\n# Samples: 1 of event 'a'\n# Overhead  Symbol\n   100.00%  [.] NAME_\n",
+            "# Overhead  Shared Object / Symbol\n   100.00%  IMAGE\n      100.00%  [.] NAME_\n",
+            "# Overhead Baseline Shared Object Symbol\n 1.00% IMAGE [.] NAME_\n",
+            "   100.00%  sh  IMAGE  [.] main\n            |\n            ---NAME_\n",
+            "1        100.000  IMAGE                      NAME_\n",
+            "\t          4060c4 NAME_+0x10 (/bin/IMAGE)\n",
+            " Percent |\tSource code & Disassembly of IMAGE for cpu-clock\n 2.36 : 4060c8: jo 4060f0 <NAME_>\n",
+            '<binary name="/bin/IMAGE">\n<symbol idref="0">\n<symboldata id="0" name="NAME_"/>\n',
+            "12 (1.00%)  ???:NAME_ [/bin/IMAGE]\n",
+        ):
+            for image, name in (("one", "one.f"), ("two", "L_247")):
+                with self.subTest(report, image=image):
+                    text = report.replace("IMAGE", image)
+                    filtered = mlfilt(text.replace("NAME_", "L_247"), "-m", self.one)
+                    self.assertEqual(filtered, text.replace("NAME_", name))
+
+    def test_without_an_image_one_map_applies_and_two_cancel_out(self):
+        self.assertEqual(mlfilt("in L_247", "-m", self.one), "in one.f")
+        self.assertEqual(mlfilt("in L_247", "-m", self.one, "-m", self.two), "in L_247")
+
+    def test_bare_addresses(self):
+        path = a_map(HEADER.format("one") + "#!code 401000 1000 100\nL_1\tf\tat=401010\tsize=8\n")
+        rows = "".join(f" 1.00%  sh  {row}\n" for row in ("one  [.] {}", "one  [.] 0x1018", "two  [.] 0x1012"))
+        self.assertEqual(mlfilt(rows.format("0x1012"), "-m", path), rows.format("f"))
+
+
+class Rules(unittest.TestCase):
+    def test_groups_and_anchors(self):
+        content = "/caml_apply(\\d+)/\tapply $1 args for $$${1}\truntime.c:1\n"
+        self.assertEqual(
+            named(content, "caml_apply2", "caml_apply2x", "xcaml_apply2"),
+            ["apply 2 args for $2 [runtime.c:1]", "caml_apply2x", "xcaml_apply2"],
+        )
+
+    def test_every_alternative_must_match_the_whole_symbol(self):
+        self.assertEqual(named("/a|ab|c/\tf\n", "ab", "abc", "c"), ["f", "abc", "f"])
+
+    def test_an_entry_beats_a_rule_and_the_first_rule_wins(self):
+        content = "/L_1.*/\tfirst\n/L_.*/\tsecond\nL_12\town\n"
+        self.assertEqual(named(content, "L_12", "L_13", "L_2"), ["own", "first", "second"])
+
+    def test_a_rule_without_a_name_renames_nothing(self):
+        self.assertEqual(named("/.*/\tcategory=mine\n", "L_1", "camlA__f_1"), ["L_1", "A.f"])
+
+
+class Refusals(unittest.TestCase):
+    def refused(self, path, *phrases):
+        done = run(MLFILT, "-m", path, stdin="camlA__f_1\n", status=1)
+        self.assertEqual(done.stdout, b"")
+        self.assertEqual(done.stderr.count(b"\n"), 1, done.stderr)
+        for phrase in phrases:
+            self.assertIn(phrase, done.stderr.decode())
+
+    def test_bad_lines(self):
+        for line, cause in {
+            "L_2": "a symbol without a name",
+            "L_2 my name": "put tabs between fields",
+            "L_2\tf\ta.sml": "neither FILE:LINE",
+            "L_2\tf\ta.sml:4294967296": "neither FILE:LINE",
+            "L_2\tf\ta.sml:1\tb.sml:2": "neither FILE:LINE",
+            "L_2\tf\tat=xyz": "a bad value",
+            "L_2\tf\tin=1": "no '#!caller'",
+            "L_2\tf\trows=0:1@1": "no '#!source'",
+            "L_2\tf\trows=0": "OFFSET:LINE",
+            "L_1\tother": "line 2 says something else of 'L_1'",
+            "L_2\t\033[31mf": "control character",
+            "L_2\tf\rL_3\tg": "CR alone",
+            "/(/\tf": "bad rule '('",
+            "/a)|(b/\tf": "bad rule 'a)|(b'",
+            "/a\tf": "must end with '/'",
+            "/(a)/\t$2": "a group's number",
+            "/a/\tf\timage=x": "conditions",
+            "#!caller 2\tf": "numbered in order",
+            "#!code 1 2": "ADDRESS OFFSET SIZE",
+            "#!imag prog": "unknown header line",
+            "#!mlfilt-map 2": "version 2 is newer",
+        }.items():
+            with self.subTest(line):
+                self.refused(a_map(f"#!mlfilt-map 1\nL_1\tf\n{line}\n"), "a.map:3: ", cause)
+
+    def test_other_kinds_of_file(self):
+        self.refused(MLFILT, "a binary, not a map", "-e")
+        self.refused(a_map("L_1\tf\n".encode("utf-16")), "UTF-16")
+        self.refused("absent.map", "absent.map: No such file")
+        self.refused(a_map("#!image a\n#!image b\n"), "a.map:2: a map is of one image")
+        for start in (
+            "Archive member included to satisfy reference by file (symbol)\n\nlibc.a(x.o) a.o (f)\n",
+            "\nDiscarded input sections\n\n .text 0x0 0x0 a.o\n",
+            "             VMA              LMA     Size Align Out     In      Symbol\n",
+            "# Path: a.out\n# Arch: arm64\n# Object files:\n[  0] linker synthesized\n",
+        ):
+            self.refused(a_map(start), "a linker map")
+
+    def test_listings_that_are_no_maps(self):
+        self.refused(a_map("0000000000406314 t L_885\n"), "a.map:1: ", "not FILE:LINE")
+        self.refused(a_map("L_1,Tree.insert,a.sml:4\n"), "a.map:1: ", "a tab")
+
+
+class Discovery(unittest.TestCase):
+    REPORT = opreport(("/bin/prog", "L_1"), ("prog", "L_1"))
+    NAMED = REPORT.replace("L_1", "f")
+
+    def folder(self, content=HEADER.format("prog") + "L_1\tf\n"):
+        return a_map(content, "prog.map").parent
+
+    def filter(self, *flags, **options):
+        done = run(MLFILT, *flags, stdin=self.REPORT, **options)
+        return done.stdout.decode(), done.stderr.decode()
+
+    def test_in_the_current_folder(self):
+        self.assertEqual(self.filter(cwd=self.folder()), (self.NAMED, "mlfilt: using prog.map for prog\n"))
+
+    def test_along_the_path_in_order(self):
+        first, second = self.folder(), self.folder(HEADER.format("prog") + "L_1\tg\n")
+        env = {"MLFILT_MAP_PATH": f"/absent:{first}:{second}"}
+        self.assertEqual(self.filter(env=env), (self.NAMED, f"mlfilt: using {first}/prog.map for prog\n"))
+        self.assertEqual(self.filter(env=env, cwd=second)[0], self.REPORT.replace("L_1", "g"))
+
+    def test_only_if_its_header_names_the_image(self):
+        for content in ("L_1\tf\n", HEADER.format("other") + "L_1\tf\n", "Memory Configuration\n"):
+            self.assertEqual(self.filter(cwd=self.folder(content)), (self.REPORT, ""))
+
+    def test_not_when_told_otherwise(self):
+        for flags in (["--no-auto-map"], ["-m", a_map("L_2\tg\n")]):
+            self.assertEqual(self.filter(*flags, cwd=self.folder()), (self.REPORT, ""))
+
+    def test_a_bad_one_loses_no_text(self):
+        text, errors = self.filter(cwd=self.folder(HEADER.format("prog") + "L_1\n"), status=1)
+        self.assertEqual(text, self.REPORT)
+        self.assertIn("prog.map:3: ", errors)
+
+
+class Hint(unittest.TestCase):
+    LABELS = opreport(*(("prog", label) for label in ("L_1", "loop_2", "x_3", "L_4")))
+
+    def errors(self, text, *flags):
+        return run(MLFILT, *flags, stdin=text).stderr.decode()
+
+    def test_one_line_says_how_to_get_a_map(self):
+        self.assertRegex(self.errors(self.LABELS * 2), r"\Amlfilt: .*MLton labels.*-e prog.*mlmap.*\n\Z")
+
+    def test_a_map_of_another_image_is_pointed_out(self):
+        path = a_map(HEADER.format("other") + "L_1\tf\n")
+        self.assertIn("a.map is for other", self.errors(self.LABELS, "-m", path))
+
+    def test_silent_with_a_map_or_few_labels(self):
+        self.assertEqual(self.errors(self.LABELS, "-m", a_map("L_1\tf\n")), "")
+        self.assertEqual(self.errors(opreport(("prog", "L_1"), ("prog", "main"))), "")
+        self.assertEqual(self.errors("let x_1 = x_2 + x_3 + x_4\n"), "")
