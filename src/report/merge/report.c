@@ -15,7 +15,8 @@ static const struct {
     {"index % time", "a call graph cannot be added up; run gprof -p for the flat profile"},
     {"creator: callgrind", "callgrind's files cannot be added up; pass them through plain mlfilt"},
     {"--------------------------------------------------------------------------",
-     "a call graph or a listing cannot be added up; use opreport -l without -c, or perf report"},
+     "a call graph or a listing cannot be added up; pass it through plain mlfilt, or use opreport "
+     "-l or perf report"},
 };
 
 void report_init(struct report *report, const char *name, struct resolver *resolver)

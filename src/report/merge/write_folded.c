@@ -52,11 +52,26 @@ static struct span frames_of(struct folder *folder, uint32_t site)
     return *frames = arena_copy(&folder->texts, buf_span(&folder->frames));
 }
 
-static void fold(struct folder *folder, const struct sample *sample, struct buf *out)
+/* Folded stacks mostly start with the command, which has no module or category.  */
+static struct span command_of(struct folder *folder, struct sample *sample)
 {
+    if (sample->command.len || sample->depth == 1 || folder->labeler->merge <= MERGE_FUNCTION)
+        return sample->command;
+    struct symbol root = profile_symbol(folder->profile, sample_site(sample, sample->depth - 1));
+    struct name name;
+    label_function(folder->labeler, root, NO_TEXT, &name);
+    if (root.image.len || name.origin != NAMED_BY_NOTHING || name.opaque)
+        return NO_TEXT;
+    sample->depth--;
+    return root.text;
+}
+
+static void fold(struct folder *folder, struct sample *sample, struct buf *out)
+{
+    struct span command = command_of(folder, sample);
     out->len = 0;
-    if (sample->command.len) {
-        spell_plain_frame(out, sample->command);
+    if (command.len) {
+        spell_plain_frame(out, command);
         buf_add_char(out, ';');
     }
     struct span outer = NO_TEXT;
