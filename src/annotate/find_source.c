@@ -61,6 +61,17 @@ static void note_path(char **note, const char *path)
         *note = xstrdup(path);
 }
 
+/* For the caller to free.  */
+static char *join(struct span folder, struct span name)
+{
+    struct buf path = {0};
+    buf_add(&path, folder);
+    buf_fill(&path, '/', folder.len && span_last(folder) != '/');
+    buf_add(&path, name);
+    buf_string(&path);
+    return path.ptr;
+}
+
 /* Gives whether there is such a file.  */
 static bool try_path(struct search *search, const char *path, enum trust trust)
 {
@@ -101,11 +112,9 @@ static bool split_at_build(struct span path, struct span *root, struct span *res
 /* dune compiles read-only copies, so the original comes first.  Generated files have none.  */
 static bool try_in(struct search *search, struct span folder, struct span name, enum trust trust)
 {
-    char *path = xasprintf("%.*s%s%.*s", SPAN_ARG(folder), folder.len ? "/" : "", SPAN_ARG(name));
+    char *path = join(folder, name);
     struct span root, rest;
-    char *original = split_at_build(span_of(path), &root, &rest)
-                         ? xasprintf("%.*s%.*s", SPAN_ARG(root), SPAN_ARG(rest))
-                         : NULL;
+    char *original = split_at_build(span_of(path), &root, &rest) ? join(root, rest) : NULL;
     bool exists = (original && try_path(search, original, trust)) || try_path(search, path, trust);
     free(original);
     free(path);
@@ -115,7 +124,7 @@ static bool try_in(struct search *search, struct span folder, struct span name, 
 static void try_project(struct search *search, struct span folder, struct span name,
                         enum trust trust)
 {
-    char *build = xasprintf("%.*s/_build/default", SPAN_ARG(folder));
+    char *build = join(folder, SPAN("_build/default"));
     if (!try_in(search, folder, name, trust))
         try_in(search, span_of(build), name, trust);
     free(build);
@@ -151,7 +160,7 @@ static void try_dune_projects_above(struct search *search, struct span name)
     char *here = lrealpath(".");
     for (struct span folder = folder_of(span_of(here)); span_starts(folder, "/");
          folder = folder_of(folder)) {
-        char *marker = xasprintf("%.*s/dune-project", SPAN_ARG(folder));
+        char *marker = join(folder, SPAN("dune-project"));
         if (stat(marker, &(struct stat){0}) == 0)
             try_project(search, folder, name, LIKELY);
         free(marker);
@@ -180,7 +189,7 @@ static void try_users_folders(struct search *search, struct span name)
 static void try_library(struct search *search, struct span prefix, const char *folder,
                         struct span name)
 {
-    char *library = xasprintf("%.*s%s", SPAN_ARG(prefix), folder);
+    char *library = join(prefix, span_of(folder));
     if (try_in(search, span_of(library), name, GUESS) && search->is_settled)
         buf_set(&search->finder->library, span_of(library));
     free(library);
@@ -202,8 +211,8 @@ static void try_installed_libraries(struct search *search, struct span name, boo
         try_library(search, variable("OCAMLLIB"), "", name);
     for (struct span path = variable("PATH"); path.len;) {
         struct span bin = span_take_field(&path, ':');
-        try_library(search, bin, is_mltons ? "/../lib/mlton/sml" : "/../lib/ocaml", name);
-        try_library(search, bin, is_mltons ? "/../lib64/mlton/sml" : "/../lib64/ocaml", name);
+        try_library(search, bin, is_mltons ? "../lib/mlton/sml" : "../lib/ocaml", name);
+        try_library(search, bin, is_mltons ? "../lib64/mlton/sml" : "../lib64/ocaml", name);
     }
 }
 

@@ -27,6 +27,8 @@ for (const title of titles) {
   title.addEventListener('click', () => sortBy(title));
 }
 titles[0].setAttribute('aria-sort', 'descending');
+const shares = [...body.querySelectorAll('.share')].map(cell => Number(cell.style.getPropertyValue('--p')));
+table.style.setProperty('--most', shares.reduce((a, b) => Math.max(a, b), 0.01));
 
 const search = document.querySelector('#functions input');
 const categories = [...document.querySelectorAll('#categories button')];

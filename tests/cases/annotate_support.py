@@ -1,0 +1,79 @@
+"""A small project with a map and a recording, and readers for mlannotate's output."""
+
+import json
+import re
+
+from support import MLANNOTATE, run, scratch, write
+
+LOOM = """\
+(* A loom. *)
+let spin n =
+  let s = ref 0 in
+  for i = 1 to n do
+    s := !s + Yarn.twist i
+  done;
+  !s
+""" + "".join(f"let cold{i} = {i}\n" for i in range(8, 30)) + """\
+let weave n =
+  List.init n spin
+"""
+YARN = "(* Yarn. *)\nlet twist i =\n  i * i\n"
+MAP = """\
+#!mlfilt-map 1
+#!image prog
+#!language ocaml
+#!source 1\t{loom}\t{folder}
+#!source 2\tyarn.ml\t{folder}
+camlLoom__spin_81\tLoom.spin\t{loom}:2\tat=1000\tsize=40\tsource=1\trows=0:2,8:4,10:5,20:3@2,28:7
+camlLoom__weave_90\tLoom.weave\t{loom}:30\tat=1040\tsize=20\tsource=1\trows=0:30,4:31
+"""
+
+
+def sample(symbol, count=1, image="/bin/prog", event="cpu-clock", period=1000):
+    return f"  prog  7  1.500000:  {period} {event}:  5510a0 {symbol} ({image})\n" * count
+
+
+SCRIPT = (
+    sample("camlLoom__spin_81+0x14", 50)
+    + sample("camlLoom__spin_81+0x20", 20)
+    + sample("camlLoom__spin_81+0xf", 10)
+    + sample("camlLoom__weave_90+0x4", 5)
+    + sample("caml_oldify_one+0x10", 12)
+    + sample("clear_page_rep+0x7", 3, image="[kernel.kallsyms]")
+)
+LINES = {("loom.ml", 5): 50, ("yarn.ml", 3): 20, ("loom.ml", 4): 10, ("loom.ml", 31): 5}
+
+
+def project(loom="loom.ml", text=LOOM, folder=None):
+    """A folder with the sources, prog.map and script.txt.  FOLDER is what the map says it is."""
+    root = scratch().resolve()
+    write(root, loom, text)
+    write(root, "yarn.ml", YARN)
+    write(root, "prog.map", MAP.format(loom=loom, folder=folder or root))
+    write(root, "script.txt", SCRIPT)
+    return root
+
+
+def annotate(root, *arguments, report=SCRIPT, names=("-m", "prog.map"), **options):
+    """The finished process, with its output as text in `out` and its warnings in `warnings`."""
+    done = run(MLANNOTATE, *names, *arguments, stdin=report, cwd=root, **options)
+    done.out = done.stdout.decode(errors="surrogateescape")
+    done.warnings = done.stderr.decode(errors="replace").splitlines()
+    return done
+
+
+def profile(root, *arguments, **options):
+    return json.loads(annotate(root, "--to=json", *arguments, **options).stdout)
+
+
+def lines_of(document, field="counts"):
+    """{(path, line): FIELD}; of a list, the first event's."""
+    return {
+        (file["path"], line["line"]): line[field][0] if field.endswith("s") else line[field]
+        for file in document["files"]
+        for line in file["lines"]
+    }
+
+
+def gutter_total(text):
+    return sum(map(int, re.findall(r"^ +(\d+) +\d+\.\d\d% ", text, re.M)))
