@@ -143,7 +143,7 @@ static void print_unplaced_category(struct printer *printer, uint32_t category)
                 annotation->categories.items[category].unplaced);
 
     struct amount *cold = xcalloc(annotation->events.count, sizeof *cold);
-    size_t cold_count = 0;
+    uint32_t cold_count = 0;
     ARRAY_EACH (function, annotation->functions) {
         if (function->category != category || !function->unplaced)
             continue;
@@ -162,7 +162,7 @@ static void print_unplaced_category(struct printer *printer, uint32_t category)
     }
     if (cold_count) {
         print_gutter(printer, cold, FAINT);
-        buf_printf(&printer->text, "     ... %zu colder function%s", cold_count,
+        buf_printf(&printer->text, "     ... %u colder function%s", cold_count,
                    cold_count == 1 ? "" : "s");
         end_line(printer, FAINT);
     }

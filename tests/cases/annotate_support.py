@@ -54,6 +54,13 @@ def project(loom="loom.ml", text=LOOM, folder=None):
     return root
 
 
+def record(root, program, *options):
+    """Leave perf.data in ROOT.  Gives what the program printed, and perf script's text."""
+    done = run("perf", "record", "-N", "-o", "perf.data", "-F", "2000", "-e", "cpu-clock",
+               *options, program, cwd=root)
+    return done.stdout.decode(), run("perf", "script", "-i", "perf.data", cwd=root).stdout
+
+
 def annotate(root, *arguments, report=SCRIPT, names=("-m", "prog.map"), **options):
     """The finished process, with its output as text in `out` and its warnings in `warnings`."""
     done = run(MLANNOTATE, *names, *arguments, stdin=report, cwd=root, **options)

@@ -6,14 +6,8 @@ import shutil
 import unittest
 from collections import Counter
 
-from annotate_support import annotate, lines_of, profile
+from annotate_support import annotate, lines_of, profile, record
 from support import BUILD, DATA, SOURCE, needs, run, scratch, write
-
-
-def record(root, program, *options):
-    """What the program printed, and perf script's text."""
-    done = run("perf", "record", "-N", "-F", "2000", "-e", "cpu-clock", *options, program, cwd=root)
-    return done.stdout.decode(), run("perf", "script", cwd=root).stdout
 
 
 @needs("perf")
@@ -27,8 +21,8 @@ class Ocaml(unittest.TestCase):
         ours = {line: share for (path, line), share in lines_of(document, "percents").items()
                 if path == "sieve.ml"}
 
-        table = run("perf", "report", "--stdio", "--no-children", "-g", "none", "--dsos", "sieve",
-                    "--percentage", "absolute", "--sort", "srcline", cwd=root).stdout.decode()
+        table = run("perf", "report", "-i", "perf.data", "--stdio", "--no-children", "-g", "none",
+                    "--sort", "srcline", cwd=root).stdout.decode()
         perfs = Counter()
         for share, line in re.findall(r"([\d.]+)% +sieve\.ml:(\d+)", table):
             perfs[int(line)] += float(share)

@@ -5,7 +5,7 @@ import os
 import re
 import unittest
 
-from annotate_support import annotate, project
+from annotate_support import annotate, project, record
 from support import BUILD, SOURCE, needs, run, write
 
 CONTRIB = SOURCE / "contrib"
@@ -26,7 +26,7 @@ def recorded_project():
     write(root, "hot.ml", "let () = ()\nlet rec fib n = if n < 2 then n else fib (n-1) + fib (n-2)\n"
           "let () = print_int (fib 37)\n")
     run("ocamlopt", "-g", "hot.ml", "-o", "hot", cwd=root)
-    run("perf", "record", "-N", "-e", "cpu-clock", "./hot", cwd=root)
+    write(root, REPORT_NAME, record(root, "./hot")[1])
     return root
 
 
@@ -163,7 +163,6 @@ class VsCode(unittest.TestCase):
         task = json.loads((CONTRIB / "vscode/tasks.json").read_text())["tasks"][0]
         self.assertEqual(task["type"], "process")
         root = recorded_project()
-        write(root, REPORT_NAME, run("perf", "script", cwd=root).stdout)
         inputs = {"${input:mlannotateProgram}": "hot", "${input:mlannotateReport}": REPORT_NAME}
         arguments = [inputs.get(argument, argument) for argument in task["args"]]
         notes = run(BUILD / task["command"], *arguments, cwd=root).stdout.decode().splitlines()
