@@ -111,4 +111,6 @@ const watcher = new IntersectionObserver(entries => {
     highlight(target);
   }
 });
-for (const article of document.querySelectorAll('article')) watcher.observe(article);
+const [first, ...others] = document.querySelectorAll('article');
+if (first) highlight(first);
+for (const article of others) watcher.observe(article);

@@ -54,7 +54,7 @@ class Ocaml(unittest.TestCase):
         _, script = record(root, program)
         for here, path in (root, "bin/sieve.ml"), (scratch(), f"{root}/bin/sieve.ml"):
             done = annotate(here, "--to=quickfix", report=script, names=("-e", program))
-            self.assertIn(f"\n{path}:10:9: note: ", "\n" + done.out)
+            self.assertIn(f"\n{path}:19:3: note: ", "\n" + done.out)
             self.assertNotIn("sieve.ml", "".join(done.warnings))
 
 
