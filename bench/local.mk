@@ -1,0 +1,8 @@
+EXTRA_DIST += bench/inputs.py bench/measure.py bench/mlton_dump.py bench/ocaml_program.py \
+	bench/rows.py bench/run.py
+
+# make bench ONLY="filter map" runs some of the rows, and SCALES=1 leaves out the larger size.
+bench: $(bin_PROGRAMS)
+	$(PYTHON) -B $(srcdir)/bench/run.py --build '$(abs_builddir)' --scales '$(SCALES)' $(ONLY)
+SCALES = 1,10
+.PHONY: bench

@@ -1,7 +1,7 @@
 #include "base/buf.h"
 
 #include <libiberty.h>
-#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 void buf_grow(struct buf *buf, size_t extra)
@@ -42,12 +42,20 @@ void buf_add_number(struct buf *buf, uint64_t value, unsigned base)
     buf_add_bytes(buf, digits + start, sizeof digits - start);
 }
 
+/* Not libiberty's xvasprintf, which misreads %zu and runs past the end of a %.*s.  */
+void buf_vprintf(struct buf *buf, const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        xmalloc_failed(strlen(format));
+    buf_add_string(buf, text);
+    free(text);
+}
+
 void buf_printf(struct buf *buf, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
+    buf_vprintf(buf, format, arguments);
     va_end(arguments);
-    buf_add_string(buf, text);
-    free(text);
 }

@@ -4,6 +4,8 @@
 
 #include "base/span.h"
 
+#include <stdarg.h>
+
 struct buf {
     char *ptr;
     size_t len, capacity;
@@ -60,6 +62,8 @@ static inline struct span buf_span(const struct buf *buf)
 const char *buf_string(struct buf *buf);
 void buf_fill(struct buf *buf, int c, size_t count);
 void buf_add_number(struct buf *buf, uint64_t value, unsigned base);
+void buf_vprintf(struct buf *buf, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 void buf_printf(struct buf *buf, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

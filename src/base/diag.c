@@ -1,6 +1,6 @@
 #include "base/diag.h"
 
-#include "base/span.h"
+#include "base/buf.h"
 
 #include <libiberty.h>
 #include <stdarg.h>
@@ -22,18 +22,20 @@ const char *diag_program(void)
 
 static void say(const char *file, size_t line, const char *format, va_list arguments)
 {
-    char *message = xvasprintf(format, arguments);
+    struct buf text = {0};
+    buf_vprintf(&text, format, arguments);
     /* Messages quote the input, which must not drive the terminal.  */
-    for (char *at = message; *at; at++)
-        if (is_control((unsigned char)*at))
-            *at = '?';
+    for (size_t i = 0; i < text.len; i++)
+        if (is_control((unsigned char)text.ptr[i]))
+            text.ptr[i] = '?';
+    const char *message = buf_string(&text);
     if (line)
         fprintf(stderr, "%s: %s:%zu: %s\n", program, file, line, message);
     else if (file)
         fprintf(stderr, "%s: %s: %s\n", program, file, message);
     else
         fprintf(stderr, "%s: %s\n", program, message);
-    free(message);
+    buf_free(&text);
 }
 
 void diag_note(const char *format, ...)

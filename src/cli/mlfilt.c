@@ -29,6 +29,8 @@ static const struct option_spec options[] = {
     {'t', "types", NULL, "C++: demangle types too"},
     {'r', "no-recurse-limit", NULL, "C++: lift the limit on recursion"},
     {'R', "recurse-limit", NULL, "C++: keep it (the default)"},
+    {'r', "no-recursion-limit", NULL, "the same as --no-recurse-limit"},
+    {'R', "recursion-limit", NULL, "the same as --recurse-limit"},
     {'s', "format", "STYLE", "none, auto, gnu-v3, java, gnat, dlang or rust"},
     {0},
 };

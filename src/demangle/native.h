@@ -17,8 +17,6 @@ bool native_is_off(const struct native_options *options);
 /* Whether an ordinary word can count as a symbol.  */
 bool native_takes_any_word(const struct native_options *options);
 
-enum { LIMIT_DEMANGLING_MS = 100 };
-
 enum native_result {
     NATIVE_NAMED,
     NATIVE_UNKNOWN,

@@ -22,6 +22,8 @@ static const struct {
     {4, {"o", "w", "n", "]"}}, /* "[unknown]" */
     {5, {"e", "_", "b", "e"}}, /* perf's "Unit.code_begin" */
     {5, {"d", "s", "o", ":"}},
+    {4, {" ", "S", "e", "l"}},       /* perf's "Self" */
+    {5, {"r", "h", "e", "a"}},       /* and "Overhead" */
     {5, {"r", "f", "T", "o"}},       /* "PerfTop" */
     {6, {"/", "c", "a", "l"}},       /* gprof's "ms/call" and the XML's "</callers>" */
     {6, {"<", "bmc", "ioa", "ndl"}}, /* "<binary", "<module", "<callers" */
