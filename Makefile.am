@@ -13,7 +13,7 @@ dist_bin_SCRIPTS =
 check_PROGRAMS =
 noinst_LIBRARIES =
 dist_man_MANS =
-EXTRA_DIST = README.md
+EXTRA_DIST = README.md bootstrap docs .ci .clang-format .clang-tidy
 
 include src/local.mk
 include src/image/local.mk

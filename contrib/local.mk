@@ -1,0 +1,15 @@
+EXTRA_DIST += contrib/debian contrib/demo contrib/make-deb contrib/completion/mlfilt.bash
+
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = contrib/completion/_mlfilt
+
+# bash-completion loads the file that has the command's name.
+bashcompletiondir = $(datadir)/bash-completion/completions
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(bashcompletiondir)'
+	for program in $(bin_PROGRAMS); do \
+	    $(INSTALL_DATA) $(srcdir)/contrib/completion/mlfilt.bash \
+	        '$(DESTDIR)$(bashcompletiondir)'/$$program || exit; \
+	done
+uninstall-local:
+	for program in $(bin_PROGRAMS); do rm -f '$(DESTDIR)$(bashcompletiondir)'/$$program; done

@@ -44,6 +44,12 @@ def run(*command, stdin=b"", cwd=EMPTY, status=0, env=None, timeout=300):
     return done
 
 
+def shell(commands, cwd, *prefix, **env):
+    """What COMMANDS print in bash; all must succeed.  perf would read a pipe on their input."""
+    bash = ["bash", "-eo", "pipefail", "-c", "exec </dev/null; " + commands]
+    return run(*prefix, *bash, cwd=cwd, env={"MAKEFLAGS": "", **env}, timeout=1800).stdout.decode()
+
+
 def mlfilt(text, *arguments, **options):
     """The filter's output for TEXT, as str or bytes like TEXT."""
     out = run(MLFILT, *arguments, stdin=text, **options).stdout
