@@ -4,7 +4,6 @@
 #include "base/writer.h"
 
 #include <getopt.h>
-#include <libiberty.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -26,10 +25,11 @@ void options_fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *message = xvasprintf(format, arguments);
+    struct buf message = {0};
+    buf_vprintf(&message, format, arguments);
     va_end(arguments);
-    diag_note("%s", message);
-    free(message);
+    diag_note("%s", buf_string(&message));
+    buf_free(&message);
     suggest_help();
 }
 
