@@ -165,6 +165,26 @@ static void name_file(struct program *program, struct file_functions functions)
     name_by_nesting(program, functions);
 }
 
+/* A unit's functions are laid out in source order.  So if PARENT makes a closure for a lambda,
+   a lambda that comes next lies in PARENT, on that line or an earlier one.  */
+static void place_first_lambda(const struct function *parent, struct function *next)
+{
+    if (next->source.file.len || next->scope.len || !function_is_lambda(next) ||
+        function_is_lambda(parent) || parent->row_count || next->unit != parent->unit)
+        return;
+    for (size_t i = 0; i < parent->site_count; i++) {
+        const struct frame_site *site = &parent->sites[i];
+        if (site->allocates && span_is(scope_last_part(site->scope), LAMBDA_PART) &&
+            span_equal(scope_parent(site->scope), parent->scope) &&
+            span_equal(site->file, parent->source.file) &&
+            (!next->scope.len || position_compare(site->start, next->start) < 0)) {
+            next->scope = site->scope;
+            next->source = parent->source;
+            next->start = site->start;
+        }
+    }
+}
+
 static int compare_files(const struct function *a, const struct function *b)
 {
     if (a->unit != b->unit)
@@ -196,4 +216,6 @@ void name_functions(struct program *program)
         name_file(program, (struct file_functions){order.items + first, end - first});
     }
     ARRAY_FREE(order);
+    for (size_t i = 1; i < program->functions.count && !program->is_flambda; i++)
+        place_first_lambda(&program->functions.items[i - 1], &program->functions.items[i]);
 }

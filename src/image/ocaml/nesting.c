@@ -162,7 +162,14 @@ static int64_t extra_margin(const struct nesting *nesting, const struct function
     uint32_t id = module.len ? intern_find(&nesting->modules, 0, module) : NO_ID;
     if (id != NO_ID)
         return margin_of(function) - nesting->margins.items[id];
-    return scope_parent(module).len ? INT64_MAX : margin_of(function) - LEAST_MARGIN;
+    return !module.len || scope_parent(module).len ? INT64_MAX : margin_of(function) - LEAST_MARGIN;
+}
+
+/* For a file in which nothing has a site.  */
+static struct span plain_unit(const struct function *function)
+{
+    struct span unit = function->parsed.unit.text;
+    return span_all(unit, is_word) ? unit : NO_TEXT;
 }
 
 /* The module that what is before MARK, what is after it and its indentation all allow.  */
@@ -170,7 +177,8 @@ static struct span module_of(const struct nesting *nesting, const struct mark *m
                              const struct mark *around)
 {
     struct span before = scope_of_known(nesting), after = mark->next_scope;
-    struct span known = before.len ? before : after, unit = scope_take_part(&known);
+    struct span known = before.len ? before : after;
+    struct span unit = known.len ? scope_take_part(&known) : plain_unit(mark->owner);
     struct span earlier = before.len ? scope_modules(before) : unit;
     struct span later = after.len ? scope_modules(after) : unit;
     if (span_equal(earlier, later))

@@ -25,6 +25,13 @@ static bool is_runtime_unit(struct span unit)
            span_is(unit, "caml_shared_startup") || span_is(unit, "caml_hot");
 }
 
+static bool is_flambda_closure(const struct binary_symbol *symbol)
+{
+    struct span name = symbol->name;
+    return !symbol->is_code && span_starts(name, "caml") && span_drop(&name, "_closure") &&
+           span_drop_while(&name, is_digit).len && span_ends(name, "_");
+}
+
 /* The unit whose code this is settles where "camlA__b__c_9" divides.  */
 static bool parse_function(struct span name, struct span unit, struct ocaml_symbol *out)
 {
@@ -76,8 +83,7 @@ static void find_functions(struct program *program, const struct binary *binary)
             if (drop_unit_word(&name, "code_begin"))
                 unit = is_runtime_unit(name) ? NO_TEXT : name;
         }
-        program->is_flambda |= !symbol->is_code && span_starts(symbol->name, "caml") &&
-                               span_ends(symbol->name, "_closure");
+        program->is_flambda |= is_flambda_closure(symbol);
         struct ocaml_symbol parsed;
         bool is_alias = program->functions.count &&
                         ARRAY_LAST(program->functions).symbol->address == symbol->address;
