@@ -5,12 +5,22 @@
 
 /* What is worked out once for a symbol in an image.  */
 struct site {
+    uint32_t function, reference, branch_line;
+    uint32_t table; /* of line rows, numbered from 1 */
     bool is_resolved;
-    uint32_t function;
-    uint32_t reference, branch_line;
+};
+
+struct line_table {
     const struct map *map;
     uint64_t size;
     size_t first_row, row_count;
+};
+
+/* A function of MLton's has hundreds of labels, which mostly need the answers of the last.  */
+struct memo {
+    const struct map *map;
+    uint32_t source, reference;
+    uint32_t part; /* numbered from 1 */
 };
 
 struct collector {
@@ -18,6 +28,8 @@ struct collector {
     const struct profile *profile;
     struct labeler *labeler;
     ARRAY(struct site) sites;
+    ARRAY(struct memo) memos; /* one for each function */
+    ARRAY(struct line_table) tables;
     ARRAY(struct line_row) rows;
     struct intern functions, references, categories, parts;
     struct buf key;
@@ -32,12 +44,12 @@ static struct span program_of(const struct collector *collector, const struct ma
     return span_starts(image, "/") ? image : NO_TEXT;
 }
 
-static uint32_t refer(struct collector *collector, const struct site *site,
+static uint32_t refer(struct collector *collector, const struct site *site, const struct map *map,
                       struct map_source source)
 {
     struct annotation *annotation = collector->annotation;
     const struct function *function = &annotation->functions.items[site->function];
-    struct span program = program_of(collector, site->map, function->image);
+    struct span program = program_of(collector, map, function->image);
     /* Without a folder, only this tells the library's list.ml from the program's.  */
     bool is_library =
         source.directory.len
@@ -97,6 +109,7 @@ static uint32_t function_number(struct collector *collector, struct symbol symbo
     if (id < annotation->functions.count)
         return id;
 
+    ARRAY_PUSH(collector->memos)->reference = NO_ID;
     struct name definition = *name;
     definition.branch_line = 0;
     collector->key.len = 0;
@@ -115,13 +128,30 @@ static uint32_t function_number(struct collector *collector, struct symbol symbo
     return id;
 }
 
-static void keep_rows(struct collector *collector, struct site *site, const struct map_entry *entry)
+static uint32_t keep_rows(struct collector *collector, const struct name *name)
 {
-    site->first_row = collector->rows.count;
-    site->size = entry->size;
+    struct line_table table = {name->map, name->entry.size, collector->rows.count, 0};
     struct line_row row;
-    for (struct span rest = entry->rows; rest.len && line_row_take(&rest, &row); site->row_count++)
+    for (struct span rest = name->entry.rows; rest.len && line_row_take(&rest, &row);
+         table.row_count++)
         *ARRAY_PUSH(collector->rows) = row;
+    *ARRAY_PUSH(collector->tables) = table;
+    return (uint32_t)collector->tables.count;
+}
+
+static uint32_t refer_to_definition(struct collector *collector, const struct site *site,
+                                    const struct name *name)
+{
+    struct memo *memo = &collector->memos.items[site->function];
+    if (memo->reference != NO_ID && memo->map == name->map && memo->source == name->entry.source)
+        return memo->reference;
+    memo->map = name->map;
+    memo->source = name->entry.source;
+    struct map_source source = has_source(name->map, memo->source)
+                                   ? name->map->sources.items[memo->source - 1]
+                                   : (struct map_source){name->place.file, NO_TEXT};
+    memo->reference = source.file.len ? refer(collector, site, name->map, source) : NO_ID;
+    return memo->reference;
 }
 
 static void resolve_site(struct collector *collector, const struct sample *sample,
@@ -131,34 +161,31 @@ static void resolve_site(struct collector *collector, const struct sample *sampl
     struct symbol symbol = profile_symbol(collector->profile, sample_site(sample, 0));
     struct name name;
     label_function(collector->labeler, symbol, sample->spot.place, &name);
-    *site = (struct site){.is_resolved = true,
+    /* mlprof gives one name to many functions, and tells them apart by their places.  */
+    *site = (struct site){.is_resolved = symbol.form != FORM_SOURCE,
                           .function = function_number(collector, symbol, &name),
-                          .reference = NO_ID,
-                          .branch_line = name.branch_line,
-                          .map = name.map};
-    if (has_source(name.map, name.entry.source))
-        site->reference = refer(collector, site, name.map->sources.items[name.entry.source - 1]);
-    else if (name.place.file.len)
-        site->reference = refer(collector, site, (struct map_source){name.place.file, NO_TEXT});
+                          .branch_line = name.branch_line};
+    site->reference = refer_to_definition(collector, site, &name);
 
     struct function *function = &annotation->functions.items[site->function];
     if (function->reference == NO_ID && site->reference != NO_ID && name.place.line)
         define(annotation, function, site->reference, name.place.line);
     /* An offset in a clone or a stub says nothing of the function's own code.  */
-    if (name.map && !name.suffix.len && native_without_clone(symbol.text).len == symbol.text.len)
-        keep_rows(collector, site, &name.entry);
+    if (name.entry.rows.len && !name.suffix.len &&
+        native_without_clone(symbol.text).len == symbol.text.len)
+        site->table = keep_rows(collector, &name);
 }
 
-static const struct line_row *row_at(const struct collector *collector, const struct site *site,
-                                     const struct spot *spot)
+static const struct line_row *row_at(const struct collector *collector,
+                                     const struct line_table *table, uint64_t offset)
 {
-    if (!spot->has_offset || !site->row_count || (site->size && spot->offset >= site->size))
+    if (!table->row_count || (table->size && offset >= table->size))
         return NULL;
-    const struct line_row *rows = collector->rows.items + site->first_row;
-    size_t low = 0, high = site->row_count;
+    const struct line_row *rows = collector->rows.items + table->first_row;
+    size_t low = 0, high = table->row_count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (rows[middle].offset <= spot->offset)
+        if (rows[middle].offset <= offset)
             low = middle + 1;
         else
             high = middle;
@@ -181,7 +208,8 @@ static uint32_t refer_to_reported(struct collector *collector, const struct site
         span_equal(span_basename(collector->annotation->references.items[site->reference].name),
                    file))
         return site->reference;
-    return refer(collector, site, (struct map_source){file, NO_TEXT});
+    return refer(collector, site, collector->memos.items[site->function].map,
+                 (struct map_source){file, NO_TEXT});
 }
 
 static struct part part_at(const struct site *site, uint32_t reference, uint32_t line,
@@ -193,12 +221,16 @@ static struct part part_at(const struct site *site, uint32_t reference, uint32_t
 static struct part locate(struct collector *collector, const struct site *site,
                           const struct spot *spot)
 {
-    const struct line_row *row = row_at(collector, site, spot);
-    if (row && has_source(site->map, row->source))
-        return part_at(site, refer(collector, site, site->map->sources.items[row->source - 1]),
-                       row->line, ON_LINE);
-    if (row && !row->source && site->reference != NO_ID)
-        return part_at(site, site->reference, row->line, ON_LINE);
+    if (site->table && spot->has_offset) {
+        const struct line_table *table = &collector->tables.items[site->table - 1];
+        const struct line_row *row = row_at(collector, table, spot->offset);
+        const struct map *map = table->map;
+        if (row && has_source(map, row->source))
+            return part_at(site, refer(collector, site, map, map->sources.items[row->source - 1]),
+                           row->line, ON_LINE);
+        if (row && !row->source && site->reference != NO_ID)
+            return part_at(site, site->reference, row->line, ON_LINE);
+    }
 
     struct place reported;
     bool is_reported = spot->place.len && read_reported_place(spot->place, &reported);
@@ -219,6 +251,12 @@ static struct part locate(struct collector *collector, const struct site *site,
 static struct amount *sums_of_part(struct collector *collector, struct part part)
 {
     struct annotation *annotation = collector->annotation;
+    struct memo *memo = &collector->memos.items[part.function];
+    const struct part *last = memo->part ? &annotation->parts.items[memo->part - 1] : NULL;
+    if (last && last->reference == part.reference && last->line == part.line &&
+        last->placement == part.placement)
+        return last->sums;
+
     const uint32_t key[] = {part.function, part.reference, part.line};
     uint32_t id =
         intern_add(&collector->parts, part.placement, (struct span){(const char *)key, sizeof key});
@@ -226,6 +264,7 @@ static struct amount *sums_of_part(struct collector *collector, struct part part
         part.sums = sums_new(annotation);
         *ARRAY_PUSH(annotation->parts) = part;
     }
+    memo->part = id + 1;
     return annotation->parts.items[id].sums;
 }
 
@@ -235,8 +274,7 @@ static void collect_sample(struct collector *collector, const struct sample *sam
     uint32_t id = sample_site(sample, 0);
     ARRAY_REACH(collector->sites, id);
     struct site *site = &collector->sites.items[id];
-    /* mlprof gives one name to many functions, and tells them apart by their places.  */
-    if (!site->is_resolved || profile_symbol(collector->profile, id).form == FORM_SOURCE)
+    if (!site->is_resolved)
         resolve_site(collector, sample, site);
 
     uint32_t event = sample->event == main_event ? 0 : sample->event + (sample->event < main_event);
@@ -279,6 +317,8 @@ void collect_samples(struct annotation *annotation, const struct profile *profil
             collect_sample(&collector, &sample, main_event);
     }
     ARRAY_FREE(collector.sites);
+    ARRAY_FREE(collector.memos);
+    ARRAY_FREE(collector.tables);
     ARRAY_FREE(collector.rows);
     intern_free(&collector.functions);
     intern_free(&collector.references);
