@@ -33,7 +33,7 @@ static int next_grouped(struct encoded *encoded)
     return take_plain(&encoded->text);
 }
 
-int decode_next(struct encoded *encoded)
+int decode_special(struct encoded *encoded)
 {
     struct span *text = &encoded->text;
     switch (encoded->escapes) {
@@ -53,21 +53,6 @@ int decode_next(struct encoded *encoded)
     }
 }
 
-bool decode_take(struct encoded *encoded, const char *prefix)
-{
-    struct encoded rest = *encoded;
-    for (; *prefix; prefix++)
-        if (decode_next(&rest) != (unsigned char)*prefix)
-            return false;
-    *encoded = rest;
-    return true;
-}
-
-bool decodes_to(struct encoded encoded, const char *text)
-{
-    return decode_take(&encoded, text) && decode_next(&encoded) == DECODED_END;
-}
-
 void sink_char(struct sink *sink, int c)
 {
     if (sink->length < sink->capacity)
@@ -77,8 +62,10 @@ void sink_char(struct sink *sink, int c)
 
 void sink_text(struct sink *sink, struct span text)
 {
-    for (size_t i = 0; i < text.len; i++)
-        sink_char(sink, text.ptr[i]);
+    if (sink->length < sink->capacity && text.len)
+        memcpy(sink->out + sink->length, text.ptr,
+               span_head(text, sink->capacity - sink->length).len);
+    sink->length += text.len;
 }
 
 /* Written out because libmlfilt may not depend on a locale.  */
@@ -105,6 +92,9 @@ static bool is_utf8(struct encoded encoded, size_t count)
 
 void sink_decoded(struct sink *sink, struct encoded encoded, size_t count)
 {
+    struct span plain = span_head(decode_skip(&encoded, is_word), count);
+    sink_text(sink, plain);
+    count -= plain.len;
     bool latin1 = !is_utf8(encoded, count);
     for (int c; count > 0 && (c = decode_next(&encoded)) >= 0; count--) {
         if (latin1 && c >= 0xa0) {

@@ -22,10 +22,39 @@ struct encoded {
 
 enum { DECODED_END = -1, DECODED_BAD = -2 };
 
+int decode_special(struct encoded *encoded);
+
 /* The next byte, or one of the above.  */
-int decode_next(struct encoded *encoded);
-bool decode_take(struct encoded *encoded, const char *prefix);
-bool decodes_to(struct encoded encoded, const char *text);
+static inline int decode_next(struct encoded *encoded)
+{
+    int c = span_at(encoded->text, 0);
+    if (c == '$' || c == '.' || encoded->escapes == ESCAPES_GROUPED)
+        return decode_special(encoded);
+    encoded->text = span_from(encoded->text, 1);
+    return c;
+}
+
+/* A short cut past some or all of the next bytes that ACCEPT takes, which must not be '$' or
+   '.'.  Gives them.  */
+static inline struct span decode_skip(struct encoded *encoded, bool (*accept)(int))
+{
+    return encoded->escapes == ESCAPES_GROUPED ? NO_TEXT : span_take_while(&encoded->text, accept);
+}
+
+static inline bool decode_take(struct encoded *encoded, const char *prefix)
+{
+    struct encoded rest = *encoded;
+    for (; *prefix; prefix++)
+        if (decode_next(&rest) != (unsigned char)*prefix)
+            return false;
+    *encoded = rest;
+    return true;
+}
+
+static inline bool decodes_to(struct encoded encoded, const char *text)
+{
+    return decode_take(&encoded, text) && decode_next(&encoded) == DECODED_END;
+}
 
 /* Output in the manner of snprintf: LENGTH also counts what did not fit.  */
 struct sink {

@@ -41,6 +41,10 @@ static bool is_symbolic(struct encoded ident)
 bool ocaml_is_operator(struct encoded ident)
 {
     static const char keywords[][5] = {"mod", "land", "lor", "lxor", "lsl", "lsr", "asr", "or"};
+    struct encoded ahead = ident;
+    int first = decode_next(&ahead);
+    if (is_word(first) && !is_one_of(first, "almo"))
+        return false;
     for (size_t i = 0; i < COUNT_OF(keywords) && ident.text.len < sizeof *keywords; i++)
         if (decodes_to(ident, keywords[i]))
             return true;
@@ -53,5 +57,7 @@ bool ocaml_is_ident(struct encoded ident)
     int first = decode_next(&ahead);
     if (is_digit(first) || first == '\'')
         return false;
-    return decodes_all(ident, is_ident_char) || is_symbolic(ident);
+    decode_skip(&ahead, is_word);
+    return (is_word(first) && decodes_to(ahead, "")) || decodes_all(ident, is_ident_char) ||
+           is_symbolic(ident);
 }

@@ -80,9 +80,11 @@ static bool is_unit(struct encoded unit)
     int c = decode_next(&unit);
     if (c < 0)
         return false;
-    for (; c >= 0; c = decode_next(&unit))
+    for (; c >= 0; c = decode_next(&unit)) {
         if (!is_word(c) && c < 0x80 && !is_one_of(c, ".$-'+"))
             return false;
+        decode_skip(&unit, is_word);
+    }
     return c == DECODED_END;
 }
 
@@ -222,7 +224,7 @@ static struct span drop_unit_word(struct span *body)
 {
     static const char words[][11] = {"entry",    "code_begin", "code_end",  "data_begin",
                                      "data_end", "gc_roots",   "frametable"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
+    for (size_t i = 0; i < COUNT_OF(words) && !is_digit(span_last(*body)); i++)
         if (span_drop(body, words[i]))
             return (struct span){span_end(*body), strlen(words[i])};
     return NO_TEXT;

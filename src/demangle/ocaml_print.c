@@ -43,7 +43,7 @@ void ocaml_print_unit(struct encoded unit, struct sink *sink)
             count = 0;
         } else {
             decode_next(&rest);
-            count++;
+            count += 1 + decode_skip(&rest, is_letter).len;
         }
     }
     sink_decoded(sink, unit, count);

@@ -2,6 +2,11 @@
 
 #include "demangle/path.h"
 
+static bool needs_no_stand_in(int c)
+{
+    return c > ';' || !is_one_of(c, ";'\"()-");
+}
+
 /* stackcollapse-perf.pl deletes quotes, cuts at "(" and splits at "->", and ";" ends a frame.
    Each is replaced by a character that looks like it.  */
 static void add_for_flame_graph(struct buf *out, struct span text, bool only_semicolons)
@@ -12,12 +17,9 @@ static void add_for_flame_graph(struct buf *out, struct span text, bool only_sem
     };
     size_t count = only_semicolons ? 1 : COUNT_OF(stand_ins);
     while (text.len) {
-        size_t plain = 0;
-        while (plain < text.len &&
-               (is_word(text.ptr[plain]) || !is_one_of(text.ptr[plain], ";'\"()-")))
-            plain++;
-        buf_add(out, span_head(text, plain));
-        text = span_from(text, plain);
+        buf_add(out, span_take_while(&text, needs_no_stand_in));
+        if (!text.len)
+            break;
         size_t i = 0;
         while (i < count && !span_take(&text, stand_ins[i][0]))
             i++;

@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import MLFILT, mlfilt, run, scratch, write
+from support import MLFILT, SOURCE, mlfilt, run, scratch, write
 
 HEADER = "#!mlfilt-map 1\n#!image {}\n"
 
@@ -73,6 +73,13 @@ class LeastMap(unittest.TestCase):
 
     def test_a_map_from_a_pipe(self):
         self.assertEqual(mlfilt("L_1\tf\n", "-m", "/dev/stdin", "L_1"), "f\n")
+
+    def test_the_example_in_the_manual(self):
+        page = (SOURCE / "man" / "mlfilt-map.5").read_text()
+        example = page.split(".EX\n")[1].split(".EE\n")[0].replace("\\-", "-").replace("\\e", "\\")
+        self.assertEqual(
+            named(example, "L_731", "caml_apply2"), ["Tree.insert [a.sml:6]", "apply 2 arguments"]
+        )
 
     def test_an_empty_map(self):
         self.assertEqual(named("", "L_1", "camlA__f_1"), ["L_1", "A.f"])
