@@ -32,6 +32,8 @@ struct collector {
     ARRAY(struct line_table) tables;
     ARRAY(struct line_row) rows;
     struct intern functions, references, categories, parts;
+    struct intern reported_files;
+    ARRAY(uint32_t) reported_sources;
     struct buf key;
 };
 
@@ -200,16 +202,43 @@ static bool read_reported_place(struct span text, struct place *out)
            out->line && !span_is(out->file, "??") && !span_is(out->file, ".");
 }
 
-/* Profilers print a file's last name only; the map may know its folder.  */
+/* Profilers print a file's last name only, or join it to its folder.  */
+static bool may_be_named(struct span recorded, struct span reported)
+{
+    struct span longer = recorded.len > reported.len ? recorded : reported;
+    struct span shorter = recorded.len > reported.len ? reported : recorded;
+    size_t start = longer.len - shorter.len;
+    return span_equal(span_from(longer, start), shorter) &&
+           (!start || longer.ptr[start - 1] == '/');
+}
+
+/* The number of the one source of MAP that can be FILE, or 0.  */
+static uint32_t source_named(struct collector *collector, const struct map *map, struct span file)
+{
+    buf_set(&collector->key, span_of(map->path));
+    buf_add_char(&collector->key, '\n');
+    buf_add(&collector->key, file);
+    uint32_t id = intern_add(&collector->reported_files, 0, buf_span(&collector->key));
+    if (id == collector->reported_sources.count) {
+        uint32_t found = 0, count = 0;
+        for (uint32_t number = 1; number <= map->sources.count; number++)
+            if (may_be_named(map->sources.items[number - 1].file, file))
+                found = count++ ? 0 : number;
+        *ARRAY_PUSH(collector->reported_sources) = found;
+    }
+    return collector->reported_sources.items[id];
+}
+
 static uint32_t refer_to_reported(struct collector *collector, const struct site *site,
                                   struct span file)
 {
     if (site->reference != NO_ID &&
-        span_equal(span_basename(collector->annotation->references.items[site->reference].name),
-                   file))
+        may_be_named(collector->annotation->references.items[site->reference].name, file))
         return site->reference;
-    return refer(collector, site, collector->memos.items[site->function].map,
-                 (struct map_source){file, NO_TEXT});
+    const struct map *map = collector->memos.items[site->function].map;
+    uint32_t number = map ? source_named(collector, map, file) : 0;
+    return refer(collector, site, map,
+                 number ? map->sources.items[number - 1] : (struct map_source){file, NO_TEXT});
 }
 
 static struct part part_at(const struct site *site, uint32_t reference, uint32_t line,
@@ -277,8 +306,12 @@ static void collect_sample(struct collector *collector, const struct sample *sam
     if (!site->is_resolved)
         resolve_site(collector, sample, site);
 
+    /* An empty sample can still tell where its function is defined.  */
+    struct part part = locate(collector, site, &sample->spot);
+    if (!sample->amount.count && !sample->amount.weight)
+        return;
     uint32_t event = sample->event == main_event ? 0 : sample->event + (sample->event < main_event);
-    struct amount *sum = &sums_of_part(collector, locate(collector, site, &sample->spot))[event];
+    struct amount *sum = &sums_of_part(collector, part)[event];
     sum->count += sample->amount.count;
     sum->weight += sample->amount.weight;
     sum->percent += sample->amount.percent;
@@ -313,7 +346,7 @@ void collect_samples(struct annotation *annotation, const struct profile *profil
     struct collector collector = {.annotation = annotation, .profile = profile, .labeler = labeler};
     for (uint32_t id = 0; id < profile_sample_count(profile); id++) {
         struct sample sample = profile_sample(profile, id);
-        if (sample.amount.count || sample.amount.weight)
+        if (sample.amount.count || sample.amount.weight || sample.spot.place.len)
             collect_sample(&collector, &sample, main_event);
     }
     ARRAY_FREE(collector.sites);
@@ -324,6 +357,8 @@ void collect_samples(struct annotation *annotation, const struct profile *profil
     intern_free(&collector.references);
     intern_free(&collector.categories);
     intern_free(&collector.parts);
+    intern_free(&collector.reported_files);
+    ARRAY_FREE(collector.reported_sources);
     buf_free(&collector.key);
     tell_labels_apart(annotation);
 }

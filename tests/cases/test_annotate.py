@@ -81,6 +81,17 @@ class Placing(unittest.TestCase):
             lines_of(document), {("test.ml", 7): 1225, ("test.ml", 10): 363, ("test.ml", 25): 599}
         )
 
+    def test_the_map_knows_the_folder_of_a_reported_file(self):
+        root = project(loom="src/loom.ml")
+        write(root, "lib/twine.ml", YARN)
+        with open(root / "prog.map", "a") as file:
+            file.write(f"#!source 3\tlib/twine.ml\t{root}\n")
+        report = "".join(
+            sample("camlLoom__spin_81") + f"  {place}\n" for place in ("loom.ml:5", "twine.ml:3")
+        )
+        document = profile(root, report=report)
+        self.assertEqual(lines_of(document), {("src/loom.ml", 5): 1, ("lib/twine.ml", 3): 1})
+
     def test_mlprofs_functions_of_one_name_stay_apart(self):
         root = scratch()
         write(root, "a.sml", "x\n" * 9)
