@@ -100,7 +100,7 @@ class Options(unittest.TestCase):
     def test_call_chains(self):
         options = """--sort sym,dso|-q|-t ,|-g graph,0.5,caller,function,count|-g flat,0.5,caller,function,period
             |-g fractal,5,caller --stdio-color always|-g folded|-g folded -t ,|-g folded -q
-            |--sort dso|--sort comm -q|--sort comm -q -g folded"""
+            |--sort dso|--sort comm|--sort comm -q -g folded"""
         self.check(*(f"report --stdio -i chains.data --no-inline {option}" for option in options.split("|")))
 
     def test_diff(self):

@@ -1,6 +1,8 @@
 /* The call chains under a row of perf report, in each mode of -g.  */
 #include "report/dialects/perf.h"
 
+#include "names/image_name.h"
+
 /* How far the outermost branches are indented.  */
 enum { OUTERMOST_BRANCH = 13 };
 
@@ -18,7 +20,9 @@ static bool mention_entry(const struct table *table, struct span entry, enum sty
         !span_ends(more, "]"))
         return false;
     perf_drop_tail(&name);
-    struct symbol symbol = {name, buf_span(&table->context), FORM_PERF};
+    /* A chain runs through many images, of which only the program can have a map.  */
+    struct span image = buf_span(&table->context);
+    struct symbol symbol = {name, image_is_shared(image) ? NO_TEXT : image, FORM_PERF};
     /* An address does not say which image it is in.  */
     if (name.len && !span_starts(name, "0x"))
         row_mention(row, symbol, NO_SLOT)->style = style;

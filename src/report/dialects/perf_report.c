@@ -99,7 +99,7 @@ static bool mention_symbols(const struct table *table, struct row *row)
     return counted || row->mentions.count;
 }
 
-/* A chain runs through many images, of which only the program can have a map.  */
+/* The program that the call chain of a row runs through.  */
 static struct span chain_image(const struct table *table, const struct row *row)
 {
     struct span image = row_image(table, row);
