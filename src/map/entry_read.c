@@ -88,6 +88,12 @@ static struct span take_field(struct span *line, bool by_tabs)
     return comment ? span_trim(span_between(field.ptr, comment)) : field;
 }
 
+static bool is_source_place(struct span field)
+{
+    return span_drop_while(&field, is_digit).len &&
+           (span_ends(field, ".ml:") || span_ends(field, ".sml:"));
+}
+
 static bool fail(struct entry_fault *fault, const char *cause, struct span field)
 {
     *fault = (struct entry_fault){cause, field};
@@ -103,6 +109,8 @@ bool entry_parse(struct span line, struct map_entry *out, struct rule_conditions
     out->symbol = take_field(&line, by_tabs);
     if (out->symbol.len > LIMIT_SYMBOL)
         return fail(fault, "longer than the symbol limit", out->symbol);
+    if (span_starts(out->symbol, "\""))
+        return fail(fault, "in quotes; save the map without them", out->symbol);
     if (!line.len)
         return fail(fault, "a symbol without a name; expected SYMBOL, a tab and NAME", out->symbol);
 
@@ -125,6 +133,9 @@ bool entry_parse(struct span line, struct map_entry *out, struct rule_conditions
                             : "not FILE:LINE; where a field has blanks, put tabs between fields",
                         field);
     }
+    if (!out->place.file.len && is_source_place(out->name))
+        return fail(fault, "a place where the name should be; expected SYMBOL, NAME, FILE:LINE",
+                    out->name);
     if (out->name.len + out->place.file.len > LIMIT_NAME)
         return fail(fault, "longer than the name limit", out->name);
     return true;

@@ -112,14 +112,16 @@ bool rule_add_name(const struct rule *rule, struct span symbol, struct buf *out)
     const struct patterns *patterns = rule->patterns;
     PCRE2_SIZE length = LIMIT_NAME;
     PCRE2_UCHAR *room = (PCRE2_UCHAR *)buf_reserve(out, length);
-    int result = pcre2_substitute(patterns->codes[SYMBOL], (PCRE2_SPTR)symbol.ptr, symbol.len, 0,
+    int result =
+        pcre2_substitute(patterns->codes[SYMBOL], (PCRE2_SPTR)symbol.ptr, symbol.len, 0,
                          PCRE2_SUBSTITUTE_UNSET_EMPTY, patterns->match, patterns->context,
-                         (PCRE2_SPTR)rule->entry.name.ptr, rule->entry.name.len, room,
-                         &length);
+                         (PCRE2_SPTR)rule->entry.name.ptr, rule->entry.name.len, room, &length);
     static bool said;
     if (result == PCRE2_ERROR_NOMEMORY)
-        diag_once(&said, "%s:%zu: the rule's name passes the name limit of %d KiB; "
-                  "such symbols are left as they are", rule->path, rule->line, LIMIT_NAME / KIB);
+        diag_once(&said,
+                  "%s:%zu: the rule's name passes the name limit of %d KiB; "
+                  "such symbols are left as they are",
+                  rule->path, rule->line, LIMIT_NAME / KIB);
     if (result <= 0)
         return false;
     out->len += length;

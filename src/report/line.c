@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+/* Mail programs and web pages keep a run of blanks by putting these in it.  */
+#define NO_BREAK_SPACE "\u00a0"
+
 static bool is_margin(int c)
 {
     return is_blank(c) || c == '>';
@@ -17,24 +20,28 @@ size_t margin_length(struct span raw)
 struct line line_view(struct span raw, size_t margin, struct buf *scratch)
 {
     struct line line = {raw, span_without_newline(span_from(raw, margin)), margin, false};
-    if (!span_find(line.text, '\033'))
+    if (!span_find(line.text, '\033') && !span_find(line.text, NO_BREAK_SPACE[0]))
         return line;
     scratch->len = 0;
     for (struct span rest = line.text; rest.len;) {
+        if (span_take(&rest, NO_BREAK_SPACE)) {
+            buf_add_char(scratch, ' ');
+            continue;
+        }
         size_t escape = escape_length(rest);
         if (!escape)
             buf_add_char(scratch, rest.ptr[0]);
         rest = span_from(rest, escape ? escape : 1);
     }
     line.text = buf_span(scratch);
-    line.coloured = true;
+    line.decorated = true;
     return line;
 }
 
 struct editor editor_begin(struct buf *out, const struct line *line)
 {
     struct editor editor = {out, span_from(line->raw, line->margin), line->text, out->len,
-                            line->coloured};
+                            line->decorated};
     buf_add(out, span_head(line->raw, line->margin));
     return editor;
 }
@@ -51,14 +58,15 @@ static void copy_escapes(struct editor *editor)
 static void advance(struct editor *editor, const char *to, bool copy)
 {
     while (editor->text.ptr < to) {
-        size_t count = (size_t)(to - editor->text.ptr);
-        if (editor->coloured) {
+        size_t count = (size_t)(to - editor->text.ptr), raw_count = count;
+        if (editor->decorated) {
             copy_escapes(editor);
             count = 1;
+            raw_count = span_starts(editor->raw, NO_BREAK_SPACE) ? strlen(NO_BREAK_SPACE) : 1;
         }
         if (copy)
-            buf_add(editor->out, span_head(editor->raw, count));
-        editor->raw = span_from(editor->raw, count);
+            buf_add(editor->out, span_head(editor->raw, raw_count));
+        editor->raw = span_from(editor->raw, raw_count);
         editor->text = span_from(editor->text, count);
     }
 }
@@ -66,7 +74,7 @@ static void advance(struct editor *editor, const char *to, bool copy)
 void editor_replace(struct editor *editor, struct span old, struct span text)
 {
     advance(editor, old.ptr, true);
-    if (editor->coloured)
+    if (editor->decorated)
         copy_escapes(editor);
     buf_add(editor->out, text);
     advance(editor, span_end(old), false);

@@ -6,14 +6,14 @@
 
 struct line {
     struct span raw;  /* every byte, with the newline */
-    struct span text; /* without margin, colour and line ending */
+    struct span text; /* without margin, colour and line ending, and with plain blanks */
     size_t margin;
-    bool coloured;
+    bool decorated; /* with colour or no-break spaces, so that TEXT is a copy */
 };
 
 /* The length of any byte-order mark, indentation and mail quoting that RAW starts with.  */
 size_t margin_length(struct span raw);
-/* SCRATCH holds the text of a coloured line.  */
+/* SCRATCH holds the text of a decorated line.  */
 struct line line_view(struct span raw, size_t margin, struct buf *scratch);
 
 /* Copies a line to OUT, with edits from left to right.  Spans point into the line's text.  */
@@ -21,7 +21,7 @@ struct editor {
     struct buf *out;
     struct span raw, text; /* what is left of each */
     size_t start;          /* of the line in OUT */
-    bool coloured;
+    bool decorated;
 };
 
 struct editor editor_begin(struct buf *out, const struct line *line);

@@ -6,18 +6,20 @@
 #include "report/number.h"
 
 static const struct dialect *const dialects[] = {
-    &perf_report_dialect, &opreport_dialect, &gprof_flat_dialect,
-    &gprof_graph_dialect, &gprof_index_dialect, &mlprof_dialect,   &early_mlprof_dialect, &perf_annotate_dialect,
+    &perf_report_dialect, &opreport_dialect, &gprof_flat_dialect,   &gprof_graph_dialect,
+    &gprof_index_dialect, &mlprof_dialect,   &early_mlprof_dialect, &perf_annotate_dialect,
 };
 
 void preamble_read(struct preamble *preamble, struct span raw)
 {
-    struct span text = span_trim(span_without_newline(span_from(raw, margin_length(raw))));
+    struct buf scratch = {0};
+    struct span text = span_trim(line_view(raw, margin_length(raw), &scratch).text);
     if (preamble->texts.bytes > MIB || preamble->events.count > LIMIT_COLUMNS)
         preamble_free(preamble);
     for (size_t i = 0; i < COUNT_OF(dialects); i++)
         if (dialects[i]->read_preamble)
             dialects[i]->read_preamble(preamble, text);
+    buf_free(&scratch);
 }
 
 void preamble_free(struct preamble *preamble)

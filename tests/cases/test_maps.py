@@ -155,6 +155,8 @@ class Refusals(unittest.TestCase):
     def test_bad_lines(self):
         for line, cause in {
             "L_2": "a symbol without a name",
+            "L_2\t\ta.sml:7": "a place where the name should be",
+            '"L_2"\t"f"': "in quotes",
             "L_2 my name": "put tabs between fields",
             "L_2\tf\ta.sml": "neither FILE:LINE",
             "L_2\tf\ta.sml:4294967296": "neither FILE:LINE",

@@ -25,6 +25,11 @@ def decimal_commas(line):
     return re.sub(r"(?<![\w.])(\d+)\.(\d+)(?=%|\s|e-|s\)|$)", r"\1,\2", line)
 
 
+def no_break_spaces(text):
+    """As in a web page.  Only tables allow for them."""
+    return text if re.search(r"<\?xml|cpu-clock: ", text) else text.replace("  ", "\u00a0 ")
+
+
 WAYS = {
     "CRLF": each_line(lambda line: line + "\r"),
     "byte-order mark": lambda text: "\ufeff" + text,
@@ -38,6 +43,7 @@ WAYS = {
     "no trailing blanks": each_line(str.rstrip),
     "no final newline": lambda text: text.rstrip("\n"),
     "decimal commas": each_line(decimal_commas),
+    "no-break spaces": no_break_spaces,
     "collapsed": each_line(collapse),
     "collapsed and trimmed": each_line(lambda line: collapse(line).strip()),
 }
@@ -49,7 +55,7 @@ NEED_PADDING = ("mem-loads", "app-and-image", "diff", "details-debuginfo")
 
 def letters(text):
     """Layout aside: a table that has lost its padding is not given any."""
-    return re.sub(r"\.{4,}", "...", re.sub(r"[ \t]", "", text))
+    return re.sub(r"\.{4,}", "...", re.sub(r"[ \t\u00a0]", "", text))
 
 
 class Saved(unittest.TestCase):

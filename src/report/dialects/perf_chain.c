@@ -16,8 +16,7 @@ static bool mention_entry(const struct table *table, struct span entry, enum sty
                           struct row *row)
 {
     struct span name = span_take_word(&entry), more = span_trim(entry);
-    if (more.len && !is_one_of(more.ptr[0], "(+") && !span_find(more, ':') &&
-        !span_ends(more, "]"))
+    if (more.len && !is_one_of(more.ptr[0], "(+") && !span_find(more, ':') && !span_ends(more, "]"))
         return false;
     perf_drop_tail(&name);
     /* A chain runs through many images, of which only the program can have a map.  */

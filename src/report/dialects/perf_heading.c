@@ -293,8 +293,7 @@ enum line_kind perf_read_heading(struct table *table, struct span text, struct r
         const struct title *known;
         if (column->joined || table->hierarchy)
             continue;
-        struct span title = is_ruler ? span_take_word(&rest)
-                                     : take_title(table, &rest, &known);
+        struct span title = is_ruler ? span_take_word(&rest) : take_title(table, &rest, &known);
         if (column->has_symbols)
             row_mention(row, (struct symbol){.text = title}, row->mentions.count);
     }
