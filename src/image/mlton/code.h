@@ -21,7 +21,7 @@ struct code {
     bool is_native;
     ARRAY(struct code_function) functions;
     ARRAY(struct code_label)
-        labels;          /* entries too; in the order of the symbols, then by function */
+    labels;              /* entries too; in the order of the symbols, then by function */
     struct intern names; /* of labels that are not symbols */
 };
 

@@ -38,7 +38,7 @@ static bool check_length(const struct parser *parser, struct span name)
 static bool check_memory(const struct parser *parser)
 {
     /* Each with its share of the hash table and of the arrays beside it.  */
-    enum { LABEL_BYTES = 96, SOURCE_BYTES = 96, FRAME_BYTES = 24, FUNCTION_BYTES = 24 };
+    enum { LABEL_BYTES = 64, SOURCE_BYTES = 96, FRAME_BYTES = 24, FUNCTION_BYTES = 24 };
     const struct dump *dump = parser->dump;
     size_t bytes = dump->labels.texts.bytes + dump->blocks.count * LABEL_BYTES +
                    dump->sources.texts.texts.bytes + dump->sources.names.bytes +

@@ -12,7 +12,7 @@ struct match {
     struct binary *binary;
     const struct dump *dump;
     uint32_t *partners; /* for each function of the code, the dump's */
-    struct buf spelled;
+    struct buf text;
 };
 
 #define MISMATCH(match, evidence, ...)                                                             \
@@ -29,9 +29,9 @@ static bool is_identifier(struct span label)
 /* Valid until the next call.  */
 static struct span spelled_stem(struct match *match, struct span label)
 {
-    match->spelled.len = 0;
-    mlton_spell(mlton_label_stem(label), &match->spelled);
-    return buf_span(&match->spelled);
+    match->text.len = 0;
+    mlton_spell(mlton_label_stem(label), &match->text);
+    return buf_span(&match->text);
 }
 
 static bool pair_by_blocks(struct match *match)
@@ -89,26 +89,42 @@ static bool check_continuations(const struct match *match)
     return true;
 }
 
-/* With -profile the program lists its source functions, as "NAME<tab>FILE: LINE".  This shows a
-   change that renames or moves one and leaves the code alone.  */
+/* The program's "NAME<tab>FILE: LINE" as a dump has it; nothing if it has no place.  Valid until
+   the next call.  */
+static struct span listed_source(struct match *match, uint64_t address)
+{
+    struct span rest = span_head(binary_bytes_at(match->binary, address), LIMIT_SYMBOL + 1);
+    struct span place = span_take_field(&rest, '\0'), name = span_take_field(&place, '\t');
+    buf_set(&match->text, name);
+    buf_add_char(&match->text, ' ');
+    buf_add(&match->text, place);
+    return place.len ? buf_span(&match->text) : NO_TEXT;
+}
+
+/* With -profile the program lists its source functions.  This shows a change that renames or
+   moves one and leaves the code alone: each side then has a name that the other lacks.  One side
+   alone proves nothing, as "-profile count" lists dead code and -profile-exclude drops files.  */
 static bool check_sources(struct match *match, const struct pointers *names)
 {
     if (!names->count)
         return MISMATCH(match, "%s", "that was compiled without -profile");
+    const struct sources *sources = &match->dump->sources;
+    bool *is_listed = XCNEWVEC(bool, sources->all.count);
+    bool lists_others = false;
     for (size_t i = 0; i < names->count; i++) {
-        struct span rest = binary_bytes_at(match->binary, pointers_at(names, i));
-        rest = span_head(rest, LIMIT_SYMBOL + 1);
-        struct span place = span_take_field(&rest, '\0'), name = span_take_field(&place, '\t');
-        if (!place.len)
-            continue;
-        buf_set(&match->spelled, name);
-        buf_add_char(&match->spelled, ' ');
-        buf_add(&match->spelled, place);
-        struct span text = buf_span(&match->spelled);
-        if (intern_find(&match->dump->sources.texts, 0, text) == NO_ID)
-            return MISMATCH(match, "it lacks '%.*s'", SPAN_ARG(text));
+        struct span text = listed_source(match, pointers_at(names, i));
+        uint32_t id = intern_find(&sources->texts, 0, text);
+        if (id != NO_ID)
+            is_listed[id] = true;
+        lists_others |= id == NO_ID && text.len;
     }
-    return true;
+    uint32_t id = 0;
+    while (id < sources->all.count && (is_listed[id] || sources->all.items[id].is_basis ||
+                                       !sources->all.items[id].place.file.len))
+        id++;
+    free(is_listed);
+    return !lists_others || id == sources->all.count ||
+           MISMATCH(match, "that has no '%.*s'", SPAN_ARG(intern_text(&sources->texts, id)));
 }
 
 static bool check_tables(struct match *match)
@@ -160,6 +176,6 @@ bool match_dump(struct code *code, struct binary *binary, const struct dump *dum
     if (fits)
         find_renumbered_blocks(&match);
     free(match.partners);
-    buf_free(&match.spelled);
+    buf_free(&match.text);
     return fits;
 }
