@@ -27,9 +27,14 @@ static void add_symbol(struct binary *binary, struct intern *names, struct span 
     mlton_spell(label, &spelled);
     uint32_t known = intern_count(names), id = intern_add(names, 0, buf_span(&spelled));
     buf_free(&spelled);
+    /* Some blocks share an address.  */
+    uint64_t address = binary->symbols.count ? ARRAY_LAST(binary->symbols).address : 0;
+    address += binding == BINDING_GLOBAL || id % 2;
     if (id == known && span_all(intern_text(names, id), is_word))
-        *ARRAY_PUSH(binary->symbols) = (struct binary_symbol){
-            .name = intern_text(names, id), .address = id / 2, .binding = binding, .is_code = true};
+        *ARRAY_PUSH(binary->symbols) = (struct binary_symbol){.name = intern_text(names, id),
+                                                              .address = address,
+                                                              .binding = binding,
+                                                              .is_code = true};
 }
 
 static void make_program(struct binary *binary, struct intern *names, const struct dump *dump)
@@ -39,8 +44,6 @@ static void make_program(struct binary *binary, struct intern *names, const stru
     for (uint32_t id = 0; id < dump->blocks.count; id++) {
         if (dump->blocks.items[id].function != function) {
             function = dump->blocks.items[id].function;
-            if (intern_count(names) % 2)
-                add_symbol(binary, names, SPAN("padding"), BINDING_LOCAL);
             add_symbol(binary, names, dump->functions.items[function].label, BINDING_GLOBAL);
         }
         add_symbol(binary, names, intern_text(&dump->labels, id), BINDING_LOCAL);

@@ -46,8 +46,8 @@ static bool check_memory(const struct parser *parser)
                    dump->functions.count * FUNCTION_BYTES +
                    (dump->frames.count + parser->flow.steps.count) * FRAME_BYTES +
                    parser->flow.successors.count * sizeof(uint32_t);
-    return bytes <= LIMIT_MAP ||
-           FAIL(parser, "it needs more memory than the dump limit of %d MiB", LIMIT_MAP / MIB);
+    return bytes <= LIMIT_DUMP ||
+           FAIL(parser, "it needs more memory than the dump limit of %d MiB", LIMIT_DUMP / MIB);
 }
 
 static bool add_label(struct parser *parser, struct span label, uint32_t *id)

@@ -37,6 +37,20 @@ static struct span without_functor_marks(struct arena *names, struct span path)
     return name;
 }
 
+/* In a map, a field such as "size=10/a.sml:3" would be taken for an attribute.  */
+static struct span unlike_attribute(struct arena *names, struct span text, const char *prefix)
+{
+    struct span rest = text = span_trim(text);
+    if (!span_take_while(&rest, is_lower).len || !span_starts(rest, "="))
+        return text;
+    struct buf marked = {0};
+    buf_add_string(&marked, prefix);
+    buf_add(&marked, text);
+    text = arena_copy(names, buf_span(&marked));
+    buf_free(&marked);
+    return text;
+}
+
 static struct source parse_source(struct arena *names, struct span text)
 {
     struct span words = text, rest = text;
@@ -44,10 +58,12 @@ static struct source parse_source(struct arena *names, struct span text)
     if (span_to_u32(span_drop_while(&rest, is_digit), &source.place.line) &&
         span_drop(&rest, ": ")) {
         source.name = take_name(&rest, source.is_branch);
-        source.place.file = rest;
+        source.place.file = unlike_attribute(names, rest, "./");
         source.is_basis = span_starts(rest, "$(SML_LIB)");
     }
-    source.name = without_functor_marks(names, source.name);
+    source.name = unlike_attribute(names, without_functor_marks(names, source.name), "?");
+    if (!source.name.len)
+        source.name = SPAN("?");
     return source;
 }
 
