@@ -45,9 +45,12 @@ def run(*command, stdin=b"", cwd=EMPTY, status=0, env=None, timeout=300):
 
 
 def shell(commands, cwd, *prefix, **env):
-    """What COMMANDS print in bash; all must succeed.  perf would read a pipe on their input."""
-    bash = ["bash", "-eo", "pipefail", "-c", "exec </dev/null; " + commands]
-    return run(*prefix, *bash, cwd=cwd, env={"MAKEFLAGS": "", **env}, timeout=1800).stdout.decode()
+    """What COMMANDS print in bash; all must succeed."""
+    # Not pipes, which perf would use in place of perf.data.
+    out = scratch() / "out"
+    bash = ["bash", "-eo", "pipefail", "-c", f'exec </dev/null >"$1"; {commands}', "bash", out]
+    run(*prefix, *bash, cwd=cwd, env={"MAKEFLAGS": "", **env}, timeout=1800)
+    return out.read_text()
 
 
 def mlfilt(text, *arguments, **options):
