@@ -22,7 +22,9 @@ static void check_scope(struct span scope, struct buf *printed)
     require(!parent.len || scope_holds(parent, scope));
     require(lies_in(scope_modules(scope), scope) && lies_in(scope_through(scope, last), scope));
     printed->len = 0;
-    scope_print(scope, SPAN("Pack.Shapes"), printed);
+    scope_print_unit(scope_take_part(&scope), (struct encoded){.text = SPAN("Pack__Seed")},
+                     printed);
+    scope_print_parts(scope, printed);
     require(!span_find(buf_span(printed), '\t') && !span_find(buf_span(printed), '\n'));
 }
 

@@ -23,8 +23,12 @@ struct entry_writer {
     struct label *labels;
     uint32_t *source_numbers; /* the map's, for those of the line table; 0 until it has one */
     struct census symbols, lines, columns;
-    struct arena names;
-    struct buf text, unit, rows;
+
+    struct buf text, rows;
+    /* The last unit printed, which is mostly the next one too.  */
+    struct buf unit;
+    uint32_t last_unit;
+    struct span last_part;
 };
 
 static uint32_t census_add(struct census *census, uint32_t tag, struct span key)
@@ -41,17 +45,23 @@ static void census_free(struct census *census)
     ARRAY_FREE(census->counts);
 }
 
-static void print_name(struct entry_writer *writer, const struct function *function)
+static void print_scope(struct entry_writer *writer, const struct function *function)
 {
-    struct ocaml_symbol parsed = function->parsed;
-    writer->text.len = writer->unit.len = 0;
-    if (function->scope.len) {
-        struct sink unit = sink_into(&writer->unit, parsed.unit.text.len);
-        ocaml_print_unit(parsed.unit, &unit);
-        sink_commit(&writer->unit, &unit);
-        scope_print(function->scope, buf_span(&writer->unit), &writer->text);
-        return;
+    struct span parts = function->scope, first = scope_take_part(&parts);
+    if (function->unit != writer->last_unit || !span_equal(first, writer->last_part)) {
+        writer->unit.len = 0;
+        scope_print_unit(first, function_parse(writer->program, function).unit, &writer->unit);
+        writer->last_unit = function->unit;
+        writer->last_part = first;
     }
+    buf_set(&writer->text, buf_span(&writer->unit));
+    scope_print_parts(parts, &writer->text);
+}
+
+static void print_plain_name(struct entry_writer *writer, const struct function *function)
+{
+    struct ocaml_symbol parsed = function_parse(writer->program, function);
+    writer->text.len = 0;
     /* With a place, a lambda needs no stamp in its name.  */
     if (function->source.file.len)
         parsed.stamp = NO_TEXT;
@@ -63,13 +73,34 @@ static void print_name(struct entry_writer *writer, const struct function *funct
 static void make_label(struct entry_writer *writer, const struct function *function,
                        struct label *label)
 {
-    print_name(writer, function);
-    label->name = arena_copy(&writer->names, buf_span(&writer->text));
-    field_write(&writer->text, function->source.file);
+    if (function->scope.len)
+        print_scope(writer, function);
+    else
+        print_plain_name(writer, function);
+    size_t name_length = writer->text.len;
+    buf_add(&writer->text, function->source.file);
     label->line_key = census_add(&writer->lines, function->start.line, buf_span(&writer->text));
-    label->column_key = census_add(
-        &writer->columns, label->line_key,
-        (struct span){(const char *)&function->start.column, sizeof function->start.column});
+    label->name = span_head(intern_text(&writer->lines.keys, label->line_key), name_length);
+}
+
+static bool shares_line(const struct entry_writer *writer, const struct label *label)
+{
+    return label->name.len && writer->lines.counts.items[label->line_key] > 1;
+}
+
+static void make_labels(struct entry_writer *writer)
+{
+    const struct function *functions = writer->program->functions.items;
+    size_t count = writer->program->functions.count;
+    for (size_t i = 0; i < count; i++)
+        if (!functions[i].twin)
+            make_label(writer, &functions[i], &writer->labels[i]);
+    for (size_t i = 0; i < count; i++) {
+        struct label *label = &writer->labels[i];
+        struct span column = {(const char *)&functions[i].start.column, sizeof(uint32_t)};
+        if (shares_line(writer, label))
+            label->column_key = census_add(&writer->columns, label->line_key, column);
+    }
 }
 
 /* What tells FUNCTION from others of its name and line.  Under flambda, those that share the
@@ -78,13 +109,14 @@ static struct span stamp_of(struct entry_writer *writer, const struct function *
                             const struct label *label)
 {
     if (!function->source.file.len)
-        return function_is_lambda(function) && !function->scope.len ? NO_TEXT
-                                                                    : function->parsed.stamp;
-    if (writer->lines.counts.items[label->line_key] == 1)
+        return function_is_lambda(function) && !function->scope.len
+                   ? NO_TEXT
+                   : function_parse(writer->program, function).stamp;
+    if (!shares_line(writer, label))
         return NO_TEXT;
     if (!function->start_is_exact ||
         (writer->columns.counts.items[label->column_key] > 1 && !writer->program->is_flambda))
-        return function->parsed.stamp;
+        return function_parse(writer->program, function).stamp;
     buf_set(&writer->text, SPAN("c"));
     buf_add_number(&writer->text, function->start.column, 10);
     return buf_span(&writer->text);
@@ -97,6 +129,15 @@ static uint32_t source_number(struct entry_writer *writer, uint32_t source)
         writer->source_numbers[source] =
             map_writer_source(writer->map, found->file, found->directory);
     return writer->source_numbers[source];
+}
+
+static uint32_t own_source_number(struct entry_writer *writer, const struct function *function)
+{
+    const struct table_source *sources = writer->program->lines.sources.items;
+    struct table_source own = function->source;
+    if (function->row_count && sources[function->rows->source].file.ptr == own.file.ptr)
+        return source_number(writer, function->rows->source);
+    return own.file.len ? map_writer_source(writer->map, own.file, own.directory) : 0;
 }
 
 /* The instruction at an address comes from the last of its rows.  */
@@ -124,8 +165,7 @@ static struct map_entry entry_of(struct entry_writer *writer, const struct funct
     const struct function *definition = function->twin ? function->twin : function;
     const struct label *label = &writer->labels[definition - writer->program->functions.items];
     struct table_source source = function->source;
-    uint32_t number =
-        source.file.len ? map_writer_source(writer->map, source.file, source.directory) : 0;
+    uint32_t number = own_source_number(writer, function);
     return (struct map_entry){
         .symbol = function->symbol->name,
         .name = label->name,
@@ -140,10 +180,21 @@ static struct map_entry entry_of(struct entry_writer *writer, const struct funct
 }
 
 /* A map may say only one thing of a symbol, and local symbols need not be unique.  */
-static bool is_unique(const struct entry_writer *writer, const struct binary_symbol *symbol)
+static void count_local_symbols(struct census *census, const struct binary *binary)
+{
+    ARRAY_EACH (symbol, binary->symbols)
+        if (symbol->is_code && symbol->binding == BINDING_LOCAL)
+            census_add(census, 0, symbol->name);
+    ARRAY_EACH (symbol, binary->symbols)
+        if (symbol->is_code && symbol->binding != BINDING_LOCAL &&
+            intern_find(&census->keys, 0, symbol->name) != NO_ID)
+            census_add(census, 0, symbol->name);
+}
+
+static bool can_be_named(const struct entry_writer *writer, const struct binary_symbol *symbol)
 {
     uint32_t id = intern_find(&writer->symbols.keys, 0, symbol->name);
-    return id != NO_ID && writer->symbols.counts.items[id] == 1;
+    return (id == NO_ID || writer->symbols.counts.items[id] == 1) && map_can_hold(symbol->name);
 }
 
 /* The symbols from FIRST to END share the address of FUNCTION.  */
@@ -151,13 +202,13 @@ static void write_function(struct entry_writer *writer, const struct function *f
                            const struct binary_symbol *first, const struct binary_symbol *end)
 {
     struct map_entry entry = entry_of(writer, function);
-    if (is_unique(writer, function->symbol))
+    if (can_be_named(writer, function->symbol))
         map_writer_entry(writer->map, &entry);
     else
         map_writer_plain(writer->map, function->symbol);
     for (const struct binary_symbol *alias = first; alias < end; alias++) {
         entry.symbol = alias->name;
-        if (alias != function->symbol && is_unique(writer, alias))
+        if (alias != function->symbol && can_be_named(writer, alias))
             map_writer_entry(writer->map, &entry);
     }
 }
@@ -173,7 +224,7 @@ static void write_others(struct entry_writer *writer, const struct binary_symbol
             function = function ? function : symbol;
         }
     for (const struct binary_symbol *symbol = first; function && symbol < end; symbol++)
-        if (is_code_marker(symbol) && is_unique(writer, symbol) && map_can_hold(function->name))
+        if (is_code_marker(symbol) && can_be_named(writer, symbol) && map_can_hold(function->name))
             map_writer_entry(writer->map,
                              &(struct map_entry){.symbol = symbol->name, .name = function->name});
 }
@@ -202,12 +253,8 @@ void ocaml_write_entries(const struct program *program, struct map_writer *map)
         .labels = xcalloc(program->functions.count, sizeof *writer.labels),
         .source_numbers = xcalloc(program->lines.sources.count, sizeof *writer.source_numbers),
     };
-    ARRAY_EACH (symbol, map->binary->symbols)
-        if (symbol->is_code && map_can_hold(symbol->name))
-            census_add(&writer.symbols, 0, symbol->name);
-    for (size_t i = 0; i < program->functions.count; i++)
-        if (!program->functions.items[i].twin)
-            make_label(&writer, &program->functions.items[i], &writer.labels[i]);
+    count_local_symbols(&writer.symbols, map->binary);
+    make_labels(&writer);
     write_by_address(&writer, map->binary);
 
     free(writer.labels);
@@ -215,7 +262,7 @@ void ocaml_write_entries(const struct program *program, struct map_writer *map)
     census_free(&writer.symbols);
     census_free(&writer.lines);
     census_free(&writer.columns);
-    arena_free(&writer.names);
+
     buf_free(&writer.text);
     buf_free(&writer.unit);
     buf_free(&writer.rows);

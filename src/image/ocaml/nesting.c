@@ -35,14 +35,12 @@ struct span scope_inside(struct program *program, struct span parent,
     if (parent.len > LIMIT_SYMBOL)
         return NO_TEXT;
     bool bracketed = is_lambda || !is_word(span_at(function->ident, 0));
-    struct buf text = {0};
-    buf_add(&text, parent);
-    buf_add_string(&text, bracketed ? ".(" : ".");
-    buf_add(&text, function->ident);
-    buf_add_string(&text, bracketed ? ")" : "");
-    struct span scope = arena_copy(&program->texts, buf_span(&text));
-    buf_free(&text);
-    return scope;
+    struct buf *text = &program->scratch;
+    buf_set(text, parent);
+    buf_add_string(text, bracketed ? ".(" : ".");
+    buf_add(text, function->ident);
+    buf_add_string(text, bracketed ? ")" : "");
+    return arena_copy(&program->texts, buf_span(text));
 }
 
 static struct span scope_of(const struct mark *mark)
@@ -55,42 +53,67 @@ static struct span scope_of_known(const struct nesting *nesting)
     return nesting->known ? scope_of(nesting->known) : NO_TEXT;
 }
 
-static void add_mark(struct nesting *nesting, struct mark mark, struct position *reach)
+/* The marks of one function.  Of those that end before the next function starts only the last
+   site and the last row can matter, and leaving out the others saves most of the sorting.  */
+struct gathering {
+    struct position next_start, reach;
+    struct mark last_site, last_row;
+};
+
+static void gather(struct nesting *nesting, struct gathering *gathering, const struct mark *mark)
 {
-    if (position_compare(mark.start, mark.owner->start) < 0)
-        return;
-    *ARRAY_PUSH(nesting->marks) = mark;
-    if (position_compare(mark.end, *reach) > 0)
-        *reach = mark.end;
+    struct mark *last = mark->site ? &gathering->last_site : &gathering->last_row;
+    if (position_compare(mark->end, gathering->reach) > 0)
+        gathering->reach = mark->end;
+    if (position_compare(mark->end, gathering->next_start) >= 0)
+        *ARRAY_PUSH(nesting->marks) = *mark;
+    else if (position_compare(mark->start, last->start) > 0)
+        *last = *mark;
 }
 
-/* Rows before a function's start are those of inlined code, and are left out.  Top-level code
-   has many scopes, so only its sites count.  */
-static void add_marks(struct nesting *nesting, struct function *function)
+static void gather_sites(struct nesting *nesting, struct gathering *gathering,
+                         struct function *function)
 {
-    struct position reach = function->start;
     for (size_t i = 0; i < function->site_count; i++) {
         const struct frame_site *site = &function->sites[i];
-        if (is_same_source(site->file, function->source.file))
-            add_mark(nesting,
-                     (struct mark){site->start, site->end,
-                                   site->allocates ? MARK_ALLOCATION : MARK_CALL, function, site,
-                                   NO_TEXT},
-                     &reach);
+        enum mark_kind kind = site->allocates ? MARK_ALLOCATION : MARK_CALL;
+        if (position_compare(site->start, function->start) >= 0 &&
+            is_same_source(site->file, function->source.file))
+            gather(nesting, gathering,
+                   &(struct mark){site->start, site->end, kind, function, site, NO_TEXT});
     }
-    if (function_is_entry(function))
-        return;
+}
+
+/* Rows before a function's start are those of inlined code.  */
+static void gather_rows(struct nesting *nesting, struct gathering *gathering,
+                        struct function *function)
+{
+    const struct table_source *sources = nesting->program->lines.sources.items;
     for (size_t i = 0; i < function->row_count; i++) {
         const struct table_row *row = &function->rows[i];
         struct position at = {row->line, row->column};
-        if (nesting->program->lines.sources.items[row->source].file.ptr ==
-                function->source.file.ptr &&
+        if (sources[row->source].file.ptr == function->source.file.ptr &&
             position_compare(at, function->start) > 0 &&
             (i == 0 || row->line != row[-1].line || row->column != row[-1].column))
-            add_mark(nesting, (struct mark){at, at, MARK_ROW, function, NULL, NO_TEXT}, &reach);
+            gather(nesting, gathering, &(struct mark){at, at, MARK_ROW, function, NULL, NO_TEXT});
     }
-    add_mark(nesting, (struct mark){function->start, reach, MARK_START, function, NULL, NO_TEXT},
-             &reach);
+}
+
+/* Top-level code has many scopes, so only its sites count.  */
+static void add_marks(struct nesting *nesting, struct function *function,
+                      struct position next_start)
+{
+    struct gathering gathering = {.next_start = next_start, .reach = function->start};
+    gather_sites(nesting, &gathering, function);
+    if (!function_is_entry(function)) {
+        gather_rows(nesting, &gathering, function);
+        *ARRAY_PUSH(nesting->marks) =
+            (struct mark){function->start, gathering.reach, MARK_START, function, NULL, NO_TEXT};
+    }
+    if (gathering.last_site.owner)
+        *ARRAY_PUSH(nesting->marks) = gathering.last_site;
+    if (gathering.last_row.owner)
+        *ARRAY_PUSH(nesting->marks) = gathering.last_row;
 }
 
 static int compare_marks(const void *left, const void *right)
@@ -165,10 +188,19 @@ static int64_t extra_margin(const struct nesting *nesting, const struct function
     return !module.len || scope_parent(module).len ? INT64_MAX : margin_of(function) - LEAST_MARGIN;
 }
 
-/* For a file in which nothing has a site.  */
-static struct span plain_unit(const struct function *function)
+/* Whether there is no room, since a line in MODULE, for its "end" and the start of another.  */
+static bool follows_closely(const struct nesting *nesting, const struct mark *mark,
+                            struct span module)
 {
-    struct span unit = function->parsed.unit.text;
+    const struct mark *previous = nesting->previous;
+    return previous && scope_parent(module).len && scope_holds(module, scope_of(previous)) &&
+           mark->start.line - previous->start.line <= 2;
+}
+
+/* For a file in which nothing has a site.  */
+static struct span plain_unit(const struct nesting *nesting, const struct function *function)
+{
+    struct span unit = function_unit(nesting->program, function);
     return span_all(unit, is_word) ? unit : NO_TEXT;
 }
 
@@ -178,12 +210,13 @@ static struct span module_of(const struct nesting *nesting, const struct mark *m
 {
     struct span before = scope_of_known(nesting), after = mark->next_scope;
     struct span known = before.len ? before : after;
-    struct span unit = known.len ? scope_take_part(&known) : plain_unit(mark->owner);
+    struct span unit = known.len ? scope_take_part(&known) : plain_unit(nesting, mark->owner);
     struct span earlier = before.len ? scope_modules(before) : unit;
     struct span later = after.len ? scope_modules(after) : unit;
     if (span_equal(earlier, later))
         return extra_margin(nesting, mark->owner, earlier) <= 0 ? earlier : NO_TEXT;
-    if (may_be_block_of(around, earlier) && extra_margin(nesting, mark->owner, earlier) == 0)
+    bool is_last = may_be_block_of(around, earlier) || follows_closely(nesting, mark, earlier);
+    if (is_last && extra_margin(nesting, mark->owner, earlier) == 0)
         return earlier;
     bool is_first = later.len < after.len && may_be_block_of(nesting->known, later);
     return is_first && extra_margin(nesting, mark->owner, later) == 0 ? later : NO_TEXT;
@@ -281,7 +314,9 @@ void name_by_nesting(struct program *program, struct file_functions functions)
         return;
     struct nesting nesting = {.program = program};
     for (size_t i = 0; i < functions.count; i++) {
-        add_marks(&nesting, functions.items[i]);
+        bool is_last = i + 1 == functions.count;
+        add_marks(&nesting, functions.items[i],
+                  is_last ? (struct position){UINT32_MAX, 0} : functions.items[i + 1]->start);
         note_margin(&nesting, functions.items[i]);
     }
     ARRAY_SORT(nesting.marks, compare_marks);

@@ -2,10 +2,10 @@
 
 #include <strings.h>
 
-static bool drop_unit_word(struct span *name, const char *word)
+static inline bool drop_unit_word(struct span *name, const char *word)
 {
     struct span unit = *name;
-    if (!span_starts(unit, "caml") || !span_drop(&unit, word) ||
+    if (!span_drop(&unit, word) || !span_starts(unit, "caml") ||
         !(span_drop(&unit, "__") || span_drop(&unit, ".") || span_drop(&unit, "$")))
         return false;
     *name = unit;
@@ -41,16 +41,24 @@ static bool parse_function(struct span name, struct span unit, struct ocaml_symb
     return parsed && (out->kind != OCAML_UNIT_SYMBOL || decodes_to(out->ident, "entry"));
 }
 
+struct ocaml_symbol function_parse(const struct program *program, const struct function *function)
+{
+    struct ocaml_symbol parsed;
+    struct span name = function->symbol->name;
+    if (!ocaml_parse_in_unit(name, strlen("caml") + function_unit(program, function).len, &parsed))
+        ocaml_parse(name, &parsed);
+    return parsed;
+}
+
 static struct span keep_decoded(struct program *program, struct encoded text, size_t count)
 {
     if (!span_find(text.text, '$') && !span_find(text.text, '.') && !text.groups.len)
         return span_head(text.text, count);
-    struct buf decoded = {0};
-    for (int c; decoded.len < count && (c = decode_next(&text)) >= 0;)
-        buf_add_char(&decoded, c);
-    struct span kept = arena_copy(&program->texts, buf_span(&decoded));
-    buf_free(&decoded);
-    return kept;
+    struct buf *decoded = &program->scratch;
+    decoded->len = 0;
+    for (int c; decoded->len < count && (c = decode_next(&text)) >= 0;)
+        buf_add_char(decoded, c);
+    return arena_copy(&program->texts, buf_span(decoded));
 }
 
 static void add_function(struct program *program, const struct binary_symbol *symbol,
@@ -59,7 +67,7 @@ static void add_function(struct program *program, const struct binary_symbol *sy
     struct function *function = ARRAY_PUSH(program->functions);
     *function = (struct function){
         .symbol = symbol,
-        .parsed = *parsed,
+        .kind = parsed->kind,
         .size = symbol->size,
         .unit = intern_add(&program->units, 0, parsed->unit.text),
         .decoded_ident = parsed->kind == OCAML_LAMBDA
@@ -69,6 +77,11 @@ static void add_function(struct program *program, const struct binary_symbol *sy
         .scope = NO_TEXT,
     };
     function->ident = function->decoded_ident;
+    const struct ocaml_place *place = &parsed->place;
+    if (place->file_length) {
+        function->source.file = keep_decoded(program, place->file, place->file_length);
+        function->start = (struct position){place->line, place->column};
+    }
 }
 
 static void find_functions(struct program *program, const struct binary *binary)
@@ -80,7 +93,7 @@ static void find_functions(struct program *program, const struct binary *binary)
         /* A unit's first function may sort before its marker.  */
         for (; ahead < end && ahead->address <= symbol->address; ahead++) {
             struct span name = ahead->name;
-            if (drop_unit_word(&name, "code_begin"))
+            if (ahead->is_code && !ahead->size && drop_unit_word(&name, "code_begin"))
                 unit = is_runtime_unit(name) ? NO_TEXT : name;
         }
         program->is_flambda |= is_flambda_closure(symbol);
@@ -92,6 +105,16 @@ static void find_functions(struct program *program, const struct binary *binary)
         add_function(program, symbol, &parsed);
         if (!symbol->size && ahead < end)
             ARRAY_LAST(program->functions).size = ahead->address - symbol->address;
+    }
+}
+
+/* A table mostly runs from high addresses to low, so this mostly saves sorting.  */
+static void reverse_from(frame_sites *sites, size_t low)
+{
+    for (size_t high = sites->count; low + 1 < high; low++, high--) {
+        struct frame_site site = sites->items[low];
+        sites->items[low] = sites->items[high - 1];
+        sites->items[high - 1] = site;
     }
 }
 
@@ -112,6 +135,7 @@ static bool read_frametables(struct program *program, struct binary *binary,
                 : FRAMETABLE_UNKNOWN;
         if (result == FRAMETABLE_IS_NEWER)
             return false;
+        reverse_from(&program->sites, before);
         named += program->sites.count > before;
         unknown += result != FRAMETABLE_READ;
     }
@@ -128,7 +152,7 @@ static enum frame_layout likely_layout(const struct program *program)
 {
     const struct function *first = program->functions.items;
     bool has_dot =
-        span_at(first->symbol->name, strlen("caml") + first->parsed.unit.text.len) == '.';
+        span_at(first->symbol->name, strlen("caml") + function_unit(program, first).len) == '.';
     return has_dot && intern_find(&program->units, 0, SPAN("Stdlib")) == NO_ID ? LAYOUT_5_2
                                                                                : LAYOUT_4_11;
 }
@@ -151,7 +175,11 @@ static void find_sites(struct program *program, struct binary *binary)
         binary_relocate(binary);
         read_frametables(program, binary, layout);
     }
-    ARRAY_SORT(program->sites, compare_sites);
+    for (size_t i = 1; i < program->sites.count; i++)
+        if (program->sites.items[i].return_address < program->sites.items[i - 1].return_address) {
+            ARRAY_SORT(program->sites, compare_sites);
+            break;
+        }
 }
 
 static void share_out_rows(struct program *program)
@@ -218,7 +246,7 @@ static const struct frame_site *earliest_site(const struct function *function)
 static const struct table_row *first_own_row(const struct program *program,
                                              const struct function *function)
 {
-    struct span unit = function->parsed.unit.text;
+    struct span unit = function_unit(program, function);
     for (size_t i = 0; i < function->row_count; i++) {
         struct span file =
             span_basename(program->lines.sources.items[function->rows[i].source].file);
@@ -229,17 +257,17 @@ static const struct table_row *first_own_row(const struct program *program,
     return NULL;
 }
 
-static void find_start(struct program *program, struct function *function)
+static void find_start(const struct program *program, struct function *function)
 {
-    const struct ocaml_place *place = &function->parsed.place;
+
     const struct frame_site *site;
     const struct table_row *row = function->rows;
     if (row && row->address == function->symbol->address && !function_is_entry(function)) {
         start_at_row(program, function, row);
         function->start_is_exact = true;
-    } else if (place->file_length) {
-        start_in_file(program, function, keep_decoded(program, place->file, place->file_length),
-                      (struct position){place->line, place->column});
+    } else if (function->source.file.len) {
+        /* From flambda's name for a lambda.  */
+        start_in_file(program, function, function->source.file, function->start);
         function->start_is_exact = true;
     } else if ((site = earliest_site(function))) {
         start_in_file(program, function, site->file, site->start);
@@ -271,4 +299,5 @@ void program_free(struct program *program)
     intern_free(&program->units);
     line_table_free(&program->lines);
     arena_free(&program->texts);
+    buf_free(&program->scratch);
 }

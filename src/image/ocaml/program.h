@@ -10,13 +10,13 @@
 
 struct function {
     const struct binary_symbol *symbol;
-    struct ocaml_symbol parsed;
     uint64_t size;
+    enum ocaml_kind kind;
     uint32_t unit;
     struct span decoded_ident; /* "fun" for any lambda */
     const struct table_row *rows;
     const struct frame_site *sites;
-    size_t row_count, site_count;
+    uint32_t row_count, site_count;
 
     /* Where it starts.  The file is empty if nothing says.  */
     struct table_source source;
@@ -37,6 +37,7 @@ struct program {
     bool has_unknown_frametable;
     bool is_flambda; /* so one definition may have been compiled many times */
     struct arena texts;
+    struct buf scratch;
 };
 
 /* Whether SYMBOL is the label at either end of a unit's code.  */
@@ -46,21 +47,31 @@ bool is_code_marker(const struct binary_symbol *symbol);
 void program_read(struct program *program, struct binary *binary);
 void program_free(struct program *program);
 
+/* A function's symbol is parsed again when it is needed, which is seldom.  */
+struct ocaml_symbol function_parse(const struct program *program, const struct function *function);
+
+/* As its symbol spells it.  */
+static inline struct span function_unit(const struct program *program,
+                                        const struct function *function)
+{
+    return intern_text(&program->units, function->unit);
+}
+
 static inline bool function_is_lambda(const struct function *function)
 {
-    return function->parsed.kind == OCAML_LAMBDA;
+    return function->kind == OCAML_LAMBDA;
 }
 
 /* The top-level code of a unit.  */
 static inline bool function_is_entry(const struct function *function)
 {
-    return function->parsed.kind == OCAML_UNIT_SYMBOL;
+    return function->kind == OCAML_UNIT_SYMBOL;
 }
 
 /* The line table and the frametable may spell a file's folder differently.  */
 static inline bool is_same_source(struct span file, struct span other)
 {
-    return span_equal(span_basename(file), span_basename(other));
+    return span_equal(file, other) || span_equal(span_basename(file), span_basename(other));
 }
 
 #endif

@@ -68,33 +68,48 @@ bool scope_holds(struct span outer, struct span inner)
            (inner.len == outer.len || is_one_of(inner.ptr[outer.len], ".#"));
 }
 
-static void print_unit(struct span first_part, struct span unit, struct buf *out)
+static void add_unit(struct buf *out, struct encoded unit)
 {
-    size_t start = out->len;
-    struct sink sink = sink_into(out, first_part.len);
-    ocaml_print_unit((struct encoded){.text = first_part}, &sink);
+    struct sink sink = sink_into(out, unit.text.len);
+    ocaml_print_unit(unit, &sink);
     sink_commit(out, &sink);
-    struct span printed = span_from(buf_span(out), start);
-    size_t pack = unit.len - printed.len;
-    if (unit.len > printed.len && unit.ptr[pack - 1] == '.' &&
-        span_equal(span_from(unit, pack), printed)) {
-        out->len = start;
-        buf_add(out, unit);
-    }
 }
 
-void scope_print(struct span scope, struct span unit, struct buf *out)
+void scope_print_unit(struct span part, struct encoded unit, struct buf *out)
 {
-    print_unit(scope_take_part(&scope), unit, out);
-    while (scope.len) {
-        struct span part = scope_take_part(&scope), ident = without_brackets(part);
+    struct buf packed = {0};
+    size_t start = out->len;
+    add_unit(&packed, unit);
+    add_unit(out, (struct encoded){.text = part});
+    struct span printed = span_from(buf_span(out), start);
+    size_t pack = packed.len - printed.len;
+    if (packed.len > printed.len && packed.ptr[pack - 1] == '.' &&
+        span_equal(span_from(buf_span(&packed), pack), printed)) {
+        out->len = start;
+        buf_add(out, buf_span(&packed));
+    }
+    buf_free(&packed);
+}
+
+/* The compiler brackets "(fun)" and "(été)", but not "let*" or "mod".  */
+static bool is_spelled_right(struct span part, struct span ident)
+{
+    if (ident.len < part.len)
+        return span_all(ident, is_lower);
+    return span_all(part, is_word) && (part.len > strlen("lxor") || is_upper(part.ptr[0]));
+}
+
+void scope_print_parts(struct span parts, struct buf *out)
+{
+    while (parts.len) {
+        struct span part = scope_take_part(&parts), ident = without_brackets(part);
+        buf_add_char(out, '.');
+        if (is_spelled_right(part, ident)) {
+            buf_add(out, part);
+            continue;
+        }
         struct sink sink = sink_into(out, part.len);
-        sink_char(&sink, '.');
-        /* The compiler brackets "(fun)" and "(été)", but not "let*" or "mod".  */
-        if (ident.len < part.len && span_all(ident, is_lower))
-            sink_text(&sink, part);
-        else
-            ocaml_print_ident((struct encoded){.text = ident}, &sink);
+        ocaml_print_ident((struct encoded){.text = ident}, &sink);
         sink_commit(out, &sink);
     }
 }

@@ -4,6 +4,7 @@
 #define MLFILT_IMAGE_OCAML_SCOPE_H
 
 #include "base/buf.h"
+#include "demangle/escapes.h"
 
 #define LAMBDA_PART "(fun)"
 
@@ -20,8 +21,10 @@ struct span scope_modules(struct span scope);
 /* Whether INNER is OUTER or lies in it.  */
 bool scope_holds(struct span outer, struct span inner);
 
-/* As the demangler would spell it.  UNIT is the demangled unit of the symbol, which unlike
-   the scope includes any pack.  */
-void scope_print(struct span scope, struct span unit, struct buf *out);
+/* A scope's first PART as the demangler would spell it.  UNIT is that of the symbol, which
+   unlike the scope includes any pack.  */
+void scope_print_unit(struct span part, struct encoded unit, struct buf *out);
+/* Likewise the other parts, each after a dot.  */
+void scope_print_parts(struct span parts, struct buf *out);
 
 #endif
