@@ -174,8 +174,14 @@ class Attribution(unittest.TestCase):
             "S.<> a: 2.sml: 1": ("S.<>", "a: 2.sml:1"),
             "f size=10/a.sml: 1": ("f", "./size=10/a.sml:1"),
             "<main>": ("<main>", None),
+            "f <bogus>: ~1": ("f", None),
         }.items():
             self.assertEqual(one_block(f"Enter {text}")[:2], expected)
+
+    def test_what_would_not_read_as_a_name_in_a_map_is_refused(self):
+        for text in "a.sml:7", "in=3 a.sml: 1", "_res_ a.sml: 1":
+            dump = HEAD + function("f_0", "L_1", L_1=f"Enter {text}; return ()")
+            self.assertIn(":6: expected 'Enter NAME", refusal(program_of("*f_0=L_1", dump)))
 
     def test_a_branch_gives_its_line_to_its_function(self):
         branches = "Enter f.<case x> a b.sml: 2; Enter f.<case <> (a,  ...> a b.sml: 3"

@@ -128,7 +128,10 @@ static bool start_statement(struct parser *parser, struct span text)
     } else if (span_take(&text, "Enter ")) {
         if (!check_length(parser, text))
             return false;
-        flow_add_step(flow, sources_add(&parser->dump->sources, text));
+        uint32_t source = sources_add(&parser->dump->sources, text);
+        if (source == NO_ID)
+            return FAIL(parser, "expected 'Enter NAME FILE: LINE'" DAMAGED);
+        flow_add_step(flow, source);
     } else {
         buf_add(&parser->pending, text);
     }

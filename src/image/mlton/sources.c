@@ -37,42 +37,47 @@ static struct span without_functor_marks(struct arena *names, struct span path)
     return name;
 }
 
-/* In a map, a field such as "size=10/a.sml:3" would be taken for an attribute.  */
-static struct span unlike_attribute(struct arena *names, struct span text, const char *prefix)
+/* As a field of a map, "size=10/a.sml:3" would be taken for one.  */
+static bool is_like_attribute(struct span text)
 {
-    struct span rest = text = span_trim(text);
-    if (!span_take_while(&rest, is_lower).len || !span_starts(rest, "="))
-        return text;
-    struct buf marked = {0};
-    buf_add_string(&marked, prefix);
-    buf_add(&marked, text);
-    text = arena_copy(names, buf_span(&marked));
-    buf_free(&marked);
-    return text;
+    return span_take_while(&text, is_lower).len && span_starts(text, "=");
+}
+
+static struct span safe_path(struct arena *names, struct span file)
+{
+    if (!is_like_attribute(file))
+        return file;
+    struct buf path = {0};
+    buf_printf(&path, "./%.*s", SPAN_ARG(file));
+    file = arena_copy(names, buf_span(&path));
+    buf_free(&path);
+    return file;
 }
 
 static struct source parse_source(struct arena *names, struct span text)
 {
-    struct span words = text, rest = text;
-    struct source source = {.name = text, .is_branch = names_branch(span_take_word(&words))};
-    if (span_to_u32(span_drop_while(&rest, is_digit), &source.place.line) &&
-        span_drop(&rest, ": ")) {
-        source.name = take_name(&rest, source.is_branch);
-        source.place.file = unlike_attribute(names, rest, "./");
-        source.is_basis = span_starts(rest, "$(SML_LIB)");
+    struct span words = text, first = span_take_word(&words);
+    struct source source = {.name = first, .is_branch = names_branch(first)};
+    if (span_to_u32(span_drop_while(&text, is_digit), &source.place.line) &&
+        span_drop(&text, ": ")) {
+        source.name = take_name(&text, source.is_branch);
+        source.place.file = safe_path(names, span_trim(text));
+        source.is_basis = span_starts(text, "$(SML_LIB)");
     }
-    source.name = unlike_attribute(names, without_functor_marks(names, source.name), "?");
-    if (!source.name.len)
-        source.name = SPAN("?");
+    source.name = span_trim(without_functor_marks(names, source.name));
     return source;
 }
 
 uint32_t sources_add(struct sources *sources, struct span text)
 {
     uint32_t id = intern_add(&sources->texts, 0, text);
-    if (id == sources->all.count)
-        *ARRAY_PUSH(sources->all) = parse_source(&sources->names, intern_text(&sources->texts, id));
-    return id;
+    if (id < sources->all.count)
+        return id;
+    struct source source = parse_source(&sources->names, intern_text(&sources->texts, id));
+    *ARRAY_PUSH(sources->all) = source;
+    bool is_name = source.name.len && !is_like_attribute(source.name) &&
+                   !place_parse(source.name, &(struct place){0});
+    return is_name ? id : NO_ID;
 }
 
 void sources_free(struct sources *sources)

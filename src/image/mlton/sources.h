@@ -18,7 +18,8 @@ struct sources {
     struct arena names;
 };
 
-/* The number of the source that TEXT describes.  Its spans last until sources_free.  */
+/* The number of the source that TEXT describes, or NO_ID if it does not start with a name.  Its
+   spans last until sources_free.  */
 uint32_t sources_add(struct sources *sources, struct span text);
 void sources_free(struct sources *sources);
 
