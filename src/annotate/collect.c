@@ -46,17 +46,24 @@ static struct span program_of(const struct collector *collector, const struct ma
     return span_starts(image, "/") ? image : NO_TEXT;
 }
 
+/* CATEGORY is that of the function whose code it is.  */
+static bool is_standard_library(struct map_source source, struct span category)
+{
+    if (span_starts(source.file, "$(SML_LIB)"))
+        return true;
+    /* Without a folder, only the category tells the library's list.ml from the program's.  */
+    return source.directory.len ? span_is(span_basename(source.directory), "stdlib")
+                                : span_is(category, "standard library");
+}
+
 static uint32_t refer(struct collector *collector, const struct site *site, const struct map *map,
                       struct map_source source)
 {
     struct annotation *annotation = collector->annotation;
     const struct function *function = &annotation->functions.items[site->function];
     struct span program = program_of(collector, map, function->image);
-    /* Without a folder, only this tells the library's list.ml from the program's.  */
     bool is_library =
-        source.directory.len
-            ? span_is(span_basename(source.directory), "stdlib")
-            : span_is(annotation->categories.items[function->category].name, "standard library");
+        is_standard_library(source, annotation->categories.items[function->category].name);
     buf_set(&collector->key, source.file);
     buf_add_char(&collector->key, '\n');
     buf_add(&collector->key, source.directory);
@@ -281,20 +288,24 @@ static struct amount *sums_of_part(struct collector *collector, struct part part
 {
     struct annotation *annotation = collector->annotation;
     struct memo *memo = &collector->memos.items[part.function];
-    const struct part *last = memo->part ? &annotation->parts.items[memo->part - 1] : NULL;
-    if (last && last->reference == part.reference && last->line == part.line &&
-        last->placement == part.placement)
-        return last->sums;
+    if (memo->part) {
+        const struct part *last = &annotation->parts.items[memo->part - 1];
+        if (last->reference == part.reference && last->line == part.line &&
+            last->placement == part.placement)
+            return last->sums;
+    }
 
     const uint32_t key[] = {part.function, part.reference, part.line};
     uint32_t id =
         intern_add(&collector->parts, part.placement, (struct span){(const char *)key, sizeof key});
-    if (id == annotation->parts.count) {
-        part.sums = sums_new(annotation);
-        *ARRAY_PUSH(annotation->parts) = part;
-    }
     memo->part = id + 1;
-    return annotation->parts.items[id].sums;
+    ARRAY_REACH(annotation->parts, id);
+    struct part *kept = &annotation->parts.items[id];
+    if (!kept->sums) {
+        *kept = part;
+        kept->sums = sums_new(annotation);
+    }
+    return kept->sums;
 }
 
 static void collect_sample(struct collector *collector, const struct sample *sample,

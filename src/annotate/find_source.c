@@ -9,8 +9,9 @@
 /* How much a file's being there says that it is the one.  */
 enum trust {
     CERTAIN,
-    LIKELY, /* a later one is preferred if its landmarks are wrong */
-    GUESS,  /* only if its landmarks are right: there are many a main.ml, and many a list.ml */
+    LIKELY,   /* but a later one is preferred if its landmarks are wrong */
+    POSSIBLE, /* unless they are wrong */
+    GUESS,    /* only if they are right: there is many a main.ml, and many a list.ml */
 };
 
 enum fit { FITS, CANNOT_TELL, DIFFERS };
@@ -85,7 +86,7 @@ static bool try_path(struct search *search, const char *path, enum trust trust)
         return false;
 
     enum fit fit = trust == CERTAIN ? FITS : fit_of(search->reference, &source);
-    search->is_settled = fit == FITS || (fit == CANNOT_TELL && trust == LIKELY);
+    search->is_settled = fit == FITS || (fit == CANNOT_TELL && trust != GUESS);
     if (search->is_settled || (trust == LIKELY && !search->found->path)) {
         source_text_free(search->found);
         *search->found = source;
@@ -174,8 +175,9 @@ static void try_users_folders(struct search *search, struct span name)
     const struct reference *reference = search->reference;
     enum trust nearby = reference->is_standard_library ? GUESS : LIKELY;
     for (bool whole = true; name.len; span_take_field(&name, '/'), whole = false, nearby = GUESS) {
+        bool may_be_namesake = reference->is_standard_library && !span_find(name, '/');
         ARRAY_EACH (folder, search->finder->folders)
-            try_project(search, span_of(*folder), name, LIKELY);
+            try_project(search, span_of(*folder), name, may_be_namesake ? POSSIBLE : LIKELY);
         try_project(search, SPAN("."), name, nearby);
         if (whole && reference->directory.len)
             try_in(search, reference->directory, name, nearby);
@@ -205,8 +207,7 @@ static struct span variable(const char *name)
 static void try_installed_libraries(struct search *search, struct span name, bool is_mltons)
 {
     if (search->finder->library.len)
-        try_in(search, buf_span(&search->finder->library), name,
-               search->reference->landmarks.count ? GUESS : LIKELY);
+        try_in(search, buf_span(&search->finder->library), name, POSSIBLE);
     if (!is_mltons && variable("OCAMLLIB").len)
         try_library(search, variable("OCAMLLIB"), "", name);
     for (struct span path = variable("PATH"); path.len;) {
@@ -232,6 +233,13 @@ static void try_path_variable(struct search *search, struct span name)
 
 static void warn_of_failure(const struct search *search)
 {
+    /* Two programs, or a map and the report, may name one file.  */
+    struct intern *missing = &search->finder->missing;
+    uint32_t folder = intern_add(missing, 0, search->reference->directory) + 1;
+    uint32_t known = intern_count(missing);
+    if (intern_add(missing, folder, search->reference->name) < known)
+        return;
+
     struct buf why = {0};
     if (search->error == EFBIG)
         buf_printf(&why, "larger than the source limit of %d MiB", LIMIT_SOURCE / MIB);
@@ -274,4 +282,5 @@ void finder_free(struct finder *finder)
 {
     ARRAY_FREE(finder->folders);
     buf_free(&finder->library);
+    intern_free(&finder->missing);
 }

@@ -8,6 +8,7 @@
 struct finder {
     ARRAY(const char *) folders; /* of -I */
     struct buf library;          /* where the program's standard library has proved to be */
+    struct intern missing;
     bool gave_advice;
 };
 

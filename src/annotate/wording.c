@@ -77,6 +77,8 @@ void add_figures(struct buf *out, const struct annotation *annotation, const str
 {
     for (size_t i = 0; i < annotation->events.count; i++) {
         const struct event *event = &annotation->events.items[i];
+        if (i && !sums[i].count && !sums[i].weight)
+            continue;
         buf_printf(out, "%s%.2f%%", i ? ", " : "", sums[i].percent);
         if (annotation->events.count > 1)
             buf_printf(out, " %.*s", SPAN_ARG(event->name));

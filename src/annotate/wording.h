@@ -16,7 +16,7 @@ void add_gutter(struct buf *out, const struct annotation *annotation, const stru
 /* The line that goes above them.  */
 void add_gutter_titles(struct buf *out, const struct annotation *annotation);
 size_t gutter_width(const struct annotation *annotation);
-/* "22.31% (1225 samples)", for each event.  Not yet escaped.  */
+/* "22.31% (1225 samples)", for the first event and any other with samples.  Not yet escaped.  */
 void add_figures(struct buf *out, const struct annotation *annotation, const struct amount *sums);
 
 /* One word, for JSON and style sheets.  */

@@ -125,8 +125,10 @@ static void add_category_name(struct page *page, uint32_t id)
 static void add_categories(struct page *page)
 {
     const struct annotation *annotation = page->annotation;
-    buf_add_string(page->out, "<section id=\"categories\">\n<h2>Categories</h2>\n"
-                              "<div class=\"split\">");
+    buf_add_string(page->out, "<section id=\"categories\">\n<h2>Categories");
+    if (annotation->events.count > 1)
+        add_with_text(page, " of %t", annotation->events.items->name);
+    buf_add_string(page->out, "</h2>\n<div class=\"split\">");
     for (uint32_t id = 0; id < annotation->categories.count; id++) {
         const struct category *category = &annotation->categories.items[id];
         buf_printf(page->out, "<span class=\"c%u\" style=\"width:%.4f%%\"", color_of(id),

@@ -219,7 +219,7 @@ class Finding(unittest.TestCase):
         write(root, "new/list.ml", "\n" * 3 + "let rev l = l\n")
         for folder, paths in ("old", []), ("new", ["new/list.ml"]):
             env = {"OCAMLLIB": folder, "PATH": ""}
-            self.assertEqual(self.paths(root, report=sample("rev_1"), env=env), paths)
+            self.assertEqual(self.paths(root, "-I.", report=sample("rev_1"), env=env), paths)
 
     def test_two_names_of_one_file_are_one_file(self):
         root = scratch()
@@ -246,6 +246,12 @@ class Warnings(unittest.TestCase):
         root = project()
         (root / "loom.ml").unlink()
         self.check(root, r"loom\.ml: source not found.*-I", 20, "no-file")
+
+    def test_a_missing_file_of_two_programs(self):
+        root = scratch()
+        write(root, "prog.map", "x\tf\ta.ml:1\n")
+        done = annotate(root, report=sample("x", image="/one") + sample("x", image="/two"))
+        self.assertEqual(len(done.warnings), 1)
 
     def test_a_pipe_in_a_sources_place_is_not_read(self):
         root = project()
