@@ -114,8 +114,11 @@ static struct span stamp_of(struct entry_writer *writer, const struct function *
                    : function_parse(writer->program, function).stamp;
     if (!shares_line(writer, label))
         return NO_TEXT;
-    if (!function->start_is_exact ||
-        (writer->columns.counts.items[label->column_key] > 1 && !writer->program->is_flambda))
+    bool column_tells =
+        function->start_is_exact && writer->columns.counts.items[label->column_key] == 1;
+    bool may_be_copy = writer->program->is_flambda &&
+                       (function->start_is_exact || !span_ends(label->name, LAMBDA_PART));
+    if (!column_tells && !may_be_copy)
         return function_parse(writer->program, function).stamp;
     buf_set(&writer->text, SPAN("c"));
     buf_add_number(&writer->text, function->start.column, 10);
@@ -162,7 +165,9 @@ static struct span rows_of(struct entry_writer *writer, const struct function *f
 
 static struct map_entry entry_of(struct entry_writer *writer, const struct function *function)
 {
-    const struct function *definition = function->twin ? function->twin : function;
+    const struct function *definition = function;
+    while (definition->twin)
+        definition = definition->twin;
     const struct label *label = &writer->labels[definition - writer->program->functions.items];
     struct table_source source = function->source;
     uint32_t number = own_source_number(writer, function);

@@ -38,7 +38,8 @@ static struct function *function_at(struct file_functions functions, struct posi
         struct function *function = functions.items[i];
         if (i - first == MOST_AT_ONE_START)
             return NULL;
-        if (function != but && function->start_is_exact && scope_part_is(ident, function->ident))
+        if (function != but && function->start_is_exact &&
+            scope_part_is(ident, function->decoded_ident))
             found = function;
     }
     return found;
@@ -58,9 +59,10 @@ static struct function *closure_made(struct file_functions functions, const stru
 static struct span scope_by_site(struct file_functions functions, const struct function *function,
                                  const struct frame_site *site, struct span ident)
 {
-    /* A local function that is used once may have been moved here from further up.  */
-    if (function->start_is_exact && position_compare(site->start, function->start) < 0 &&
-        function_is_lambda(function))
+    /* Nothing in a lambda's name would show that the site is of a function moved here.  */
+    if (function_is_lambda(function) && function->start_is_exact &&
+        (position_compare(site->start, function->start) < 0 ||
+         !is_same_source(site->file, function->source.file)))
         return NO_TEXT;
     const struct function *child = closure_made(functions, function, site);
     struct span scope =
@@ -154,6 +156,41 @@ static void join_twin(struct file_functions functions, struct function *function
         twin->scope = function->scope;
 }
 
+/* flambda copies functions into the unit that uses them, and gives them its name.  */
+static bool is_copy(const struct program *program, const struct function *function)
+{
+    return program->is_flambda && !is_units_file(program, function, function->source.file);
+}
+
+static struct span definition_key(struct program *program, const struct function *function)
+{
+    struct buf *key = &program->scratch;
+    buf_set(key, function->ident);
+    buf_add_bytes(key, &function->start, sizeof function->start);
+    buf_add(key, function->source.file);
+    buf_add(key, function->source.directory);
+    return buf_span(key);
+}
+
+static void join_copies(struct program *program)
+{
+    struct intern keys = {0};
+    ARRAY(const struct function *) originals = {0};
+    ARRAY_EACH (function, program->functions)
+        if (function->start_is_exact && !function->twin && !is_copy(program, function) &&
+            intern_add(&keys, 0, definition_key(program, function)) == originals.count)
+            *ARRAY_PUSH(originals) = function;
+    ARRAY_EACH (function, program->functions) {
+        uint32_t id = function->start_is_exact && is_copy(program, function)
+                          ? intern_find(&keys, 0, definition_key(program, function))
+                          : NO_ID;
+        if (id < originals.count)
+            function->twin = originals.items[id];
+    }
+    ARRAY_FREE(originals);
+    intern_free(&keys);
+}
+
 static void name_file(struct program *program, struct file_functions functions)
 {
     for (size_t i = 0; i < functions.count; i++)
@@ -162,7 +199,8 @@ static void name_file(struct program *program, struct file_functions functions)
         join_twin(functions, functions.items[i]);
     for (size_t i = 0; i < functions.count; i++)
         name_closures(functions, functions.items[i]);
-    name_by_nesting(program, functions);
+    if (!is_copy(program, functions.items[0]))
+        name_by_nesting(program, functions);
 }
 
 /* A unit's functions are laid out in source order.  So if PARENT makes a closure for a lambda,
@@ -216,6 +254,9 @@ void name_functions(struct program *program)
         name_file(program, (struct file_functions){order.items + first, end - first});
     }
     ARRAY_FREE(order);
-    for (size_t i = 1; i < program->functions.count && !program->is_flambda; i++)
-        place_first_lambda(&program->functions.items[i - 1], &program->functions.items[i]);
+    if (program->is_flambda)
+        join_copies(program);
+    else
+        for (size_t i = 1; i < program->functions.count; i++)
+            place_first_lambda(&program->functions.items[i - 1], &program->functions.items[i]);
 }

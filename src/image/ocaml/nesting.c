@@ -63,7 +63,9 @@ struct gathering {
 static void gather(struct nesting *nesting, struct gathering *gathering, const struct mark *mark)
 {
     struct mark *last = mark->site ? &gathering->last_site : &gathering->last_row;
-    if (position_compare(mark->end, gathering->reach) > 0)
+    /* flambda may inline a function from further down.  */
+    if (position_compare(mark->end, gathering->reach) > 0 &&
+        (mark->site || !nesting->program->is_flambda))
         gathering->reach = mark->end;
     if (position_compare(mark->end, gathering->next_start) >= 0)
         *ARRAY_PUSH(nesting->marks) = *mark;

@@ -242,18 +242,22 @@ static const struct frame_site *earliest_site(const struct function *function)
     return earliest;
 }
 
+bool is_units_file(const struct program *program, const struct function *function, struct span file)
+{
+    struct span unit = function_unit(program, function), name = span_basename(file);
+    struct span stem = span_take_field(&name, '.');
+    return stem.len && stem.len <= unit.len &&
+           strncasecmp(span_end(unit) - stem.len, stem.ptr, stem.len) == 0;
+}
+
 /* Rows in other files are those of inlined functions.  */
 static const struct table_row *first_own_row(const struct program *program,
                                              const struct function *function)
 {
-    struct span unit = function_unit(program, function);
-    for (size_t i = 0; i < function->row_count; i++) {
-        struct span file =
-            span_basename(program->lines.sources.items[function->rows[i].source].file);
-        struct span stem = span_take_field(&file, '.');
-        if (stem.len <= unit.len && strncasecmp(span_end(unit) - stem.len, stem.ptr, stem.len) == 0)
+    const struct table_source *sources = program->lines.sources.items;
+    for (size_t i = 0; i < function->row_count; i++)
+        if (is_units_file(program, function, sources[function->rows[i].source].file))
             return &function->rows[i];
-    }
     return NULL;
 }
 

@@ -26,7 +26,7 @@ struct function {
     /* Set by naming.  */
     struct span ident;           /* in the source: "f" for the compiler's "f_inner" */
     struct span scope;           /* its own path; empty if it is not known */
-    const struct function *twin; /* that "f", which has the same definition */
+    const struct function *twin; /* that "f", or the original of a copy by flambda */
 };
 
 struct program {
@@ -49,6 +49,10 @@ void program_free(struct program *program);
 
 /* A function's symbol is parsed again when it is needed, which is seldom.  */
 struct ocaml_symbol function_parse(const struct program *program, const struct function *function);
+
+/* Whether FILE is named after the unit of FUNCTION.  */
+bool is_units_file(const struct program *program, const struct function *function,
+                   struct span file);
 
 /* As its symbol spells it.  */
 static inline struct span function_unit(const struct program *program,
