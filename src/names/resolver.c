@@ -252,27 +252,31 @@ bool resolve_address(struct resolver *resolver, struct span image, uint64_t addr
     return false;
 }
 
-static void mark_prefix(const struct intern *cut, size_t length, struct span symbol, bool *longer)
+static void mark_prefix(const struct intern *texts, const struct map *map, struct span symbol,
+                        struct prefix *prefixes)
 {
-    uint32_t id = symbol.len > length ? intern_find(cut, 0, span_head(symbol, length)) : NO_ID;
-    if (id != NO_ID)
-        longer[id] = true;
+    size_t length = intern_text(texts, 0).len;
+    uint32_t id = symbol.len >= length ? intern_find(texts, 0, span_head(symbol, length)) : NO_ID;
+    if (id == NO_ID)
+        return;
+    prefixes[id].is_symbol |= symbol.len == length;
+    prefixes[id].has_longer |= symbol.len > length;
+    prefixes[id].in_whole_map |= map->language.len > 0;
 }
 
-void resolver_find_longer(struct resolver *resolver, struct span image, const struct intern *cut,
-                          bool *longer)
+void resolver_find_prefixes(struct resolver *resolver, struct span image,
+                            const struct intern *texts, struct prefix *prefixes)
 {
-    size_t length = intern_text(cut, 0).len;
     map_set_discover(&resolver->maps, image);
     ARRAY_EACH (loaded, resolver->maps.maps) {
         /* Each line of a map starts with its symbol.  */
-        for (struct span rest = buf_span(&loaded->map->text); rest.len;) {
+        for (struct span rest = span_without_bom(buf_span(&loaded->map->text)); rest.len;) {
             struct span line = span_without_newline(span_take_line(&rest));
-            mark_prefix(cut, length, span_take_word(&line), longer);
+            mark_prefix(texts, loaded->map, span_take_word(&line), prefixes);
         }
         const struct intern *forms = map_perf_forms(loaded->map);
         for (uint32_t id = 0; id < intern_count(forms); id++)
-            mark_prefix(cut, length, intern_text(forms, id), longer);
+            mark_prefix(texts, loaded->map, intern_text(forms, id), prefixes);
     }
 }
 

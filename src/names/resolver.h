@@ -56,10 +56,15 @@ enum address_kind { ADDRESS_IN_MEMORY, ADDRESS_IN_FILE, ADDRESS_OF_EITHER_KIND }
 bool resolve_address(struct resolver *resolver, struct span image, uint64_t address,
                      enum address_kind kind, struct span *symbol, uint64_t *offset);
 
-/* Set LONGER[ID] for each text in CUT that a longer symbol of a map starts with.  The texts
-   are of one length, and IMAGE is that of one of them.  */
-void resolver_find_longer(struct resolver *resolver, struct span image, const struct intern *cut,
-                          bool *longer);
+/* What the maps say of a text that may be the start of a symbol.  */
+struct prefix {
+    bool is_symbol, has_longer;
+    bool in_whole_map; /* one from mlmap, which lists every symbol */
+};
+
+/* Set PREFIXES[ID] for each of TEXTS.  They are of one length, and IMAGE is that of one.  */
+void resolver_find_prefixes(struct resolver *resolver, struct span image,
+                            const struct intern *texts, struct prefix *prefixes);
 
 /* Say on standard error how to name the MLton labels that were left, if they were many.  */
 void resolver_advise(const struct resolver *resolver);

@@ -19,6 +19,17 @@ bool looks_cut(struct span name)
     return span_ends(name, "_");
 }
 
+static bool repeats_a_row(struct cut_column *column, const struct row *row)
+{
+    struct buf key = {0};
+    ARRAY_EACH (cell, row->cells)
+        buf_add(&key, cell->value ? NO_TEXT : cell->text);
+    uint32_t count = intern_count(&column->rows);
+    bool repeats = intern_add(&column->rows, 0, buf_span(&key)) < count;
+    buf_free(&key);
+    return repeats;
+}
+
 void cuts_note(struct cuts *cuts, const struct row *row)
 {
     ARRAY_EACH (mention, row->mentions) {
@@ -29,6 +40,8 @@ void cuts_note(struct cuts *cuts, const struct row *row)
         column->overflowed |= name.len + mention->tail.len > mention->room;
         if (name.len == mention->room && !column->overflowed) {
             intern_add(&column->filling, 0, name);
+            if (mlton_label_stem(name).len && repeats_a_row(column, row))
+                intern_add(&column->repeated, 0, name);
             if (!column->image.len || mlton_label_stem(name).len)
                 buf_set(&column->image, mention->symbol.image);
         }
@@ -48,8 +61,14 @@ static void settle_column(struct cut_column *column, struct resolver *resolver)
     column->narrowed |= count >= MANY_FILLING && numbered > 0 && numbered < count;
     if (column->narrowed || numbered == 0)
         return;
-    column->has_longer = xcalloc(count, sizeof *column->has_longer);
-    resolver_find_longer(resolver, buf_span(&column->image), &column->filling, column->has_longer);
+    column->prefixes = xcalloc(count, sizeof *column->prefixes);
+    resolver_find_prefixes(resolver, buf_span(&column->image), &column->filling, column->prefixes);
+    for (uint32_t id = 0; id < count; id++) {
+        bool repeated =
+            intern_find(&column->repeated, 0, intern_text(&column->filling, id)) != NO_ID;
+        column->narrowed |=
+            column->prefixes[id].has_longer && (repeated || !column->prefixes[id].is_symbol);
+    }
 }
 
 void cuts_settle(struct cuts *cuts, struct resolver *resolver)
@@ -63,10 +82,11 @@ bool cuts_suspect(const struct cuts *cuts, const struct mention *mention)
     if (mention->slot == NO_SLOT)
         return false;
     const struct cut_column *column = &cuts->columns[mention->slot];
-    if (!column->narrowed && !column->has_longer)
+    if (column->overflowed || (!column->narrowed && !column->prefixes))
         return false;
     uint32_t id = intern_find(&column->filling, 0, mention->symbol.text);
-    return id != NO_ID && (column->narrowed || column->has_longer[id]);
+    return id != NO_ID && (column->narrowed ||
+                           (column->prefixes[id].has_longer && !column->prefixes[id].in_whole_map));
 }
 
 void cuts_free(struct cuts *cuts)
@@ -74,7 +94,9 @@ void cuts_free(struct cuts *cuts)
     for (size_t slot = 0; slot < MOST_SYMBOL_COLUMNS; slot++) {
         intern_free(&cuts->columns[slot].filling);
         buf_free(&cuts->columns[slot].image);
-        free(cuts->columns[slot].has_longer);
+        intern_free(&cuts->columns[slot].rows);
+        intern_free(&cuts->columns[slot].repeated);
+        free(cuts->columns[slot].prefixes);
     }
     *cuts = (struct cuts){0};
 }

@@ -1,16 +1,20 @@
 /* perf report -w cuts names without a sign, and a cut label can equal another.  But the longest
    name of any table fills its column too.  So a name that fills its column is left alone only
-   if others there were plainly cut, or a map has a longer symbol that starts with it.  */
+   if there is a sign of cutting: a name that cannot be whole, or two rows that read alike.
+   A longer symbol that starts with it is a sign only in a map of chosen symbols; a whole MLton
+   map has one for most labels.  */
 #ifndef MLFILT_REPORT_CUTS_H
 #define MLFILT_REPORT_CUTS_H
 
 #include "report/table.h"
 
 struct cut_column {
-    struct intern filling; /* the names that fill it */
-    struct buf image;      /* of the last of them */
+    struct intern filling;  /* the names that fill it */
+    struct intern rows;     /* the rows of those that are labels, without their counters */
+    struct intern repeated; /* the labels of rows that came twice */
+    struct buf image;       /* of the last of them */
     bool overflowed, narrowed;
-    bool *has_longer;
+    struct prefix *prefixes;
 };
 
 struct cuts {

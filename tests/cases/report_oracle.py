@@ -93,7 +93,10 @@ def ruled_cells(line, ruler):
 def perf_tables(lines):
     """Yield the line numbers of each heading and of its rows, and the separator if any."""
     for at, line in enumerate(lines):
-        heading = re.match(r"#\s+(?:Overhead|Children|Symbol|Baseline|Samples|Period|Pid:Command) *([,|\t;_])?", line)
+        heading = re.match(
+            r"#\s+(?:Overhead|Children|Symbol|Baseline|Samples|Period|Pid:Command) *([,|\t;_])?",
+            line,
+        )
         if not heading or "Symbol" not in line or " / " in line or "Events:" in lines[at - 2]:
             continue
         rows = []

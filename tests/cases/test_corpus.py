@@ -29,7 +29,9 @@ class Corpus(unittest.TestCase):
                 self.assertEqual(done.stderr, b"")
                 left = [text for kind, text in DAMAGED.items() if kind in path.name]
                 after = done.stdout.decode(errors="surrogateescape")
-                symbols += Check(self, read(path), after, path.parent.name == "perf", *left).everything()
+                symbols += Check(
+                    self, read(path), after, path.parent.name == "perf", *left
+                ).everything()
         self.assertGreater(symbols, 800)
 
     def test_the_check_notices_each_kind_of_damage(self):
@@ -52,14 +54,18 @@ class Layouts(unittest.TestCase):
     def test_xml_is_escaped(self):
         before = sample("opreport/fakec-callgraph-xml.txt")
         before = before.replace("camlPervasives__$5e_136", "camlP__$3c$26$3e_136")
-        names = [data.get("name") for data in ElementTree.fromstring(mlfilt(before)).iter("symboldata")]
+        names = [
+            data.get("name") for data in ElementTree.fromstring(mlfilt(before)).iter("symboldata")
+        ]
         self.assertIn("P.(<&>)", names)
 
     def test_gprof_index_keeps_its_columns(self):
         before = sample("other/gprof-fakec.txt").split("Index by function name")[1]
         after = mlfilt(sample("other/gprof-fakec.txt")).split("Index by function name")[1]
         self.assertNotIn("camlTest", after)
-        starts = [[match.start() for match in re.finditer(r"\[\d+\]", text)] for text in (before, after)]
+        starts = [
+            [match.start() for match in re.finditer(r"\[\d+\]", text)] for text in (before, after)
+        ]
         self.assertEqual(*([b - a for a, b in zip(s[-3:], s[-2:])] for s in starts))
 
     def test_early_mlprof_is_padded_only_if_it_was(self):

@@ -6,8 +6,9 @@ from support import MLFILT, mlfilt, needs, run, scratch, write
 
 SYMBOLS = """\
 _ZN4Loom4spinEi __ZN4Loom4spinEi ._ZN4Loom4spinEi $_ZN4Loom4spinEi _ZN4Loom4spinEi. _Z1fv.cold.1
-_ZNSs6appendERKSs _ZNKSt6vectorIiSaIiEE4sizeEv@@GLIBCXX_3.4 _GLOBAL__I_main _GLOBAL__sub_I_a.cc _ZTV1A
-_ZN4core3fmt5write17h0123456789abcdefE _ZN3a$LT$1b17h0123456789abcdefE.llvm.123 _RNvCs1234_7mycrate3foo
+_ZNSs6appendERKSs _ZNKSt6vectorIiSaIiEE4sizeEv@@GLIBCXX_3.4 _GLOBAL__I_main _GLOBAL__sub_I_a.cc
+_ZN4core3fmt5write17h0123456789abcdefE _ZN3a$LT$1b17h0123456789abcdefE.llvm.123
+_ZTV1A _RNvCs1234_7mycrate3foo
 _ZN4java4lang6Object8toStringEJPNS0_6StringEv _D4loom4spinFiZv _Dmain pkg__proc _ada_main pkg__Oadd
 i a Pi St6vectorIiE main _start _Z _Zx /lib/_Z1fv/x (_Z1fv+0x10) "_Z1fv",_Z1gv x_Z1fv
 """
@@ -68,7 +69,9 @@ class Libraries(LikeCxxfilt):
     @needs("rustc")
     def test_rust(self):
         folder = scratch()
-        write(folder, "a.rs", 'fn main() { println!("{:?}", std::env::args().collect::<Vec<_>>()); }')
+        write(
+            folder, "a.rs", 'fn main() { println!("{:?}", std::env::args().collect::<Vec<_>>()); }'
+        )
         run("rustc", "-Csymbol-mangling-version=v0", "a.rs", cwd=folder)
         self.same_on_listing(folder / "a", b" _")
 

@@ -106,15 +106,33 @@ class Text(Limits):
 
     def test_column_limit(self):
         """A wider table is free text: it gets its names, and cannot be merged."""
-        table = lambda events: "samples % " * events + "symbol name\n" + "1 100.000 " * events + "camlA__f_1\n"
+        table = (
+            lambda events: "samples % " * events
+            + "symbol name\n"
+            + "1 100.000 " * events
+            + "camlA__f_1\n"
+        )
         self.assertIn(b" A.f\n", limited("mlfilt --merge", stdin=table(4095)).stdout)
         done = limited("mlfilt", stdin=table(4100))
         self.assertIn(b" A.f\n", done.stdout)
         self.said_once(done, "column limit of 8192")
-        self.assertIn(b"column limit", limited("mlfilt --merge", stdin=table(4100), status=1).stderr)
+        self.assertIn(
+            b"column limit", limited("mlfilt --merge", stdin=table(4100), status=1).stderr
+        )
 
     def test_long_lines_of_near_misses_take_linear_time(self):
-        for piece in ("[.] ", "1 ", "caml_1 ", "a;", "( ", "1.5% ", "--", "\033[", "1.0: ", "[1] a "):
+        for piece in (
+            "[.] ",
+            "1 ",
+            "caml_1 ",
+            "a;",
+            "( ",
+            "1.5% ",
+            "--",
+            "\033[",
+            "1.0: ",
+            "[1] a ",
+        ):
             for lead in ("", HEADING, "# Overhead  Symbol  Command\n", "\t1f "):
                 with self.subTest(lead + piece):
                     text = (lead + piece * (MIB // len(piece)) + "x_1 1\n").encode()

@@ -21,7 +21,9 @@ def named(content, *symbols, flags=()):
 
 
 class LeastMap(unittest.TestCase):
-    CLEAN = "# labels\nL_223922\tTree.insert\ta.sml:70000\nloop_2446\tTree.fold\nx_424\t+\tb.sml:1\n"
+    CLEAN = (
+        "# labels\nL_223922\tTree.insert\ta.sml:70000\nloop_2446\tTree.fold\nx_424\t+\tb.sml:1\n"
+    )
     NAMES = ["Tree.insert [a.sml:70000]", "Tree.fold", "+ [b.sml:1]", "L_22392"]
 
     def test_as_people_save_and_type_it(self):
@@ -44,14 +46,18 @@ class LeastMap(unittest.TestCase):
             "a script's first line": "#!/usr/bin/env mlfilt\n" + clean,
         }.items():
             with self.subTest(way):
-                self.assertEqual(named(text, "L_223922", "loop_2446", "x_424", "L_22392"), self.NAMES)
+                self.assertEqual(
+                    named(text, "L_223922", "loop_2446", "x_424", "L_22392"), self.NAMES
+                )
 
     def test_fields_may_hold_blanks_between_tabs(self):
         self.assertEqual(named("L_1\tmy f\tmy dir/a b.sml:4\n", "L_1"), ["my f [my dir/a b.sml:4]"])
 
     def test_any_symbol_in_free_text(self):
         path = a_map("forward\tGC.forward\nf\tshort\n")
-        self.assertEqual(mlfilt("in forward, f (forwards)\n", "-m", path), "in GC.forward, short (forwards)\n")
+        self.assertEqual(
+            mlfilt("in forward, f (forwards)\n", "-m", path), "in GC.forward, short (forwards)\n"
+        )
 
     def test_raw_name_and_perfs_form(self):
         content = "camlA__$2b_1\tA.V.(+)\ta.ml:2\ncamlA.x__y_2\tA.x__y\ta.ml:3\n"
@@ -63,7 +69,9 @@ class LeastMap(unittest.TestCase):
 
     def test_suffixes_and_flags(self):
         content = "f_1\tg\ta.sml:2\n"
-        self.assertEqual(named(content, "f_1@plt", "f_1.cold"), ["g@plt [a.sml:2]", "g.cold [a.sml:2]"])
+        self.assertEqual(
+            named(content, "f_1@plt", "f_1.cold"), ["g@plt [a.sml:2]", "g.cold [a.sml:2]"]
+        )
         self.assertEqual(named(content, "f_1", flags=["-k"]), ["g [a.sml:2] {f_1}"])
         self.assertEqual(named(content, "f_1", flags=["--no-location"]), ["g"])
 
@@ -87,25 +95,31 @@ class LeastMap(unittest.TestCase):
 
 class Scoping(unittest.TestCase):
     def setUp(self):
-        self.one, self.two = (a_map(HEADER.format(name) + f"L_247\t{name}.f\n") for name in ("one", "two"))
+        self.one, self.two = (
+            a_map(HEADER.format(name) + f"L_247\t{name}.f\n") for name in ("one", "two")
+        )
 
     def test_each_image_gets_its_own_map(self):
         images = "one", "/bin/two", "one (deleted)", "one.debug", "three"
         self.assertEqual(
-            mlfilt(opreport(*((image, "L_247") for image in images)), "-m", self.one, "-m", self.two),
+            mlfilt(
+                opreport(*((image, "L_247") for image in images)), "-m", self.one, "-m", self.two
+            ),
             opreport(*zip(images, ("one.f", "two.f", "one.f", "one.f", "L_247"))),
         )
 
     def test_wherever_a_report_shows_the_image(self):
         for report in (
-            "# Overhead  Symbol     Shared Object\n# ........  .........  .............\n   100.00%  [.] NAME_  IMAGE\n",
+            "# Overhead  Symbol     Shared Object\n# ........  .........  .............\n"
+            "   100.00%  [.] NAME_  IMAGE\n",
             "# dso: IMAGE\n# Samples: 1 of event 'a'\n# Overhead  Symbol\n   100.00%  [.] NAME_\n",
             "# Overhead  Shared Object / Symbol\n   100.00%  IMAGE\n      100.00%  [.] NAME_\n",
             "# Overhead Baseline Shared Object Symbol\n 1.00% IMAGE [.] NAME_\n",
             "   100.00%  sh  IMAGE  [.] main\n            |\n            ---NAME_\n",
             "1        100.000  IMAGE                      NAME_\n",
             "\t          4060c4 NAME_+0x10 (/bin/IMAGE)\n",
-            " Percent |\tSource code & Disassembly of IMAGE for cpu-clock\n 2.36 : 4060c8: jo 4060f0 <NAME_>\n",
+            " Percent |\tSource code & Disassembly of IMAGE for cpu-clock\n"
+            " 2.36 : 4060c8: jo 4060f0 <NAME_>\n",
             '<binary name="/bin/IMAGE">\n<symbol idref="0">\n<symboldata id="0" name="NAME_"/>\n',
             "12 (1.00%)  ???:NAME_ [/bin/IMAGE]\n",
         ):
@@ -121,8 +135,32 @@ class Scoping(unittest.TestCase):
 
     def test_bare_addresses(self):
         path = a_map(HEADER.format("one") + "#!code 401000 1000 100\nL_1\tf\tat=401010\tsize=8\n")
-        rows = "".join(f" 1.00%  sh  {row}\n" for row in ("one  [.] {}", "one  [.] 0x1018", "two  [.] 0x1012"))
+        rows = "".join(
+            f" 1.00%  sh  {row}\n" for row in ("one  [.] {}", "one  [.] 0x1018", "two  [.] 0x1012")
+        )
         self.assertEqual(mlfilt(rows.format("0x1012"), "-m", path), rows.format("f"))
+
+
+class CutNames(unittest.TestCase):
+    """The longest name of a table fills its column, and so does one that perf -w has cut."""
+
+    WHOLE = "#!language mlton\n" + "".join(f"L_{n}\tf{n}\n" for n in range(2000))
+    WHOLE += "forward\tat=1\nloop_12\tg\n"
+
+    def names(self, *symbols):
+        rows = "".join(f"{9 - n:9}%  [.] {symbol}\n" for n, symbol in enumerate(symbols))
+        table = "# Overhead  Symbol   \n# ........  .........\n" + rows
+        return mlfilt(table, "-m", a_map(self.WHOLE)).split()[8::3]
+
+    def test_labels_that_only_happen_to_fill_it(self):
+        self.assertEqual(self.names("L_185", "L_124", "L_7"), ["f185", "f124", "f7"])
+
+    def test_beside_a_name_that_cannot_be_whole(self):
+        for cut in ("forwa", "loop_"):
+            self.assertEqual(self.names("L_185", cut, "L_7"), ["L_185", cut, "f7"])
+
+    def test_when_two_rows_read_alike(self):
+        self.assertEqual(self.names("L_185", "L_124", "L_185"), ["L_185", "L_124", "L_185"])
 
 
 class Rules(unittest.TestCase):
@@ -187,7 +225,7 @@ class Refusals(unittest.TestCase):
         self.refused("absent.map", "absent.map: No such file")
         self.refused(a_map("#!image a\n#!image b\n"), "a.map:2: a map is of one image")
         for start in (
-            "Archive member included to satisfy reference by file (symbol)\n\nlibc.a(x.o) a.o (f)\n",
+            "Archive member included to satisfy reference by file (symbol)\n\nlibc.a(x.o)\n",
             "\nDiscarded input sections\n\n .text 0x0 0x0 a.o\n",
             "             VMA              LMA     Size Align Out     In      Symbol\n",
             "# Path: a.out\n# Arch: arm64\n# Object files:\n[  0] linker synthesized\n",
@@ -211,12 +249,16 @@ class Discovery(unittest.TestCase):
         return done.stdout.decode(), done.stderr.decode()
 
     def test_in_the_current_folder(self):
-        self.assertEqual(self.filter(cwd=self.folder()), (self.NAMED, "mlfilt: using prog.map for prog\n"))
+        self.assertEqual(
+            self.filter(cwd=self.folder()), (self.NAMED, "mlfilt: using prog.map for prog\n")
+        )
 
     def test_along_the_path_in_order(self):
         first, second = self.folder(), self.folder(HEADER.format("prog") + "L_1\tg\n")
         env = {"MLFILT_MAP_PATH": f"/absent:{first}:{second}"}
-        self.assertEqual(self.filter(env=env), (self.NAMED, f"mlfilt: using {first}/prog.map for prog\n"))
+        self.assertEqual(
+            self.filter(env=env), (self.NAMED, f"mlfilt: using {first}/prog.map for prog\n")
+        )
         self.assertEqual(self.filter(env=env, cwd=second)[0], self.REPORT.replace("L_1", "g"))
 
     def test_only_if_its_header_names_the_image(self):
@@ -240,7 +282,9 @@ class Hint(unittest.TestCase):
         return run(MLFILT, *flags, stdin=text).stderr.decode()
 
     def test_one_line_says_how_to_get_a_map(self):
-        self.assertRegex(self.errors(self.LABELS * 2), r"\Amlfilt: .*MLton labels.*-e prog.*mlmap.*\n\Z")
+        self.assertRegex(
+            self.errors(self.LABELS * 2), r"\Amlfilt: .*MLton labels.*-e prog.*mlmap.*\n\Z"
+        )
 
     def test_a_map_of_another_image_is_pointed_out(self):
         path = a_map(HEADER.format("other") + "L_1\tf\n")

@@ -70,13 +70,17 @@ class Tables(unittest.TestCase):
     def test_free_text_gives_what_arguments_give(self):
         symbols = [row["raw"] for row in rows()]
         text = mlfilt("".join(f"at <{symbol}+0x1f>, or so\n" for symbol in symbols))
-        self.assertEqual(text.splitlines(), [f"at <{name}+0x1f>, or so" for name in names(*symbols)])
+        self.assertEqual(
+            text.splitlines(), [f"at <{name}+0x1f>, or so" for name in names(*symbols)]
+        )
 
     def test_perfs_form_gives_what_the_raw_symbol_gives(self):
         table = [row for row in rows() if row["perf"] != "-" and row["kind"] != "data"]
         cells = mlfilt("".join(f"  1.00%  prog  [.] {row['perf']}\n\n\n" for row in table))
         raw_names = names(*(row["raw"] for row in table))
-        for row, cell, name in zip(table, re.findall(r"\[\.\] (.*)", cells), raw_names, strict=True):
+        for row, cell, name in zip(
+            table, re.findall(r"\[\.\] (.*)", cells), raw_names, strict=True
+        ):
             with self.subTest(row["perf"]):
                 # perf has made "odd.names.ml" of "odd__names.ml", so the place is not trusted.
                 if "[odd.names.ml" in row["perf"]:
@@ -146,13 +150,18 @@ class Spellings(unittest.TestCase):
 
     def test_flags(self):
         located = "camlM.anon_fn$5bm.ml$3a35$2c8$2d$2d36$5d_186"
-        self.check({located: "M.(fun) [m.ml:35]", "M.anon_fn[m.ml:35,8--36]_186": "M.(fun) [m.ml:35]"})
+        self.check(
+            {located: "M.(fun) [m.ml:35]", "M.anon_fn[m.ml:35,8--36]_186": "M.(fun) [m.ml:35]"}
+        )
         self.check({located: "M.(fun)"}, ["--no-location"])
-        self.check({"camlA__f_1": "A.f {camlA__f_1}", "_Z1fv": "f() {_Z1fv}", "main": "main"}, ["-k"])
+        self.check(
+            {"camlA__f_1": "A.f {camlA__f_1}", "_Z1fv": "f() {_Z1fv}", "main": "main"}, ["-k"]
+        )
 
     def test_near_misses_stay(self):
         symbols = (
-            "caml_apply2 caml_curry3_1 caml_system__code_begin caml_ephe_clean.part.0 camlA camlA__f "
+            "caml_apply2 caml_curry3_1 caml_system__code_begin caml_ephe_clean.part.0 camlA "
+            "camlA__f "
             "camlA__f_ camlA__1f_2 camlA__a$20b_1 camlA__a$1bb_1 xcamlA__f_1 Foo.cold Foo.part.0 "
             "GC_collect.part.0 Foo.isra.12 L_12 Foo::bar_1 Java_a_B_c_1 OPENSSL_1.1_0"
         ).split()
@@ -196,7 +205,9 @@ class Positions(unittest.TestCase):
     def test_stacks(self):
         for line in self.AS_FRAME:
             with self.subTest(line):
-                self.assertEqual(mlfilt(line.format("Dune.exe.Main.f_91")), line.format("Main.f_91"))
+                self.assertEqual(
+                    mlfilt(line.format("Dune.exe.Main.f_91")), line.format("Main.f_91")
+                )
 
     def test_a_command_or_image_is_no_symbol(self):
         table = (
@@ -208,6 +219,10 @@ class Positions(unittest.TestCase):
 
     def test_like_names_in_one_table_keep_their_originals(self):
         table = "samples  %        symbol name\n2  50.0000  {}\n1  25.0000  {}\n1  25.0000  {}\n\n"
-        before = table.format("camlA__f_1", "camlA__f_2", "camlA__g_3") + table.format("camlA__f_1", "a", "b")
-        after = table.format("A.f {camlA__f_1}", "A.f {camlA__f_2}", "A.g") + table.format("A.f", "a", "b")
+        before = table.format("camlA__f_1", "camlA__f_2", "camlA__g_3") + table.format(
+            "camlA__f_1", "a", "b"
+        )
+        after = table.format("A.f {camlA__f_1}", "A.f {camlA__f_2}", "A.g") + table.format(
+            "A.f", "a", "b"
+        )
         self.assertEqual(mlfilt(before), after)

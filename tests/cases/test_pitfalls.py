@@ -10,7 +10,10 @@ from test_streaming import Conversation, filter_in_pieces
 
 
 def perf_table(*rows, width=24):
-    lines = [f"# Overhead  {'Symbol':{width}}  Shared Object", f"# ........  {'.' * width}  ............."]
+    lines = [
+        f"# Overhead  {'Symbol':{width}}  Shared Object",
+        f"# ........  {'.' * width}  .............",
+    ]
     lines += [f"{share:9.2f}%  {'[.] ' + name:{width}}  app" for share, name in rows]
     return "\n".join(lines) + "\n"
 
@@ -53,7 +56,9 @@ class Pitfalls(unittest.TestCase):
         self.gives("_ZN4Loom4spinEi.isra.0.cold", "Loom::spin(int) [clone .isra.0] [clone .cold]")
         self.gives("camlLoom.cold_81", "Loom.cold")
         self.gives("see camlLoom__spin_81.", "see Loom.spin.")
-        table = "samples % symbol name\n5 62.5000 weft\n2 25.0000 weft.cold\n1 12.5000 weft.llvm.123\n"
+        table = (
+            "samples % symbol name\n5 62.5000 weft\n2 25.0000 weft.cold\n1 12.5000 weft.llvm.123\n"
+        )
         self.assertEqual(merged(table), {"weft": [8, 100]})
 
     def test_05_semicolons_in_folded_stacks(self):
@@ -79,7 +84,9 @@ class Pitfalls(unittest.TestCase):
         self.assertEqual(list(merged(b"samples % symbol name\n1 100.000 a\xffb\n")), ["a\ufffdb"])
 
     def test_09_no_invalid_bytes_of_our_own_making(self):
-        self.gives("camlLoom$add_81 camlLoom$fetch_81 camlLoom__go$27_81", "Loom.add Loom.fetch Loom.go'")
+        self.gives(
+            "camlLoom$add_81 camlLoom$fetch_81 camlLoom__go$27_81", "Loom.add Loom.fetch Loom.go'"
+        )
         self.stays("camlLoom__a$0ab_81")
 
     def test_10_ordinary_words(self):
@@ -108,7 +115,9 @@ class Pitfalls(unittest.TestCase):
         self.gives(rows.format("camlLoom__spin_81"), rows.format("Loom.spin"))
         path = write(scratch(), "a.map", f"L_1\t{'n' * 30}\nL_2\t\u65e5\u672c\u00e9\n")
         self.gives(rows.format("L_1"), rows.format("n" * 30 + "  "), "-m", path)
-        wide = perf_table((60, "n" * 30), (40, "12345"), width=34).replace("12345", "\u65e5\u672c\u00e9")
+        wide = perf_table((60, "n" * 30), (40, "12345"), width=34).replace(
+            "12345", "\u65e5\u672c\u00e9"
+        )
         self.gives(perf_table((60, "L_1"), (40, "L_2")), wide, "-m", path)
 
     def test_15_colour(self):

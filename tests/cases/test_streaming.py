@@ -72,8 +72,12 @@ class Cuts(unittest.TestCase):
         for seed in range(40):
             with self.subTest(seed=seed):
                 chance = random.Random(seed)
-                pieces = [piece for text in chance.sample(texts, 6) for piece in cut(text, chance, 900)]
-                text = b"".join(p + chance.randbytes(seed % 3) for p in pieces if chance.random() < 0.5)
+                pieces = [
+                    piece for text in chance.sample(texts, 6) for piece in cut(text, chance, 900)
+                ]
+                text = b"".join(
+                    p + chance.randbytes(seed % 3) for p in pieces if chance.random() < 0.5
+                )
                 self.check(text, chance, (40, 700))
 
 
@@ -84,8 +88,9 @@ class Unchanged(unittest.TestCase):
 
     def test_text_that_looks_like_reports_but_has_no_symbol(self):
         words = (
-            b"caml|caml_alloc|camlp4|_Z |_R |L_12|Test.f|memcpy|[.] |[k] |12.50%|377|23.9755|0x1f|4a10|"
-            b"+0x1f|(/bin/app)|1.500000:|cpu-clock:|---|--5.00%--|;|,|#|>|[7]|\0|\xff|\xc3|\xe6\x97\xa5|"
+            b"caml|caml_alloc|camlp4|_Z |_R |L_12|Test.f|memcpy|[.] |[k] |12.50%|377|23.9755|0x1f|"
+            b"4a10|+0x1f|(/bin/app)|1.500000:|cpu-clock:|---|--5.00%--|;|,|#|>|[7]|\0|"
+            b"\xff|\xc3|\xe6\x97\xa5|"
             b"\033[31m|\033[m|\033|\t|\r|\f|\xef\xbb\xbf| | | |  |  |      |\n|\n|\n|\r\n"
         ).split(b"|")
         headings = [
@@ -99,7 +104,9 @@ class Unchanged(unittest.TestCase):
             with self.subTest(seed=seed):
                 chance = random.Random(seed)
                 choices = words * 4 + headings
-                text = b"".join(b" " * (seed % 2) + word for word in chance.choices(choices, k=20000))
+                text = b"".join(
+                    b" " * (seed % 2) + word for word in chance.choices(choices, k=20000)
+                )
                 # Two words side by side can make perf's form of a symbol.
                 text = text.replace(b"Test.f", b"Test.f ")
                 for was, now in zip(text.split(b"\n"), mlfilt(text).split(b"\n"), strict=True):
