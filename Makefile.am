@@ -12,7 +12,6 @@ bin_PROGRAMS =
 dist_bin_SCRIPTS =
 check_PROGRAMS =
 noinst_LIBRARIES =
-dist_man_MANS =
 EXTRA_DIST = README.md bootstrap docs .ci .clang-format .clang-tidy
 
 include src/local.mk

@@ -36,5 +36,3 @@ dist_vimhelp_DATA = contrib/vim/doc/mlannotate.txt
 
 vscodedir = $(pkgdatadir)/vscode
 dist_vscode_DATA = contrib/vscode/tasks.json
-
-dist_man_MANS += man/mlannotate.1

@@ -13,4 +13,3 @@ libimage_a_SOURCES += \
 	src/image/mlton/transfer.c src/image/mlton/transfer.h
 
 dist_bin_SCRIPTS += contrib/mlton-map
-dist_man_MANS += man/mlton-map.1

@@ -173,7 +173,7 @@ static bool is_bare_frame(const struct script_frame *frame)
 {
     struct script_header header;
     /* A period and an event look like an address and a symbol.  */
-    if (span_last(frame->symbol) == ':')
+    if (span_last(frame->symbol) == ':' || frame->symbol.ptr != span_end(frame->address) + 1)
         return false;
     /* nm pads an address with zeros, and puts a letter before the symbol.  */
     if ((frame->address.len > 1 && frame->address.ptr[0] == '0') ||
