@@ -164,6 +164,7 @@ static bool filter(struct job *job, char **symbols, struct reader *input, struct
     writer_flush(out);
     if (stats) {
         bool has_samples = report_finish(&report) && report_count_tables(&report);
+        profile_settle(&seen);
         stats_report(has_samples ? &report.samples : &seen, &namer->resolver);
     }
     namer->observer_context = NULL;

@@ -114,19 +114,28 @@ struct script_header script_known_header(struct span text)
     return header;
 }
 
+/* In one pass from the end, with too few digits to overflow.  */
+static bool read_final_period(struct span text, uint64_t *period)
+{
+    enum { MOST_DIGITS = 18 };
+    size_t at = text.len, least = at > MOST_DIGITS ? at - MOST_DIGITS : 0;
+    uint64_t value = 0;
+    for (uint64_t unit = 1; at > least && is_digit(text.ptr[at - 1]); unit *= 10)
+        value += unit * (uint64_t)(text.ptr[--at] - '0');
+    *period = value;
+    return at < text.len && span_at(text, at - 1) == ' ';
+}
+
 bool script_header_repeats(struct span text, struct span model, struct span numbers,
                            uint64_t *period)
 {
     if (text.len != model.len || !numbers.len)
         return false;
     size_t start = (size_t)(numbers.ptr - model.ptr), end = start + numbers.len;
-    struct span head = span_head(text, end);
     return same_text(span_head(text, start), span_head(model, start)) &&
            same_text(span_from(text, end), span_from(model, end)) &&
-           (span_last(numbers) == ':'
-                ? span_last(head) == ':'
-                : span_to_number(span_drop_while(&head, is_digit), 10, period) &&
-                      span_last(head) == ' ');
+           (span_last(numbers) == ':' ? text.ptr[end - 1] == ':'
+                                      : read_final_period(span_head(text, end), period));
 }
 
 /* An image's name may have brackets of its own, such as " (deleted)".  */

@@ -110,7 +110,7 @@ static void take_some(struct filter *filter, struct span *lines)
         held_table_take(&filter->held, raw, filter->namer, filter->out)) {
         *lines = rest;
     } else if (samples_take(&filter->samples, lines, filter->namer, filter->out)) {
-        filter->last = LAST_OTHER;
+        filter->last = samples_are_plain(&filter->samples) ? LAST_TEXT : LAST_OTHER;
     } else {
         filter->samples.in_stack = false;
         take_other_line(filter, raw);

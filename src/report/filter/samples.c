@@ -35,6 +35,7 @@ static inline bool take_frame(struct run *run, struct span text)
     else if (span_find(frame.symbol, '\033'))
         return false;
     run->samples->in_stack = in_stack;
+    run->samples->unnamed = name.len ? 0 : run->samples->unnamed + 1;
     return true;
 }
 
@@ -64,11 +65,15 @@ bool samples_take(struct samples *samples, struct span *lines, struct namer *nam
 {
     const char *start = lines->ptr;
     struct run run = {samples, namer, out, .copied = start};
-    for (struct span rest = *lines; rest.len; *lines = rest) {
+    bool must_read_all = scan_needs_every_word(namer);
+    for (struct span rest = *lines; rest.len;) {
         struct span text = span_without_newline(span_take_line(&rest));
         if (text.len ? !take_frame(&run, text) && !take_header(&run, text) : !samples->in_stack)
             break;
+        *lines = rest;
         writer_drain(out);
+        if (samples_are_plain(samples) && !must_read_all)
+            break;
     }
     writer_pass(out, span_between(run.copied, lines->ptr));
     return lines->ptr != start;

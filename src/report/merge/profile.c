@@ -2,13 +2,21 @@
 
 #include "base/hash.h"
 
-enum { FORM_BITS = 3 };
+enum { FORM_BITS = 3, QUEUED_FRAMES = 32 };
 
 /* A sample's key is this and then its sites.  The event is the key's tag.  */
 struct key_head {
     uint64_t offset;
     uint32_t command, place;
     uint32_t has_offset, place_is_line;
+};
+
+struct waiting_sample {
+    struct key_head head;
+    struct amount amount;
+    size_t innermost, depth; /* in the queue of sites */
+    enum frame_order order;
+    uint32_t event;
 };
 
 uint32_t profile_event(struct profile *profile, struct span name, const char *unit)
@@ -43,12 +51,6 @@ static inline uint32_t recurring_number(struct profile *profile, struct numbered
     return last->number;
 }
 
-uint32_t profile_site(struct profile *profile, struct symbol symbol)
-{
-    uint32_t image = recurring_number(profile, &profile->last_image, symbol.image);
-    return intern_add(&profile->sites, image << FORM_BITS | symbol.form, symbol.text);
-}
-
 uint32_t profile_site_count(const struct profile *profile)
 {
     return intern_count(&profile->sites);
@@ -61,32 +63,80 @@ struct symbol profile_symbol(const struct profile *profile, uint32_t site)
                            tag % (1U << FORM_BITS)};
 }
 
-static bool add_amount(struct amount *sum, const struct amount *amount)
+void profile_begin_stack(struct profile *profile)
+{
+    if (profile->site_queue.requests.count >= QUEUED_FRAMES)
+        profile_settle(profile);
+    profile->stack_start = profile->site_queue.requests.count;
+}
+
+void profile_add_frame(struct profile *profile, const struct symbol *symbol)
+{
+    uint32_t image = recurring_number(profile, &profile->last_image, symbol->image);
+    intern_enqueue(&profile->sites, &profile->site_queue, image << FORM_BITS | symbol->form,
+                   symbol->text);
+}
+
+static void add_amount(struct amount *sum, const struct amount *amount)
 {
     sum->count += amount->count;
     sum->weight += amount->weight;
     sum->percent += amount->percent;
-    return (amount->count | amount->weight | sum->count | sum->weight) <= INT64_MAX;
 }
 
-bool profile_add(struct profile *profile, const struct sample *sample)
+bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order)
 {
-    struct key_head head = {.command =
-                                recurring_number(profile, &profile->last_command, sample->command)};
+    size_t start = profile->stack_start, end = profile->site_queue.requests.count;
+    struct waiting_sample *waiting = ARRAY_PUSH(profile->waiting);
+    waiting->event = sample->event;
+    waiting->innermost = order == INNERMOST_FIRST ? start : end - 1;
+    waiting->depth = profile->whole_stacks ? end - start : 1;
+    waiting->order = order;
+    waiting->amount = sample->amount;
+    struct key_head *head = &waiting->head;
+    head->command = recurring_number(profile, &profile->last_command, sample->command);
     if (!profile->whole_stacks && !profile->without_spots) {
-        head.has_offset = sample->spot.has_offset;
-        head.offset = sample->spot.has_offset ? sample->spot.offset : 0;
-        head.place = text_number(profile, sample->spot.place);
-        head.place_is_line = sample->spot.place_is_line;
+        head->has_offset = sample->spot.has_offset;
+        head->offset = sample->spot.has_offset ? sample->spot.offset : 0;
+        head->place = text_number(profile, sample->spot.place);
+        head->place_is_line = sample->spot.place_is_line;
     }
-    profile->key.len = 0;
-    buf_add_bytes(&profile->key, &head, sizeof head);
-    buf_add_bytes(&profile->key, sample->sites,
-                  (profile->whole_stacks ? sample->depth : 1) * sizeof(uint32_t));
-    uint32_t id = intern_add(&profile->samples, sample->event, buf_span(&profile->key));
-    ARRAY_REACH(profile->amounts, id);
-    return add_amount(&profile->events.items[sample->event].total, &sample->amount) &&
-           add_amount(&profile->amounts.items[id], &sample->amount);
+    /* No sum is larger than the total.  */
+    struct amount *total = &profile->events.items[sample->event].total;
+    add_amount(total, &sample->amount);
+    return (sample->amount.count | sample->amount.weight | total->count | total->weight) <=
+           INT64_MAX;
+}
+
+static struct span key_of(struct profile *profile, const struct waiting_sample *waiting)
+{
+    size_t length = sizeof waiting->head + waiting->depth * sizeof(uint32_t);
+    char *key = buf_reserve(&profile->key, length);
+    memcpy(key, &waiting->head, sizeof waiting->head);
+    const struct intern_request *innermost =
+        &profile->site_queue.requests.items[waiting->innermost];
+    for (size_t i = 0; i < waiting->depth; i++)
+        memcpy(key + sizeof waiting->head + i * sizeof(uint32_t),
+               &(waiting->order == INNERMOST_FIRST ? innermost + i : innermost - i)->id,
+               sizeof(uint32_t));
+    return (struct span){key, length};
+}
+
+void profile_settle(struct profile *profile)
+{
+    intern_add_queue(&profile->sites, &profile->site_queue);
+    ARRAY_EACH (waiting, profile->waiting)
+        intern_enqueue(&profile->samples, &profile->sample_queue, waiting->event,
+                       key_of(profile, waiting));
+    intern_add_queue(&profile->samples, &profile->sample_queue);
+    for (size_t i = 0; i < profile->waiting.count; i++) {
+        uint32_t id = profile->sample_queue.requests.items[i].id;
+        ARRAY_REACH(profile->amounts, id);
+        add_amount(&profile->amounts.items[id], &profile->waiting.items[i].amount);
+    }
+    intern_queue_clear(&profile->site_queue);
+    intern_queue_clear(&profile->sample_queue);
+    profile->waiting.count = 0;
 }
 
 uint32_t profile_sample_count(const struct profile *profile)
@@ -136,6 +186,9 @@ void profile_free(struct profile *profile)
     intern_free(&profile->texts);
     intern_free(&profile->sites);
     intern_free(&profile->samples);
+    intern_queue_free(&profile->site_queue);
+    intern_queue_free(&profile->sample_queue);
+    ARRAY_FREE(profile->waiting);
     buf_free(&profile->key);
     *profile = (struct profile){.whole_stacks = profile->whole_stacks,
                                 .without_spots = profile->without_spots};

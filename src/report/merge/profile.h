@@ -47,8 +47,13 @@ struct profile {
     ARRAY(struct event) events;
     struct intern event_names, texts, sites, samples;
     ARRAY(struct amount) amounts;
-    struct buf key;
     struct numbered_text last_image, last_command;
+
+    /* What has been added and not yet settled.  */
+    struct intern_queue site_queue, sample_queue;
+    ARRAY(struct waiting_sample) waiting;
+    size_t stack_start; /* in site_queue */
+    struct buf key;
 };
 
 /* A site is a symbol in an image.  Sites and samples are numbered from 0.  */
@@ -62,9 +67,13 @@ void profile_free(struct profile *profile);
 
 /* For readers.  */
 uint32_t profile_event(struct profile *profile, struct span name, const char *unit);
-uint32_t profile_site(struct profile *profile, struct symbol symbol);
-/* False if a total would no longer fit.  */
-bool profile_add(struct profile *profile, const struct sample *sample);
+void profile_begin_stack(struct profile *profile);
+void profile_add_frame(struct profile *profile, const struct symbol *symbol);
+enum frame_order { INNERMOST_FIRST, OUTERMOST_FIRST };
+/* Count SAMPLE at the last stack, whatever its own sites.  False if a total would not fit.  */
+bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order);
+/* Sites and samples wait in a queue, so call this before asking for them.  */
+void profile_settle(struct profile *profile);
 /* Set each percentage from the weights, for reports that print none.  */
 void profile_share_out(struct profile *profile);
 

@@ -78,7 +78,7 @@ static void add(struct counter *counter, struct sample *sample, size_t measure,
     sample->event = counter->measures.items[measure].event;
     sample->amount = amount;
     if (amount.count || amount.weight)
-        counter->fits &= profile_add(&counter->report->samples, sample);
+        counter->fits &= profile_add(&counter->report->samples, sample, INNERMOST_FIRST);
 }
 
 static bool read_address(struct counter *counter, struct span raw, enum line_kind kind,
@@ -143,8 +143,9 @@ static void count_member(struct counter *counter, uint32_t id)
     if (key.vanished)
         return;
     struct spot spot = spot_of(counter, &key);
-    uint32_t site = profile_site(&counter->report->samples, key.symbol);
-    struct sample sample = {.command = key.command, .spot = spot, .depth = 1, .sites = &site};
+    profile_begin_stack(&counter->report->samples);
+    profile_add_frame(&counter->report->samples, &key.symbol);
+    struct sample sample = {.command = key.command, .spot = spot};
     counter->left.count = 0;
     ARRAY_EACH (measure, counter->measures)
         *ARRAY_PUSH(counter->left) = amount_of(tally, tally_values(tally, id), measure);
@@ -171,6 +172,7 @@ bool report_count_tables(struct report *report)
         if (!counter.fits)
             report->fault = "a count is negative, or the counts add up to more than 2^63";
     }
+    profile_settle(&report->samples);
     if (!report->fault && !profile_sample_count(&report->samples)) {
         report->fault = "no samples found: the table is empty";
         report->fault_line = 0;

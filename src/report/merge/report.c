@@ -173,8 +173,13 @@ static void take_line(struct report *report, struct span raw)
 
 void report_add_lines(struct report *report, struct span lines)
 {
-    while (lines.len && !report->fault)
+    while (!report->fault) {
+        if (!report->in_table)
+            report->line_number += stack_reader_callers(&report->stacks, &lines);
+        if (!lines.len)
+            break;
         take_line(report, span_take_line(&lines));
+    }
 }
 
 bool report_finish(struct report *report)

@@ -3,24 +3,26 @@
 #include "report/dialects/folded.h"
 #include "report/dialects/perf_script.h"
 
-static void push_site(struct stack_reader *reader, struct symbol symbol)
+static void push_frame(struct stack_reader *reader, const struct symbol *symbol)
 {
-    *ARRAY_PUSH(reader->sites) = profile_site(reader->profile, symbol);
+    if (reader->depth++ == 0)
+        profile_begin_stack(reader->profile);
+    profile_add_frame(reader->profile, symbol);
 }
 
 static void close_sample(struct stack_reader *reader)
 {
-    if (reader->is_open && !reader->sites.count && reader->counts_without_frames)
-        push_site(reader, (struct symbol){SPAN("[unknown]"), NO_TEXT, FORM_PERF});
-    reader->frameless += reader->is_open && !reader->sites.count;
-    if (reader->is_open && reader->sites.count) {
-        reader->sample.sites = reader->sites.items;
-        reader->sample.depth = reader->sites.count;
-        if (!profile_add(reader->profile, &reader->sample))
-            reader->fault = "the counts add up to more than 2^63";
-    }
+    if (!reader->is_open)
+        return;
+    if (!reader->depth && reader->counts_without_frames)
+        push_frame(reader, &(struct symbol){SPAN("[unknown]"), NO_TEXT, FORM_PERF});
+    if (!reader->depth)
+        reader->frameless++;
+    else if (!profile_add(reader->profile, &reader->sample,
+                          reader->saw_folded ? OUTERMOST_FIRST : INNERMOST_FIRST))
+        reader->fault = "the counts add up to more than 2^63";
     reader->is_open = false;
-    reader->sites.count = 0;
+    reader->depth = 0;
 }
 
 static void open_sample(struct stack_reader *reader, uint64_t period)
@@ -72,15 +74,15 @@ static void open_with_header(struct stack_reader *reader, struct span text,
 static void add_frame(struct stack_reader *reader, const struct script_frame *frame)
 {
     /* The function that holds an address follows those inlined there.  */
-    if (reader->sites.count && !reader->profile->whole_stacks) {
+    if (reader->depth && !reader->profile->whole_stacks) {
         if (!reader->top_is_inlined ||
             !span_equal(span_trim(frame->address), buf_span(&reader->top_address)))
             return;
-        reader->sites.count = 0;
+        reader->depth = 0;
     }
     uint64_t offset = 0;
     struct symbol symbol = script_frame_symbol(frame, reader->resolver, &reader->program, &offset);
-    if (!reader->sites.count) {
+    if (!reader->depth) {
         struct spot *spot = &reader->sample.spot;
         spot->has_offset =
             symbol.text.ptr != frame->symbol.ptr || span_to_number(frame->offset, 16, &offset);
@@ -89,7 +91,7 @@ static void add_frame(struct stack_reader *reader, const struct script_frame *fr
         if (frame->inlined)
             buf_set(&reader->top_address, span_trim(frame->address));
     }
-    push_site(reader, symbol);
+    push_frame(reader, &symbol);
 }
 
 static void take_frame(struct stack_reader *reader, const struct script_frame *frame)
@@ -108,7 +110,7 @@ static void take_frame(struct stack_reader *reader, const struct script_frame *f
     }
     add_frame(reader, frame);
     reader->is_flat = !in_chain;
-    reader->after_top_frame = reader->sites.count == 1;
+    reader->after_top_frame = reader->depth == 1;
 }
 
 /* -F +srcline puts "  FILE:LINE" under each frame.  */
@@ -128,11 +130,6 @@ bool stack_reader_script(struct stack_reader *reader, struct span text)
 {
     bool after_top_frame = reader->after_top_frame;
     reader->after_top_frame = false;
-    /* Most lines of a long recording are callers, which only stacks need.  */
-    if (reader->sites.count && !reader->profile->whole_stacks && !reader->top_is_inlined &&
-        !reader->is_flat && span_starts(text, "\t") && span_ends(text, ")"))
-        return true;
-
     struct script_frame frame;
     struct script_header header;
     if (script_read_frame(text, &frame)) {
@@ -154,6 +151,25 @@ bool stack_reader_script(struct stack_reader *reader, struct span text)
         return false;
     }
     return true;
+}
+
+size_t stack_reader_callers(struct stack_reader *reader, struct span *lines)
+{
+    bool whole_stacks = reader->profile->whole_stacks;
+    if (!reader->depth || reader->is_flat || (reader->top_is_inlined && !whole_stacks))
+        return 0;
+    size_t count = 0;
+    for (struct span rest = *lines; span_starts(rest, "\t"); *lines = rest, count++) {
+        struct span text = span_without_newline(span_take_line(&rest));
+        struct script_frame frame;
+        if (!whole_stacks ? !span_ends(text, ")")
+                          : !script_read_frame(text, &frame) || frame.before.len != 1)
+            break;
+        if (whole_stacks)
+            add_frame(reader, &frame);
+        reader->after_top_frame = false;
+    }
+    return count;
 }
 
 bool stack_reader_folded(struct stack_reader *reader, struct span text)
@@ -183,12 +199,7 @@ bool stack_reader_folded(struct stack_reader *reader, struct span text)
         struct span frame = folded_take_frame(&line.frames, &mark);
         /* A mark such as "_[k]" stands in for the image.  */
         char image[] = {'_', '[', (char)mark, ']'};
-        push_site(reader, (struct symbol){frame, {image, mark ? sizeof image : 0}, FORM_PERF});
-    }
-    for (size_t i = 0, j = reader->sites.count - 1; i < j; i++, j--) {
-        uint32_t outer = reader->sites.items[i];
-        reader->sites.items[i] = reader->sites.items[j];
-        reader->sites.items[j] = outer;
+        push_frame(reader, &(struct symbol){frame, {image, mark ? sizeof image : 0}, FORM_PERF});
     }
     close_sample(reader);
     return true;
@@ -197,7 +208,7 @@ bool stack_reader_folded(struct stack_reader *reader, struct span text)
 void stack_reader_finish(struct stack_reader *reader)
 {
     close_sample(reader);
-    ARRAY_FREE(reader->sites);
+    profile_settle(reader->profile);
     buf_free(&reader->top_address);
     buf_free(&reader->program);
     buf_free(&reader->header);

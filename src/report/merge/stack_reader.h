@@ -18,7 +18,7 @@ struct stack_reader {
     bool is_open, has_header, counts_without_frames, top_is_inlined;
     bool is_flat, after_top_frame;
     struct sample sample;
-    ARRAY(uint32_t) sites;
+    size_t depth;
     struct buf top_address, program, unclear_header;
     struct span event_name;
     /* The last header that was read in full.  */
@@ -29,6 +29,9 @@ struct stack_reader {
 /* TEXT is a line without its ending or mail quoting.  Both give whether it was theirs.  */
 bool stack_reader_script(struct stack_reader *reader, struct span text);
 bool stack_reader_folded(struct stack_reader *reader, struct span text);
+/* Most lines of a long recording are callers, which only whole stacks need.  Take those that
+ *LINES starts with, and give their number.  */
+size_t stack_reader_callers(struct stack_reader *reader, struct span *lines);
 /* Count the last sample, and free all but the flags.  */
 void stack_reader_finish(struct stack_reader *reader);
 

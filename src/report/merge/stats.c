@@ -13,8 +13,10 @@ static enum outcome outcome_of(const struct name *name)
 
 void stats_observe(void *context, struct symbol symbol, const struct name *name)
 {
-    if (symbol.form != FORM_WORD || outcome_of(name) != READABLE)
-        profile_site(context, symbol);
+    if (symbol.form != FORM_WORD || outcome_of(name) != READABLE) {
+        profile_begin_stack(context);
+        profile_add_frame(context, &symbol);
+    }
 }
 
 static void say(struct span what, const uint64_t *counts, bool with_counts)
