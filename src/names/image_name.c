@@ -27,5 +27,6 @@ bool image_names_agree(struct span a, struct span b)
 bool image_is_shared(struct span image)
 {
     struct span name = image_file_name(image);
-    return span_starts(name, "[") || span_ends(name, ".so") || span_search(name, ".so.");
+    return span_starts(name, "[") ||
+           (span_find(name, '.') && (span_ends(name, ".so") || span_search(name, ".so.")));
 }

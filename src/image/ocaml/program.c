@@ -263,7 +263,6 @@ static const struct table_row *first_own_row(const struct program *program,
 
 static void find_start(const struct program *program, struct function *function)
 {
-
     const struct frame_site *site;
     const struct table_row *row = function->rows;
     if (row && row->address == function->symbol->address && !function_is_entry(function)) {

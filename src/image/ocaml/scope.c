@@ -19,7 +19,11 @@ struct span scope_take_part(struct span *scope)
 
 struct span scope_last_part(struct span scope)
 {
-    struct span part = scope;
+    /* Only an operator has to be found from the front.  */
+    const char *dot = span_find_last(scope, '.');
+    struct span part = dot ? span_between(dot + 1, span_end(scope)) : scope;
+    if (span_is(part, LAMBDA_PART) || (part.len && span_last(part) != ')'))
+        return part;
     while (scope.len)
         part = scope_take_part(&scope);
     return part;

@@ -7,6 +7,17 @@ enum { HIERARCHY_INDENT = 3, MARK_LENGTH = 4 };
 
 #define KERNEL_IMAGE SPAN("[kernel.kallsyms]")
 
+/* Half of a row is padding, so it is taken in strides first.  */
+static inline struct span without_padding(struct span field)
+{
+    while (span_drop(&field, "        "))
+        continue;
+    while (span_take(&field, "    "))
+        continue;
+    span_drop(&field, "    ");
+    return span_trim(field);
+}
+
 static bool split_by_ruler(const struct table *table, struct span text, struct row *row)
 {
     const struct column *last = &ARRAY_LAST(table->columns);
@@ -18,7 +29,7 @@ static bool split_by_ruler(const struct table *table, struct span text, struct r
         if (edge < text.len &&
             (text.ptr[edge] != ' ' || (!column->joined && text.ptr[edge - 1] != ' ')))
             return false;
-        struct span cell = span_trim(field);
+        struct span cell = without_padding(field);
         bool aligned = column->right_aligned
                            ? span_end(cell) == text.ptr + column->start + column->width
                        : column->role <= ROLE_COMMAND ? cell.ptr == field.ptr

@@ -44,7 +44,7 @@ static void narrow_total(struct tallied_column *column, const struct cell *share
         column->most_total = scaled / (value - error);
 }
 
-static void add_field(struct buf *key, struct span text)
+static inline void add_field(struct buf *key, struct span text)
 {
     char *to = buf_reserve(key, text.len + 1);
     if (text.len)
