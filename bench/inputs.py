@@ -72,7 +72,10 @@ class Inputs:
     @functools.cache
     def script_lines(self, chains: bool) -> list[str]:
         shape = "--max-stack=8" if chains else "--hide-call-graph"
-        script = output_of("perf", "script", "-iperf.data", "--no-inline", shape, cwd=self.recording())
+        script = output_of(
+            "perf", "script", "-iperf.data", "--no-inline", shape, cwd=self.recording()
+        )
+        script = script.replace("ocamlopt.opt ", "prog " if chains else "        prog ")
         return script.splitlines(keepends=True)
 
     def script_pieces(self, chains: bool) -> Iterator[tuple[str, str]]:
@@ -154,8 +157,8 @@ class Inputs:
         _, name, place, *_ = self.mlton_entries()[index]
         return f"Part{copy}.{name} [{place}]"
 
-    def report(self, rows: int, labels: int) -> tuple[Path, int]:
-        """perf report -n with ROWS rows spread over LABELS labels, and its total of samples."""
+    def report(self, rows: int, labels: int) -> Path:
+        """perf report -n with ROWS rows spread over LABELS labels."""
         flags = "-i perf.data --stdio -n --no-children -g none --sort comm,dso,sym".split()
         lines = output_of("perf", "report", *flags, cwd=self.recording()).splitlines(True)
         heading = next(n for n, line in enumerate(lines) if line.startswith("# Overhead"))
@@ -172,4 +175,4 @@ class Inputs:
                     f"{100 * count / total:9.2f}%  {count:12}  {'prog':{command}}  "
                     f"{'prog':{image}}  [.] L_{row * 611953 % labels}\n"
                 )
-        return path, total
+        return path

@@ -16,7 +16,7 @@ enum {
     LIMIT_RULE_STEPS = 100000,
     LIMIT_INLINING = 1024,
     LIMIT_SOURCE = 256 * MIB,
-    LIMIT_DUMP = 512 * MIB,
+    LIMIT_DUMP = 1536 * MIB,
 };
 
 #endif
