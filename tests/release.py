@@ -52,9 +52,14 @@ class Installation(unittest.TestCase):
     def check_files(self, prefix):
         pages = {path.name.removesuffix(".gz") for path in prefix.glob("share/man/man?/ml*")}
         self.assertLessEqual({path.name for path in SOURCE.glob("man/*.[1-8]")}, pages)
-        for pattern in ("include/mlfilt.h", "lib*/**/libmlfilt.so.0", "lib*/**/mlfilt.pc",
-                        "share/bash-completion/completions/mlmap", "share/zsh/*/_mlfilt",
-                        "share/emacs/site-lisp/mlannotate.el"):
+        for pattern in (
+            "include/mlfilt.h",
+            "lib*/**/libmlfilt.so.0",
+            "lib*/**/mlfilt.pc",
+            "share/bash-completion/completions/mlmap",
+            "share/zsh/*/_mlfilt",
+            "share/emacs/site-lisp/mlannotate.el",
+        ):
             self.assertTrue(next(prefix.glob(pattern), None), pattern)
 
 
@@ -94,7 +99,9 @@ class Debian(Installation):
 
     def test_lintian_is_content(self):
         # The packages are not bound for Debian's archive, and their maintainer has no address.
-        excused = "initial-upload-closes-no-bugs,bogus-mail-host,bogus-mail-host-in-debian-changelog"
+        excused = (
+            "initial-upload-closes-no-bugs,bogus-mail-host,bogus-mail-host-in-debian-changelog"
+        )
         self.assertEqual(shell(f"lintian --suppress-tags {excused} *.changes || :", self.work), "")
 
     @unittest.skipUnless(os.geteuid() == 0, "installing a package needs root")
@@ -114,9 +121,13 @@ class NewerBinutils(Installation):
     def test_builds_without_a_warning_and_makes_the_same_map(self):
         work = scratch()
         libraries = "make binutils-dev libdw-dev libiberty-dev libpcre2-dev"
-        shell(f"apt-get install -y --no-install-recommends {libraries} || "
-              f"{{ apt-get update; apt-get install -y --no-install-recommends {libraries}; }}",
-              work, "unstable", DEBIAN_FRONTEND="noninteractive")
+        shell(
+            f"apt-get install -y --no-install-recommends {libraries} || "
+            f"{{ apt-get update; apt-get install -y --no-install-recommends {libraries}; }}",
+            work,
+            "unstable",
+            DEBIAN_FRONTEND="noninteractive",
+        )
         shutil.copy(DEMO / "ocaml/prog.ml", work)
         shell(f"tar -xf {TARBALL}; ocamlopt -g prog.ml -o prog", work)
         shell(f"{TREE}/configure; make -j2 CFLAGS='-O2 -Werror'", work, "unstable", CC="gcc")

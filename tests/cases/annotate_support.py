@@ -5,7 +5,8 @@ import re
 
 from support import MLANNOTATE, run, scratch, write
 
-LOOM = """\
+LOOM = (
+    """\
 (* A loom. *)
 let spin n =
   let s = ref 0 in
@@ -13,10 +14,13 @@ let spin n =
     s := !s + Yarn.twist i
   done;
   !s
-""" + "".join(f"let cold{i} = {i}\n" for i in range(8, 30)) + """\
+"""
+    + "".join(f"let cold{i} = {i}\n" for i in range(8, 30))
+    + """\
 let weave n =
   List.init n spin
 """
+)
 YARN = "(* Yarn. *)\nlet twist i =\n  i * i\n"
 MAP = """\
 #!mlfilt-map 1
@@ -56,8 +60,20 @@ def project(loom="loom.ml", text=LOOM, folder=None):
 
 def record(root, program, *options):
     """Leave perf.data in ROOT.  Gives what the program printed, and perf script's text."""
-    done = run("perf", "record", "-N", "-o", "perf.data", "-F", "2000", "-e", "cpu-clock",
-               *options, program, cwd=root)
+    done = run(
+        "perf",
+        "record",
+        "-N",
+        "-o",
+        "perf.data",
+        "-F",
+        "2000",
+        "-e",
+        "cpu-clock",
+        *options,
+        program,
+        cwd=root,
+    )
     return done.stdout.decode(), run("perf", "script", "-i", "perf.data", cwd=root).stdout
 
 

@@ -8,7 +8,17 @@ import unittest
 from collections import Counter
 
 from annotate_support import (
-    LINES, LOOM, MAP, SCRIPT, YARN, annotate, gutter_total, lines_of, profile, project, sample,
+    LINES,
+    LOOM,
+    MAP,
+    SCRIPT,
+    YARN,
+    annotate,
+    gutter_total,
+    lines_of,
+    profile,
+    project,
+    sample,
 )
 from support import DATA, scratch, write
 
@@ -134,7 +144,9 @@ class Placing(unittest.TestCase):
         for f in range(rng.randint(1, 20)):
             rows = [(rng.randrange(4), rng.randint(1, 70)) for _ in range(rng.randint(1, 6))]
             text = ",".join(f"{16 * i:x}:{line}@{m + 1}" for i, (m, line) in enumerate(rows))
-            entries.append(f"s{f}\tM.f{f % 7}\tm{f % 4}.ml:{f + 1}\tsource={f % 4 + 1}\trows={text}")
+            entries.append(
+                f"s{f}\tM.f{f % 7}\tm{f % 4}.ml:{f + 1}\tsource={f % 4 + 1}\trows={text}"
+            )
             for _ in range(rng.randint(1, 9)):
                 offset, count = rng.randrange(16 * len(rows)), rng.choice([1, 2, 40])
                 report += [sample(f"s{f}+0x{offset:x}")] * count
@@ -212,8 +224,11 @@ class Finding(unittest.TestCase):
 
     def test_another_versions_standard_library_is_not_shown(self):
         root = scratch().resolve()
-        write(root, "prog.map",
-              "#!source 1\tlist.ml\t./stdlib\nrev_1\tStdlib.List.rev\tlist.ml:4\tsource=1\n")
+        write(
+            root,
+            "prog.map",
+            "#!source 1\tlist.ml\t./stdlib\nrev_1\tStdlib.List.rev\tlist.ml:4\tsource=1\n",
+        )
         write(root, "list.ml", "let mine = 1\n" * 9)
         write(root, "old/list.ml", "let rev l = l\n" + "\n" * 8)
         write(root, "new/list.ml", "\n" * 3 + "let rev l = l\n")
@@ -280,8 +295,14 @@ class Warnings(unittest.TestCase):
 class Failures(unittest.TestCase):
     def test_wrong_usage(self):
         for arguments in (
-            ["--to=pdf"], ["--threshold=1,5"], ["--threshold=nan"], ["--threshold=101"],
-            ["--context=-1"], ["--color=maybe"], ["--tree="], ["a", "b"],
+            ["--to=pdf"],
+            ["--threshold=1,5"],
+            ["--threshold=nan"],
+            ["--threshold=101"],
+            ["--context=-1"],
+            ["--color=maybe"],
+            ["--tree="],
+            ["a", "b"],
         ):
             self.assertEqual(annotate(project(), *arguments, status=2).out, "")
 

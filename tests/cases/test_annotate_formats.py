@@ -79,8 +79,11 @@ Total: 100.00% (100 samples) of cpu-clock
         self.addCleanup(os.close, screen)
         self.addCleanup(os.close, terminal)
         subprocess.run(
-            [MLANNOTATE, "-m", "prog.map", "script.txt", *arguments], cwd=project(), check=True,
-            stdout=terminal, env={**os.environ, "TERM": "xterm", "NO_COLOR": "", **env},
+            [MLANNOTATE, "-m", "prog.map", "script.txt", *arguments],
+            cwd=project(),
+            check=True,
+            stdout=terminal,
+            env={**os.environ, "TERM": "xterm", "NO_COLOR": "", **env},
         )
         return os.read(screen, 4096)
 

@@ -18,11 +18,25 @@ class Ocaml(unittest.TestCase):
         run(compiler, "-g", "sieve.ml", "-o", "sieve", cwd=root)
         _, script = record(root, "./sieve", *options)
         document = profile(root, report=script, names=("-e", "sieve"))
-        ours = {line: share for (path, line), share in lines_of(document, "percents").items()
-                if path == "sieve.ml"}
+        ours = {
+            line: share
+            for (path, line), share in lines_of(document, "percents").items()
+            if path == "sieve.ml"
+        }
 
-        table = run("perf", "report", "-i", "perf.data", "--stdio", "--no-children", "-g", "none",
-                    "--sort", "srcline", cwd=root).stdout.decode()
+        table = run(
+            "perf",
+            "report",
+            "-i",
+            "perf.data",
+            "--stdio",
+            "--no-children",
+            "-g",
+            "none",
+            "--sort",
+            "srcline",
+            cwd=root,
+        ).stdout.decode()
         perfs = Counter()
         for share, line in re.findall(r"([\d.]+)% +sieve\.ml:(\d+)", table):
             perfs[int(line)] += float(share)
@@ -63,8 +77,14 @@ class Mlton(unittest.TestCase):
     def record_phases(self, *options):
         root = scratch()
         shutil.copy(DATA / "mlton/phases.sml", root)
-        run("bash", SOURCE / "contrib/mlton-map", *options, "phases.sml", cwd=root,
-            env={"PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}"})
+        run(
+            "bash",
+            SOURCE / "contrib/mlton-map",
+            *options,
+            "phases.sml",
+            cwd=root,
+            env={"PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}"},
+        )
         printed, script = record(root, "./phases")
         seconds = {name: float(time) for name, time, _ in map(str.split, printed.splitlines())}
         timers = {name: 100 * time / sum(seconds.values()) for name, time in seconds.items()}

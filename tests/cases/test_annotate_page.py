@@ -18,13 +18,22 @@ class Browser:
 
     def __init__(self):
         flags = [
-            "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-            "--disable-background-networking", "--disable-component-update",
-            "--remote-debugging-pipe", "--window-size=1400,500", f"--user-data-dir={scratch()}",
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-sync",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--remote-debugging-pipe",
+            "--window-size=1400,500",
+            f"--user-data-dir={scratch()}",
         ] + ["--no-sandbox"] * (os.geteuid() == 0)
         self.process = subprocess.Popen(
             ["sh", "-c", 'exec timeout 300 chromium "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", *flags],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
         )
         self.pending, self.events, self.serial, self.session = b"", [], 0, {}
         target = self.call("Target.createTarget", url="about:blank")

@@ -11,8 +11,8 @@ from support import BUILD, SOURCE, needs, run, write
 CONTRIB = SOURCE / "contrib"
 ENV = {"PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}", "LC_ALL": "C.UTF-8"}
 # A shell, or an editor's command line, would trip on each of these.
-SOURCE_NAME = "it's a \"loom\" $(touch run) %#é.ml"
-REPORT_NAME = "-a \"report\"; $(touch run) it's.txt"
+SOURCE_NAME = 'it\'s a "loom" $(touch run) %#é.ml'
+REPORT_NAME = '-a "report"; $(touch run) it\'s.txt'
 
 
 def awkward_project():
@@ -23,8 +23,12 @@ def awkward_project():
 
 def recorded_project():
     root = project()
-    write(root, "hot.ml", "let () = ()\nlet rec fib n = if n < 2 then n else fib (n-1) + fib (n-2)\n"
-          "let () = print_int (fib 37)\n")
+    write(
+        root,
+        "hot.ml",
+        "let () = ()\nlet rec fib n = if n < 2 then n else fib (n-1) + fib (n-2)\n"
+        "let () = print_int (fib 37)\n",
+    )
     run("ocamlopt", "-g", "hot.ml", "-o", "hot", cwd=root)
     write(root, REPORT_NAME, record(root, "./hot")[1])
     return root
@@ -58,9 +62,17 @@ class VimTests:
         said = self.drive(
             awkward_project(),
             f"execute 'MlAnnotate -m prog.map' fnameescape({json.dumps(REPORT_NAME)})",
-            "call Where()", "call Signs()", "cnext", "call Where()", "call Signs()",
-            "cprevious", "call Signs()",
-            "MlAnnotateClear", "edit", "call Signs()", "call Say(getqflist())",
+            "call Where()",
+            "call Signs()",
+            "cnext",
+            "call Where()",
+            "call Signs()",
+            "cprevious",
+            "call Signs()",
+            "MlAnnotateClear",
+            "edit",
+            "call Signs()",
+            "call Say(getqflist())",
         )
         signs = [[4, "10"], [5, "50"], [31, "5"]]
         self.assertEqual(
@@ -108,41 +120,66 @@ class Emacs(unittest.TestCase):
 
     def drive(self, root, forms):
         write(root, "test.el", self.PRELUDE + forms)
-        done = run("emacs", "-Q", "--batch", "-L", CONTRIB / "emacs", "-l", root / "test.el",
-                   cwd=root, env=ENV)
+        done = run(
+            "emacs",
+            "-Q",
+            "--batch",
+            "-L",
+            CONTRIB / "emacs",
+            "-l",
+            root / "test.el",
+            cwd=root,
+            env=ENV,
+        )
         self.assertFalse((root / "run").exists())
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def test_plain_compilation_mode(self):
         root = project()
         annotate(root, "--to=quickfix", "-o", "hot")
-        said = self.drive(root, """
+        said = self.drive(
+            root,
+            """
           (find-file "hot") (compilation-mode) (compile-goto-error)
-          (set-buffer (window-buffer)) (where)""")
+          (set-buffer (window-buffer)) (where)""",
+        )
         self.assertEqual(said, [["loom.ml", 5, 4]])
 
     def test_margins_steps_and_clearing(self):
-        said = self.drive(awkward_project(), f"""
+        said = self.drive(
+            awkward_project(),
+            f"""
           (mlannotate {json.dumps(REPORT_NAME)} "prog.map") (where) (margin)
           (goto-char (point-min)) (let ((create-lockfiles nil)) (insert "\\n"))
           (mlannotate-next) (where) (kill-buffer)
           (mlannotate-previous) (where)
           (mlannotate-next) (margin)
-          (mlannotate-clear) (margin)""")
-        self.assertEqual(said, [
-            [SOURCE_NAME, 5, 4],
-            [8, [4, "10.00%", "mlannotate-heat-3"], [5, "50.00%", "mlannotate-heat-4"],
-             [31, "5.00%", "mlannotate-heat-2"]],
-            ["yarn.ml", 3, 2],
-            [SOURCE_NAME, 6, 4],
-            [8, [3, "20.00%", "mlannotate-heat-3"]],
-            [0],
-        ])
+          (mlannotate-clear) (margin)""",
+        )
+        self.assertEqual(
+            said,
+            [
+                [SOURCE_NAME, 5, 4],
+                [
+                    8,
+                    [4, "10.00%", "mlannotate-heat-3"],
+                    [5, "50.00%", "mlannotate-heat-4"],
+                    [31, "5.00%", "mlannotate-heat-2"],
+                ],
+                ["yarn.ml", 3, 2],
+                [SOURCE_NAME, 6, 4],
+                [8, [3, "20.00%", "mlannotate-heat-3"]],
+                [0],
+            ],
+        )
 
     def test_a_failure_is_shown(self):
-        said = self.drive(project(), """
+        said = self.drive(
+            project(),
+            """
           (condition-case failure (mlannotate "script.txt" "absent.map")
-            (user-error (say (cadr failure))))""")
+            (user-error (say (cadr failure))))""",
+        )
         self.assertIn("absent.map: No such file", said[0])
 
     @needs("ocamlopt", "perf")

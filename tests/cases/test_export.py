@@ -106,7 +106,9 @@ class Rows(unittest.TestCase):
         total = sum(int(line.split()[2]) for line in text.splitlines() if re.match(r" +\d", line))
         for flags in [], ["--merge"], ["--merge=category"]:
             query = '[.rows[].counters["cpu-clock samples"]] | add'
-            self.assertEqual(int(run("jq", query, stdin=mlfilt(text, "--to=json", *flags)).stdout), total)
+            self.assertEqual(
+                int(run("jq", query, stdin=mlfilt(text, "--to=json", *flags)).stdout), total
+            )
             rows = csv.DictReader(io.StringIO(mlfilt(text, "--to=csv", *flags)))
             self.assertEqual(sum(int(row["cpu-clock samples"]) for row in rows), total)
 

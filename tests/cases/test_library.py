@@ -84,7 +84,9 @@ class Linking(unittest.TestCase):
         objects = sorted(BUILD.glob("src/demangle/.libs/*.o"))
         self.assertTrue(objects)
         sections = run("size", "-A", *objects).stdout.decode()
-        self.assertEqual(re.findall(r"(?m)^\.t?(?:data|bss)(?!\.rel\.ro)\S* +[1-9].*", sections), [])
+        self.assertEqual(
+            re.findall(r"(?m)^\.t?(?:data|bss)(?!\.rel\.ro)\S* +[1-9].*", sections), []
+        )
 
     def run_manual_example(self, compiler, suffix, *options):
         root = scratch()

@@ -80,7 +80,9 @@ class Parsers(unittest.TestCase):
 
     def test_other_options_are_wrong_usage(self):
         for program in PROGRAMS:
-            unknown = {"--unknown", *(f"-{letter}" for letter in "abcdfgjlqxz")} - spellings(program)
+            unknown = {"--unknown", *(f"-{letter}" for letter in "abcdfgjlqxz")} - spellings(
+                program
+            )
             for name in unknown:
                 done = run(BUILD / program, name, status=2)
                 self.assertEqual(done.stdout, b"")
@@ -215,6 +217,8 @@ class Zsh(Completions, unittest.TestCase):
     )
 
     def test_no_option_is_invented(self):
-        specifications = re.sub(r"(?m)^(local|syntax).*|\[.*|#.*", "", (COMPLETION / "_mlfilt").read_text())
+        specifications = re.sub(
+            r"(?m)^(local|syntax).*|\[.*|#.*", "", (COMPLETION / "_mlfilt").read_text()
+        )
         known = set().union(*map(spellings, PROGRAMS))
         self.assertEqual(option_names(specifications), known)

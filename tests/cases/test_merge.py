@@ -190,7 +190,9 @@ class RealReports(unittest.TestCase):
         text = (DATA / "reports/perf/perf72-ocaml54-raw-group-n-period.txt").read_text()
 
         def sums(table):
-            rows = [line.split()[2:6] for line in table.splitlines() if "[.]" in line or "[k]" in line]
+            rows = [
+                line.split()[2:6] for line in table.splitlines() if "[.]" in line or "[k]" in line
+            ]
             return [sum(map(int, column)) for column in zip(*rows)], len(rows)
 
         (before, many), (after, few) = sums(text), sums(mlfilt(text, "--merge=category"))
@@ -199,10 +201,14 @@ class RealReports(unittest.TestCase):
 
     def test_two_tables_stay_two(self):
         text = (DATA / "reports/perf/perf72-ocaml54-raw-two-tables.txt").read_text()
-        tables = [report.split("# Samples:")[1:] for report in (text, mlfilt(text, "--merge=module"))]
+        tables = [
+            report.split("# Samples:")[1:] for report in (text, mlfilt(text, "--merge=module"))
+        ]
         self.assertEqual(len(tables[1]), 2)
         for before, after in zip(*tables):
-            shares = [sum(map(float, re.findall(r"^ +([\d.]+)%", t, re.M))) for t in (before, after)]
+            shares = [
+                sum(map(float, re.findall(r"^ +([\d.]+)%", t, re.M))) for t in (before, after)
+            ]
             self.assertAlmostEqual(*shares, delta=0.001)
 
     def test_gprof_adds_seconds_and_not_calls(self):
@@ -220,7 +226,9 @@ class RealReports(unittest.TestCase):
     def test_mlprof_adds_shares_and_raw_seconds(self):
         text = (DATA / "reports/other/mlprof-time-raw-show-line.txt").read_text()
         seconds = sum(map(float, re.findall(r"prog\.sml: \d+ .*\(([\d.]+)s\)", text)))
-        self.assertRegex(mlfilt(text, "--merge=file"), rf"\nprog\.sml +[\d.]+% \({seconds:.2f}s\)\n")
+        self.assertRegex(
+            mlfilt(text, "--merge=file"), rf"\nprog\.sml +[\d.]+% \({seconds:.2f}s\)\n"
+        )
 
 
 class Identity(unittest.TestCase):
@@ -277,7 +285,9 @@ class Categories(unittest.TestCase):
 
     def test_a_users_map_overrides(self):
         rules = map_file("/caml_modify|camlT__parse_\\d+/\tcategory=parsing\n")
-        got = merge(["caml_modify", "camlT__parse_1", "camlT__f_2"], "-m", rules, "--merge=category")
+        got = merge(
+            ["caml_modify", "camlT__parse_1", "camlT__f_2"], "-m", rules, "--merge=category"
+        )
         self.assertEqual(got, [("program", 4), ("parsing", 3)])
 
 

@@ -72,7 +72,12 @@ class Forms(unittest.TestCase):
     def test_header(self):
         self.assertEqual(
             run(MLMAP, built()).stdout.decode().splitlines()[:4],
-            ["#!mlfilt-map 1", "#!image prog", "#!build-id " + build_id(built()), "#!language ocaml"],
+            [
+                "#!mlfilt-map 1",
+                "#!image prog",
+                "#!build-id " + build_id(built()),
+                "#!language ocaml",
+            ],
         )
 
     def test_not_position_independent(self):
@@ -123,7 +128,9 @@ class Forms(unittest.TestCase):
         split_off_debug_file(copy_of(), debug_file)
         done = run(MLMAP, debug_file)
         self.assertIn(b"give the program itself", done.stderr)
-        self.assertEqual(parse_map(done.stdout)[lambda_symbol()].shown, ("Test.(fun)", "test.ml", 3))
+        self.assertEqual(
+            parse_map(done.stdout)[lambda_symbol()].shown, ("Test.(fun)", "test.ml", 3)
+        )
 
     def test_without_g_it_names_the_flag(self):
         done = run(MLMAP, compile_ocaml({"test.ml": SOURCE}))
@@ -136,7 +143,9 @@ class Forms(unittest.TestCase):
         self.assertIn(b"#!image my server\n", run(MLMAP, "--image", "bin/my server", link).stdout)
 
     def test_build_id_option(self):
-        self.assertEqual(run(MLMAP, "--build-id", built()).stdout.decode(), build_id(built()) + "\n")
+        self.assertEqual(
+            run(MLMAP, "--build-id", built()).stdout.decode(), build_id(built()) + "\n"
+        )
         self.assertEqual(run(MLMAP, "--build-id", built("-Wl,--build-id=none")).stdout, b"\n")
 
     def test_every_alias_is_listed(self):
@@ -193,7 +202,9 @@ class Refusals(unittest.TestCase):
         for command in ([MLMAP, path], [MLFILT, "-e", path, "camlA__f_1"]):
             done = run(*command, status=1)
             self.assertEqual(done.stdout, b"")
-            self.assertRegex(done.stderr.decode(), f"^mlmap: {re.escape(str(path))}: .*{cause}.*\n$")
+            self.assertRegex(
+                done.stderr.decode(), f"^mlmap: {re.escape(str(path))}: .*{cause}.*\n$"
+            )
 
     def test_foreign_files(self):
         for content, cause in (
@@ -236,7 +247,8 @@ class Refusals(unittest.TestCase):
         done = run(MLMAP, MLFILT)
         self.assertIn(b"no code from ocamlopt or MLton", done.stderr)
         self.assertEqual(
-            int(parse_map(done.stdout)["main"].attributes["at"], 16), symbol_addresses(MLFILT)["main"]
+            int(parse_map(done.stdout)["main"].attributes["at"], 16),
+            symbol_addresses(MLFILT)["main"],
         )
 
 

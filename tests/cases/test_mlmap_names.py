@@ -159,7 +159,9 @@ class OCaml5(WithEachCompiler, unittest.TestCase):
     def test_utf8_names_and_tail_mod_cons(self):
         text = """module M = struct let été x = [ x ] end
                   let[@tail_mod_cons] rec copy = function [] -> [] | x :: r -> x :: copy r"""
-        names = [e.name for e in functions(map_of(self.compile({"u.ml": text}))) if e.file == "u.ml"]
+        names = [
+            e.name for e in functions(map_of(self.compile({"u.ml": text}))) if e.file == "u.ml"
+        ]
         self.assertEqual(sorted(names), ["U.M.été", "U.copy", "U.copy"])
 
 
@@ -195,7 +197,9 @@ class RealPrograms(unittest.TestCase):
     @needs("menhir", "nm")
     def test_nearly_half_of_stripped_menhirs_lambdas_get_a_name_and_a_line(self):
         menhir = shutil.which("menhir")
-        lambdas = re.findall(r" T (caml\S+(?:__|\.)fun_\d+)", run("nm", "-D", menhir).stdout.decode())
+        lambdas = re.findall(
+            r" T (caml\S+(?:__|\.)fun_\d+)", run("nm", "-D", menhir).stdout.decode()
+        )
         self.assertGreater(len(lambdas), 1000)
         names = run(MLFILT, "-e", menhir, *lambdas).stdout.decode().splitlines()
         placed = [n for n in names if re.fullmatch(r"\S+\.\(fun\) \[.+:\d+\]", n)]
@@ -208,7 +212,9 @@ class RealPrograms(unittest.TestCase):
         write(top, "lib/dune", "(library (name geo_kit))\n")
         write(top, "lib/poly_line.ml", "module Seg = struct\n  let cut x = [ x; x ]\nend\n")
         write(top, "bin/dune", "(executable (name main) (libraries geo_kit))\n")
-        write(top, "bin/main.ml", "let run l =\n  List.map (fun x -> Geo_kit.Poly_line.Seg.cut x) l\n")
+        write(
+            top, "bin/main.ml", "let run l =\n  List.map (fun x -> Geo_kit.Poly_line.Seg.cut x) l\n"
+        )
         run("dune", "build", "--root", ".", "./bin/main.exe", cwd=top)
         done = run(MLMAP, top / "_build/default/bin/main.exe")
         self.assertEqual(done.stderr, b"")

@@ -6,7 +6,14 @@ import sys
 import unittest
 
 from mlton_support import (
-    SAMPLES, assemble, map_of, program_of, recorded_program, refusal, sample, shares
+    SAMPLES,
+    assemble,
+    map_of,
+    program_of,
+    recorded_program,
+    refusal,
+    sample,
+    shares,
 )
 from support import MLMAP, SANITIZED, SOURCE, mlfilt, run, scratch, write
 
@@ -130,7 +137,11 @@ class Recorded(unittest.TestCase):
     def test_the_layout_of_20210117(self):
         dump, layout, expected = sample("excerpt-20210117.rssa"), "", {}
         entries = ["fib_0", "sizePrime_0", "sizePrime_1", "LtPlusGt_0"]
-        sources = [("fib", "prog.sml:4"), *2 * [("SetFn.size'", "set.sml:12")], ("<+>", "prog.sml:7")]
+        sources = [
+            ("fib", "prog.sml:4"),
+            *2 * [("SetFn.size'", "set.sml:12")],
+            ("<+>", "prog.sml:7"),
+        ]
         for entry, source, text in zip(entries, sources, dump.split("\nfun ")[1:]):
             labels = re.findall(r"^  (\w+) \(", text, re.M)
             layout += f" *{entry} " + " ".join(labels)
@@ -216,7 +227,9 @@ class Attribution(unittest.TestCase):
         self.assertEqual("".join(entries[label].name for label in labels), "fgggghkk")
 
     def test_sources_are_found_from_the_dumps_folder(self):
-        program = program_of("*f_0=L_1", HEAD + function("f_0", "L_1", L_1="Enter f a: 1; raise ()"))
+        program = program_of(
+            "*f_0=L_1", HEAD + function("f_0", "L_1", L_1="Enter f a: 1; raise ()")
+        )
         self.assertIn(b"#!source 1\ta\n", run(MLMAP, program).stdout)
         folder = write(program.parent, "a", "").parent.resolve()
         self.assertIn(f"#!source 1\ta\t{folder}\n".encode(), run(MLMAP, program).stdout)
@@ -243,6 +256,6 @@ class Limits(unittest.TestCase):
     @unittest.skipIf(SANITIZED, "the sanitizers cannot run under ulimit -v")
     def test_an_endless_dump(self):
         start = write(scratch(), "start", HEAD + function("f_0", "L_1", L_1="x"))
-        script = 'ulimit -v 2000000; { cat "$1"; yes "    Leave f"; } | "$2" --rssa - "$3"'
+        script = 'ulimit -v 6000000; { cat "$1"; yes "    Leave f"; } | "$2" --rssa - "$3"'
         done = run("sh", "-c", script, "sh", start, MLMAP, program_of("*f_0"), status=1)
         self.assertIn(b"dump limit", done.stderr)

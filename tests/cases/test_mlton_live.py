@@ -201,7 +201,9 @@ class Wrapper(unittest.TestCase):
         folder = write(scratch(), "sub/phases.sml", PHASES).parents[1]
         mlton_map(folder, "-codegen", "c", "-chunkify", "func", "sub/phases.sml")
         self.assertEqual(self.files_in(folder), ["sub/phases", "sub/phases.map", "sub/phases.sml"])
-        self.assertRegex((folder / "sub/phases.map").read_text(), r"Chunk_\d+\tfib\tsub/phases.sml:4")
+        self.assertRegex(
+            (folder / "sub/phases.map").read_text(), r"Chunk_\d+\tfib\tsub/phases.sml:4"
+        )
 
     @needs("mlton")
     def test_a_failing_compile_leaves_older_files_alone(self):
