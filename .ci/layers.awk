@@ -18,7 +18,8 @@ FNR == 1 {
         complain("src/" own " has no place in .ci/layers.awk")
 }
 
-/^# *include "/ {
+# An .inc file is made in the build folder.
+/^# *include "/ && $2 !~ /\.inc$/ {
     split($2, path, "/")
     if (!(path[1] in rank) || $2 ~ /\.\./)
         complain("write \"" $2 "\" as a path from src/")

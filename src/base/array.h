@@ -27,7 +27,7 @@
 
 #define ARRAY_EACH(item, array)                                                                    \
     for (__typeof__(*(array).items) *item = (array).items;                                         \
-         (item) && (item) < (array).items + (array).count; (item)++)
+         (array).count && (item) < (array).items + (array).count; (item)++)
 
 #define ARRAY_SORT(array, compare)                                                                 \
     ((array).count                                                                                 \

@@ -18,7 +18,7 @@ struct span {
 #define NO_TEXT SPAN("")
 /* The arguments of a "%.*s".  */
 #define SPAN_ARG(s) (int)(s).len, (s).len ? (s).ptr : ""
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 static inline bool is_digit(int c)
 {

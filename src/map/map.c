@@ -26,7 +26,7 @@ static const char *line_of_slot(const struct map *map, uint32_t slot)
 
 void map_entry_at(const struct map *map, const char *line, struct map_entry *out)
 {
-    struct span rest = span_between(line, span_end(buf_span(&map->text)));
+    struct span rest = span_between(line, map->text.ptr + map->text.len);
     struct entry_fault fault;
     entry_parse(span_trim(span_without_newline(span_take_line(&rest))), out, NULL, &fault);
 }
@@ -86,7 +86,7 @@ static void index_perf_forms(struct map *map)
         rest = span_between(at, span_end(rest));
         struct span symbol = span_take_while(&rest, is_not_blank);
         struct sink sink = sink_into(&form, symbol.len);
-        struct map_entry entry;
+        struct map_entry entry = {0};
         if (!ocaml_print_perf_form(symbol, &sink) || !map_find(map, symbol, &entry) ||
             entry.symbol.ptr != at)
             continue;

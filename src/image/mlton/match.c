@@ -148,10 +148,10 @@ static void find_renumbered_blocks(struct match *match)
             continue;
         uint32_t id =
             intern_add(&stems, dump->blocks.items[block].function, spelled_stem(match, label));
-        if (id == blocks.count)
-            *ARRAY_PUSH(blocks) = block;
-        else
+        if (id < blocks.count)
             blocks.items[id] = NO_ID;
+        else
+            *ARRAY_PUSH(blocks) = block;
     }
     ARRAY_EACH (label, match->code->labels) {
         if (label->block != NO_ID ||

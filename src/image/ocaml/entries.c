@@ -39,6 +39,11 @@ static uint32_t census_add(struct census *census, uint32_t tag, struct span key)
     return id;
 }
 
+static uint32_t census_count(const struct census *census, uint32_t id)
+{
+    return id < census->counts.count ? census->counts.items[id] : 0;
+}
+
 static void census_free(struct census *census)
 {
     intern_free(&census->keys);
@@ -85,7 +90,7 @@ static void make_label(struct entry_writer *writer, const struct function *funct
 
 static bool shares_line(const struct entry_writer *writer, const struct label *label)
 {
-    return label->name.len && writer->lines.counts.items[label->line_key] > 1;
+    return label->name.len && census_count(&writer->lines, label->line_key) > 1;
 }
 
 static void make_labels(struct entry_writer *writer)
@@ -115,7 +120,7 @@ static struct span stamp_of(struct entry_writer *writer, const struct function *
     if (!shares_line(writer, label))
         return NO_TEXT;
     bool column_tells =
-        function->start_is_exact && writer->columns.counts.items[label->column_key] == 1;
+        function->start_is_exact && census_count(&writer->columns, label->column_key) == 1;
     bool may_be_copy = writer->program->is_flambda &&
                        (function->start_is_exact || !span_ends(label->name, LAMBDA_PART));
     if (!column_tells && !may_be_copy)
@@ -199,7 +204,7 @@ static void count_local_symbols(struct census *census, const struct binary *bina
 static bool can_be_named(const struct entry_writer *writer, const struct binary_symbol *symbol)
 {
     uint32_t id = intern_find(&writer->symbols.keys, 0, symbol->name);
-    return (id == NO_ID || writer->symbols.counts.items[id] == 1) && map_can_hold(symbol->name);
+    return census_count(&writer->symbols, id) <= 1 && map_can_hold(symbol->name);
 }
 
 /* The symbols from FIRST to END share the address of FUNCTION.  */

@@ -5,6 +5,6 @@
 #include "image/map_writer.h"
 #include "image/ocaml/program.h"
 
-void ocaml_write_entries(const struct program *program, struct map_writer *writer);
+void ocaml_write_entries(const struct program *program, struct map_writer *map);
 
 #endif

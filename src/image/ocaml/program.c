@@ -265,7 +265,8 @@ static void find_start(const struct program *program, struct function *function)
 {
     const struct frame_site *site;
     const struct table_row *row = function->rows;
-    if (row && row->address == function->symbol->address && !function_is_entry(function)) {
+    if (function->row_count && row->address == function->symbol->address &&
+        !function_is_entry(function)) {
         start_at_row(program, function, row);
         function->start_is_exact = true;
     } else if (function->source.file.len) {

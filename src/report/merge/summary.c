@@ -47,7 +47,7 @@ static void gather(struct summary *summary, uint32_t event)
         if (sample.event != event)
             continue;
         uint32_t site = sample_site(&sample, 0), id = intern_add(&keys, site, sample.command);
-        if (id == summary->rows.count) {
+        if (id >= summary->rows.count) {
             *ARRAY_PUSH(summary->rows) = (struct summary_row){sample.command, site, {0}};
             struct symbol symbol = profile_symbol(profile, site);
             widen(summary, COMMAND, sample.command.len);
