@@ -54,6 +54,9 @@ static bool add_file(struct map_set *set, const char *path, bool automatic)
     struct map *map = map_read(path);
     if (!map)
         return false;
+    /* The shell leaves one when a command fails.  */
+    if (!map->text.len)
+        diag_note_at(path, 0, "this map is empty");
     char *binary = binary_beside(map);
     if (!is_current(map, binary)) {
         free(binary);

@@ -96,3 +96,7 @@ class Saved(unittest.TestCase):
                         self.assertEqual(saved, clean)
                         compared += len(clean)
         self.assertGreater(compared, 5000)
+
+    def test_lines_that_end_in_cr_alone_are_not_merged(self):
+        for name, text in self.reports.items():
+            self.assertIn(":1: lines end in CR alone", self.merged(text.replace("\n", "\r")), name)

@@ -76,3 +76,8 @@ class Lines(unittest.TestCase):
         text = "".join(f"\t{n:16x} L_{n}+0x8 ({image})\n" for n, image in frames)
         named = mlfilt(text, "-m", map_file("/L_(\\d+)/\tf$1x\n"))
         self.assertTrue(named == re.sub(r"L_(\d+)", r"f\1x", text))
+
+    def test_names_and_stamps_resume_after_a_long_run_of_c(self):
+        text = sample(1, "memcpy", "main") * 2000 + sample(1, "camlA__f_7", "A.g_8", "A.type.9")
+        named = text.replace("camlA__f", "A.f").replace("A.type.9", "A.type__9")
+        self.assertTrue(mlfilt(text * 3) == named * 3)

@@ -160,6 +160,9 @@ static void take_text(struct report *report, struct span raw, struct span text)
 static void take_line(struct report *report, struct span raw)
 {
     report->line_number++;
+    /* Such a file is one line, which could pass for a heading or a sample.  */
+    if (span_last(raw) != '\n' && span_find(span_without_newline(raw), '\r'))
+        fail(report, "lines end in CR alone; save the report with LF or CRLF");
     if (report->in_table && take_table_line(report, raw))
         return;
     struct span text = without_quoting(raw);
