@@ -123,6 +123,21 @@ class WithEachCompiler:
             if not entry.file and "fun_" in entry.symbol:
                 self.assertRegex(entry.name, r"^[\w.]+\.fun_\d+$")
 
+    def test_stripped_lambdas_take_no_neighbours_name(self):
+        text = """let keys k l = List.map (fun x -> [ x; k ]) l
+            let sums l = List.map (fun x -> x + 1) l
+            let moved l =
+              let check x = if x < 0 then failwith (string_of_int x) else [ x ] in
+              List.map (fun x -> check x) l"""
+        program = self.compile({"near.ml": text})
+        whole = map_of(program)
+        run("strip", program)
+        lambdas = [e for e in functions(map_of(program)) if re.match(r"camlNear.*fun_", e.symbol)]
+        self.assertEqual(len(lambdas), 3)
+        for entry in lambdas:
+            if not re.fullmatch(r"Near\.(fun_\d+|\(fun\))", entry.name):
+                self.assertEqual(entry.name, whole[entry.symbol].name)
+
     def test_a_packed_unit_has_its_pack(self):
         folder = scratch()
         write(folder, "inner.ml", "module M = struct let go x = [ x ] end\n")

@@ -116,7 +116,13 @@ static struct span lambda_scope(struct program *program, const struct function *
     struct span last = scope_last_part(scope);
     bool is_method = !function->start_is_exact && !is_upper(span_at(last, 0)) &&
                      (function->row_count || (span_find(last, '#') && last.ptr[0] != '('));
-    return is_method ? scope : scope_inside(program, scope, function);
+    if (is_method)
+        return scope;
+    /* Only its start shows whether it lies in a local function, or that was moved into it.  */
+    bool is_local = scope_modules(scope).len < scope_parent(scope).len;
+    if (is_local && !function->start_is_exact && !span_is(last, LAMBDA_PART))
+        return NO_TEXT;
+    return scope_inside(program, scope, function);
 }
 
 static void name_by_own_sites(struct program *program, struct file_functions functions,
@@ -203,16 +209,21 @@ static void name_file(struct program *program, struct file_functions functions)
         name_by_nesting(program, functions);
 }
 
-/* A unit's functions are laid out in source order.  So if PARENT makes a closure for a lambda,
-   a lambda that comes next lies in PARENT, on that line or an earlier one.  */
-static void place_first_lambda(const struct function *parent, struct function *next)
+/* A unit's functions are laid out by their first lines, and inner ones first within a line.  So
+   if PARENT makes a closure for a lambda that is not just before it, a lambda that comes next
+   lies in PARENT, on that line or an earlier one.  */
+static void place_first_lambda(const struct function *previous, const struct function *parent,
+                               struct function *next)
 {
     if (next->source.file.len || next->scope.len || !function_is_lambda(next) ||
         function_is_lambda(parent) || parent->row_count || next->unit != parent->unit)
         return;
+    bool may_precede = function_is_lambda(previous) &&
+                       (!previous->scope.len || scope_holds(parent->scope, previous->scope));
     for (size_t i = 0; i < parent->site_count; i++) {
         const struct frame_site *site = &parent->sites[i];
-        if (site->allocates && span_is(scope_last_part(site->scope), LAMBDA_PART) &&
+        if (site->allocates && (!may_precede || site->start.line > parent->start.line) &&
+            span_is(scope_last_part(site->scope), LAMBDA_PART) &&
             span_equal(scope_parent(site->scope), parent->scope) &&
             span_equal(site->file, parent->source.file) &&
             (!next->scope.len || position_compare(site->start, next->start) < 0)) {
@@ -256,7 +267,8 @@ void name_functions(struct program *program)
     ARRAY_FREE(order);
     if (program->is_flambda)
         join_copies(program);
-    else
-        for (size_t i = 1; i < program->functions.count; i++)
-            place_first_lambda(&program->functions.items[i - 1], &program->functions.items[i]);
+    for (size_t i = 2; i < program->functions.count && !program->is_flambda; i++) {
+        struct function *next = &program->functions.items[i];
+        place_first_lambda(next - 2, next - 1, next);
+    }
 }

@@ -54,9 +54,21 @@ let expr self e =
 let module_binding self m =
   within (Option.value m.pmb_name.txt ~default:"_") (fun () -> self.module_expr self m.pmb_expr)
 
+let class_declaration self c =
+  within c.pci_name.txt (fun () -> default_iterator.class_declaration self c)
+
+let class_field self field =
+  match (field.pcf_desc, !scope) with
+  | Pcf_method (name, _, Cfk_concrete (_, { pexp_desc = Pexp_poly (e, _) })), (inner :: outer as all) ->
+      scope := (inner ^ "#" ^ name.txt) :: outer;
+      if is_function e then definition "lambda" self e else self.expr self e;
+      scope := all
+  | _ -> default_iterator.class_field self field
+
 let () =
+  let value_binding = binding ~is_local:false in
   let self =
-    { default_iterator with expr; module_binding; value_binding = binding ~is_local:false }
+    { default_iterator with expr; module_binding; value_binding; class_declaration; class_field }
   in
   for i = 1 to Array.length Sys.argv - 1 do
     let source = Lexing.from_channel (open_in Sys.argv.(i)) in
