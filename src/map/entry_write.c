@@ -38,6 +38,7 @@ void line_row_add(struct buf *rows, struct line_row row)
 
 void entry_write(struct buf *out, const struct map_entry *entry)
 {
+    size_t start = out->len;
     add_clean(out, entry->symbol);
     field_write(out, entry->name.len ? entry->name : entry->symbol);
     if (entry->place.file.len) {
@@ -56,5 +57,9 @@ void entry_write(struct buf *out, const struct map_entry *entry)
     if (entry->source)
         add_number(out, "\tsource=", entry->source, 10);
     add_text(out, "\trows=", entry->rows);
+    /* In a line's last field, this would start a comment.  */
+    struct span line = span_from(buf_span(out), start);
+    if (span_find(line, '#') && span_search(line, " # "))
+        buf_add_string(out, "\t#");
     buf_add_char(out, '\n');
 }

@@ -62,6 +62,12 @@ class WithEachCompiler:
         self.assertIn("Stdlib.Map.Make", names)
         self.assertIn("Odd__names.go_inner", names)
 
+    def test_a_method_that_only_makes_a_closure(self):
+        text = "class c = object\n method m k l =\n List.iter (fun x -> ignore (x + k)) l\n end"
+        entries = functions(map_of(self.compile({"o.ml": text})))
+        names = [entry.name for entry in entries if "#" in entry.name]
+        self.assertEqual(sorted(names), ["O.c#m", "O.c#m.(fun)"])
+
     def test_the_body_after_optional_arguments_is_its_function(self):
         entries = map_of(shapes(self.compiler))
         both = [entry for entry in functions(entries) if entry.name == "Shapes.scale"]

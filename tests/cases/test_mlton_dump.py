@@ -71,6 +71,16 @@ class BinaryAlone(unittest.TestCase):
         self.assertIn("has no labels", refusal(assemble("MLton_jumpToSML:")))
 
 
+class OddPlaces(unittest.TestCase):
+    def test_a_callers_folder_may_look_like_a_comment(self):
+        dump = HEAD + function(
+            "f_0", "L_1", L_1=f"Enter f b.sml: 1; Enter g a.sml: 2; {CODE}; return ()"
+        )
+        program = program_of("*f_0=L_1", dump.replace("b.sml", "no # 1/b.sml"))
+        stacks = mlfilt("main;L_1 5\n", "-e", program, "--to=folded")
+        self.assertRegex(stacks, r"1/b\.sml:1\];g \[a\.sml:2\] 5\n")
+
+
 class Recorded(unittest.TestCase):
     @classmethod
     def setUpClass(cls):

@@ -76,13 +76,15 @@ static struct span scope_by_site(struct file_functions functions, const struct f
 }
 
 /* The others are those of closures, and of local functions that became jumps.  */
-static struct span shortest_scope(struct file_functions functions, const struct function *function,
-                                  struct span ident)
+static struct span shortest_scope(const struct program *program, struct file_functions functions,
+                                  const struct function *function, struct span ident)
 {
     struct span shortest = NO_TEXT;
     for (size_t i = 0; i < function->site_count; i++) {
         const struct frame_site *site = &function->sites[i];
-        if (site->scope.ptr == shortest.ptr && site->scope.len == shortest.len && !site->allocates)
+        if ((site->scope.ptr == shortest.ptr && site->scope.len == shortest.len &&
+             !site->allocates) ||
+            !site_may_name(program, function, site))
             continue;
         struct span scope = scope_by_site(functions, function, site, ident);
         if (scope.len && (!shortest.len || scope.len < shortest.len))
@@ -105,6 +107,15 @@ static struct span functor_scope(const struct function *function)
     return scope_parent(shortest).len ? shortest : NO_TEXT;
 }
 
+static bool allocates_at_start(const struct function *function)
+{
+    for (size_t i = 0; i < function->site_count && function->start_is_exact; i++)
+        if (function->sites[i].allocates &&
+            position_compare(function->sites[i].start, function->start) == 0)
+            return true;
+    return false;
+}
+
 /* A method is a lambda to the compiler, but one without a row at its start.  A lazy value, the
    body of a "let*" and a partial application have the scope around them.  */
 static struct span lambda_scope(struct program *program, const struct function *function,
@@ -116,6 +127,10 @@ static struct span lambda_scope(struct program *program, const struct function *
     struct span last = scope_last_part(scope);
     bool is_method = !function->start_is_exact && !is_upper(span_at(last, 0)) &&
                      (function->row_count || (span_find(last, '#') && last.ptr[0] != '('));
+    /* Its only site may be that of a lambda within it, and its first row that site's.  */
+    if ((is_method || allocates_at_start(function)) && span_is(last, LAMBDA_PART) &&
+        span_find(scope_last_part(scope_parent(scope)), '#'))
+        return scope_parent(scope);
     if (is_method)
         return scope;
     /* Only its start shows whether it lies in a local function, or that was moved into it.  */
@@ -130,12 +145,12 @@ static void name_by_own_sites(struct program *program, struct file_functions fun
 {
     if (function_is_entry(function))
         return;
-    function->scope = shortest_scope(functions, function, function->ident);
+    function->scope = shortest_scope(program, functions, function, function->ident);
     struct span stem = without_twin_suffix(function->ident);
     if (function_is_lambda(function) && function->scope.len)
         function->scope = lambda_scope(program, function, function->scope);
     else if (!function->scope.len && stem.len &&
-             (function->scope = shortest_scope(functions, function, stem)).len)
+             (function->scope = shortest_scope(program, functions, function, stem)).len)
         function->ident = stem;
 }
 

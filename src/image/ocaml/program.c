@@ -230,12 +230,14 @@ static void start_in_file(const struct program *program, struct function *functi
     function->start = start;
 }
 
-static const struct frame_site *earliest_site(const struct function *function)
+static const struct frame_site *earliest_site(const struct program *program,
+                                              const struct function *function)
 {
     const struct frame_site *earliest = NULL;
     for (size_t i = 0; i < function->site_count; i++) {
         const struct frame_site *site = &function->sites[i];
         if (site->start.line && site->file.len && !span_is(site->file, "_none_") &&
+            site_may_name(program, function, site) &&
             (!earliest || position_compare(site->start, earliest->start) < 0))
             earliest = site;
     }
@@ -273,7 +275,7 @@ static void find_start(const struct program *program, struct function *function)
         /* From flambda's name for a lambda.  */
         start_in_file(program, function, function->source.file, function->start);
         function->start_is_exact = true;
-    } else if ((site = earliest_site(function))) {
+    } else if ((site = earliest_site(program, function))) {
         start_in_file(program, function, site->file, site->start);
     } else if ((row = first_own_row(program, function))) {
         start_at_row(program, function, row);

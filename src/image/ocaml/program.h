@@ -72,6 +72,15 @@ static inline bool function_is_entry(const struct function *function)
     return function->kind == OCAML_UNIT_SYMBOL;
 }
 
+/* flambda inlines into a method, which has no place, without recording the call.  So there only
+   a method's scope is sure to be that of FUNCTION itself.  */
+static inline bool site_may_name(const struct program *program, const struct function *function,
+                                 const struct frame_site *site)
+{
+    return !program->is_flambda || !function_is_lambda(function) || function->start_is_exact ||
+           span_find(site->scope, '#');
+}
+
 /* The line table and the frametable may spell a file's folder differently.  */
 static inline bool is_same_source(struct span file, struct span other)
 {
