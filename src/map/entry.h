@@ -45,6 +45,8 @@ struct entry_fault {
 /* LINE is trimmed and not a comment.  CONDITIONS is NULL unless it is a rule.  */
 bool entry_parse(struct span line, struct map_entry *out, struct rule_conditions *conditions,
                  struct entry_fault *fault);
+/* Whether NAME would be read back as a name, and not as an attribute or a place.  */
+bool entry_can_hold_name(struct span name);
 bool place_parse(struct span text, struct place *out);
 /* Take the first of an entry's rows.  */
 bool line_row_take(struct span *rows, struct line_row *out);

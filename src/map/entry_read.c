@@ -94,6 +94,12 @@ static bool is_source_place(struct span field)
            (span_ends(field, ".ml:") || span_ends(field, ".sml:"));
 }
 
+bool entry_can_hold_name(struct span name)
+{
+    return name.len && !is_source_place(name) &&
+           parse_attribute(name, &(struct map_entry){0}, NULL) == NOT_AN_ATTRIBUTE;
+}
+
 static bool fail(struct entry_fault *fault, const char *cause, struct span field)
 {
     *fault = (struct entry_fault){cause, field};

@@ -93,7 +93,7 @@ void spell(struct buf *out, const struct name *name, struct span original, enum 
         add_frame_name(out, name, !spelling->no_location);
     else
         buf_add(out, name->text);
-    buf_add(out, name->suffix);
+    add_styled(out, name->suffix, style);
 
     if (name->place.file.len && !spelling->no_location) {
         bool at_branch = style == STYLE_TEXT && name->branch_line;

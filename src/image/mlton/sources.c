@@ -37,23 +37,6 @@ static struct span without_functor_marks(struct arena *names, struct span path)
     return name;
 }
 
-/* As a field of a map, "size=10/a.sml:3" would be taken for one.  */
-static bool is_like_attribute(struct span text)
-{
-    return span_take_while(&text, is_lower).len && span_starts(text, "=");
-}
-
-static struct span safe_path(struct arena *names, struct span file)
-{
-    if (!is_like_attribute(file))
-        return file;
-    struct buf path = {0};
-    buf_printf(&path, "./%.*s", SPAN_ARG(file));
-    file = arena_copy(names, buf_span(&path));
-    buf_free(&path);
-    return file;
-}
-
 static struct source parse_source(struct arena *names, struct span text)
 {
     struct span words = text, first = span_take_word(&words);
@@ -61,7 +44,7 @@ static struct source parse_source(struct arena *names, struct span text)
     if (span_to_u32(span_drop_while(&text, is_digit), &source.place.line) &&
         span_drop(&text, ": ")) {
         source.name = take_name(&text, source.is_branch);
-        source.place.file = safe_path(names, span_trim(text));
+        source.place.file = span_trim(text);
         source.is_basis = span_starts(text, "$(SML_LIB)");
     }
     source.name = span_trim(without_functor_marks(names, source.name));
@@ -75,9 +58,7 @@ uint32_t sources_add(struct sources *sources, struct span text)
         return id;
     struct source source = parse_source(&sources->names, intern_text(&sources->texts, id));
     *ARRAY_PUSH(sources->all) = source;
-    bool is_name = source.name.len && !is_like_attribute(source.name) &&
-                   !place_parse(source.name, &(struct place){0});
-    return is_name ? id : NO_ID;
+    return entry_can_hold_name(source.name) ? id : NO_ID;
 }
 
 void sources_free(struct sources *sources)
