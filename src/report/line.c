@@ -40,8 +40,8 @@ struct line line_view(struct span raw, size_t margin, struct buf *scratch)
 
 struct editor editor_begin(struct buf *out, const struct line *line)
 {
-    struct editor editor = {out, span_from(line->raw, line->margin), line->text, out->len,
-                            line->decorated};
+    struct editor editor = {
+        out, span_from(line->raw, line->margin), line->text, out->len, line->decorated, 0};
     buf_add(out, span_head(line->raw, line->margin));
     return editor;
 }
@@ -106,7 +106,12 @@ static ptrdiff_t shortfall(struct span old, struct span text)
 void editor_set_left(struct editor *editor, struct span old, struct span text)
 {
     editor_replace(editor, old, text);
-    editor_pad(editor, span_end(old), shortfall(old, text), 1);
+    /* Grouped values are one blank apart, and share the padding after the last.  */
+    ptrdiff_t delta = shortfall(old, text) + editor->owed;
+    bool is_grouped = span_at(editor->text, 0) == ' ' && is_digit(span_at(editor->text, 1)) &&
+                      is_digit(span_at(old, 0));
+    editor->owed = is_grouped && delta < 0 ? delta : 0;
+    editor_pad(editor, span_end(old), delta, 1);
 }
 
 void editor_set_right(struct editor *editor, struct span old, struct span text)

@@ -22,6 +22,7 @@ struct editor {
     struct span raw, text; /* what is left of each */
     size_t start;          /* of the line in OUT */
     bool decorated;
+    ptrdiff_t owed; /* growth that no padding has taken up yet */
 };
 
 struct editor editor_begin(struct buf *out, const struct line *line);

@@ -231,6 +231,14 @@ class RealReports(unittest.TestCase):
         )
 
 
+class Layout(unittest.TestCase):
+    def test_grouped_values_grow_into_their_shared_padding(self):
+        heading = "# Samples: 2K of events 'anon group { a, b }'\n#\n#       Overhead,Symbol\n"
+        rows = " 9.00% 8.00%    ,[.] L_1\n 7.00% 6.00%    ,[.] L_2\n"
+        merged = mlfilt(heading + rows, "-m", map_file("L_1\tf\nL_2\tf\n"), "--merge")
+        self.assertEqual(merged, heading + " 16.00% 14.00%  ,[.] f\n")
+
+
 class Identity(unittest.TestCase):
     def test_shadowed_functions_and_closures_stay_apart(self):
         self.assertEqual(
