@@ -127,19 +127,6 @@ static bool wants_color(enum color color, int fd)
                                      !(terminal && strcmp(terminal, "dumb") == 0));
 }
 
-static bool choose_event(const struct profile *profile, const char *wanted, uint32_t *event)
-{
-    *event = wanted ? intern_find(&profile->event_names, 0, span_of(wanted)) : 0;
-    if (*event != NO_ID)
-        return true;
-    struct buf names = {0};
-    ARRAY_EACH (each, profile->events)
-        buf_printf(&names, "%s'%.*s'", names.len ? ", " : "", SPAN_ARG(each->name));
-    diag_note("the report has no event '%s', only %s", wanted, buf_string(&names));
-    buf_free(&names);
-    return false;
-}
-
 static bool write_out(struct job *job, const struct annotation *annotation)
 {
     struct writer out;
@@ -156,7 +143,7 @@ static bool write_out(struct job *job, const struct annotation *annotation)
 static bool annotate(struct job *job, const struct profile *profile, struct labeler *labeler)
 {
     uint32_t event;
-    if (!choose_event(profile, job->event, &event))
+    if (!profile_choose_event(profile, job->event, &event))
         return false;
     struct annotation annotation = {0};
     collect_samples(&annotation, profile, event, labeler);

@@ -56,7 +56,9 @@ static void add_piece(const char *text, size_t length, void *context)
     struct room *room = context;
     if (room->used + length > LIMIT_NAME)
         siglongjmp(stop, NATIVE_TOO_LONG);
-    memcpy(room->ptr + room->used, text, length);
+    /* An empty Rust identifier comes as a null pointer.  */
+    if (length)
+        memcpy(room->ptr + room->used, text, length);
     room->used += length;
 }
 

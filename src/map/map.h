@@ -53,7 +53,6 @@ struct map {
 /* Take over TEXT and check all of it.  PATH is for messages.  Reports a failure.  */
 struct map *map_parse(const char *path, struct buf text);
 /* Reports a failure.  */
-bool map_read_text(const char *path, struct buf *text);
 struct map *map_read(const char *path);
 /* The image in the header that TEXT starts with, or nothing if it is not such a map.  */
 struct span map_header_image(struct span text);

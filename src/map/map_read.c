@@ -313,21 +313,18 @@ struct map *map_parse(const char *path, struct buf text)
     return NULL;
 }
 
-bool map_read_text(const char *path, struct buf *text)
-{
-    int error = read_whole_file(path, LIMIT_MAP, text);
-    if (!error)
-        return true;
-    buf_free(text);
-    if (error == EFBIG)
-        return diag_fail(path, 0, "larger than the map limit of %d MiB", LIMIT_MAP / MIB);
-    return diag_fail(path, 0, "%s", strerror(error));
-}
-
 struct map *map_read(const char *path)
 {
     struct buf text = {0};
-    return map_read_text(path, &text) ? map_parse(path, text) : NULL;
+    int error = read_whole_file(path, LIMIT_MAP, &text);
+    if (!error)
+        return map_parse(path, text);
+    buf_free(&text);
+    if (error == EFBIG)
+        diag_note_at(path, 0, "larger than the map limit of %d MiB", LIMIT_MAP / MIB);
+    else
+        diag_note_at(path, 0, "%s", strerror(error));
+    return NULL;
 }
 
 struct span map_header_image(struct span text)

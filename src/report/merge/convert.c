@@ -6,20 +6,13 @@
 #include "report/merge/stats.h"
 #include "report/merge/writers.h"
 
-static bool choose_event(const struct report *report, const char *wanted, uint32_t *event)
+static void note_other_events(const struct profile *profile)
 {
-    const struct profile *profile = &report->samples;
-    *event = wanted ? intern_find(&profile->event_names, 0, span_of(wanted)) : 0;
     struct buf names = {0};
-    ARRAY_EACH (each, profile->events)
-        buf_printf(&names, "%s'%.*s'", names.len ? ", " : "", SPAN_ARG(each->name));
-    if (*event == NO_ID)
-        diag_note_at(report->name, 0, "no event '%s'; there is %s", wanted, buf_string(&names));
-    else if (!wanted && profile->events.count > 1)
-        diag_note("stacks are of one event, here the first of %s; choose with --event",
-                  buf_string(&names));
+    profile_list_events(profile, &names);
+    diag_note("stacks are of one event, here the first of %s; choose with --event",
+              buf_string(&names));
     buf_free(&names);
-    return *event != NO_ID;
 }
 
 static bool convert_to_stacks(const struct conversion *conversion, struct report *report,
@@ -28,8 +21,10 @@ static bool convert_to_stacks(const struct conversion *conversion, struct report
     uint32_t event;
     if (!report_count_tables(report))
         return report_complain(report);
-    if (!choose_event(report, conversion->event, &event))
+    if (!profile_choose_event(&report->samples, conversion->event, &event))
         return false;
+    if (!conversion->event && report->samples.events.count > 1)
+        note_other_events(&report->samples);
     if (strcmp(report->samples.events.items[event].unit, "basis points") == 0)
         diag_note("the report has percentages only, so a count of 100 stands for 1%%; "
                   "perf report -n gives samples");

@@ -1,5 +1,6 @@
 #include "report/merge/profile.h"
 
+#include "base/diag.h"
 #include "base/hash.h"
 
 enum { FORM_BITS = 3, QUEUED_FRAMES = 32 };
@@ -28,6 +29,25 @@ uint32_t profile_event(struct profile *profile, struct span name, const char *un
         *ARRAY_PUSH(profile->events) =
             (struct event){intern_text(&profile->event_names, id), unit, {0}};
     return id;
+}
+
+void profile_list_events(const struct profile *profile, struct buf *out)
+{
+    ARRAY_EACH (event, profile->events)
+        buf_printf(out, "%s'%.*s'", event == profile->events.items ? "" : ", ",
+                   SPAN_ARG(event->name));
+}
+
+bool profile_choose_event(const struct profile *profile, const char *wanted, uint32_t *event)
+{
+    *event = wanted ? intern_find(&profile->event_names, 0, span_of(wanted)) : 0;
+    if (*event != NO_ID)
+        return true;
+    struct buf names = {0};
+    profile_list_events(profile, &names);
+    diag_note("the report has no event '%s', only %s", wanted, buf_string(&names));
+    buf_free(&names);
+    return false;
 }
 
 /* 0 stands for no text.  */

@@ -63,6 +63,9 @@ uint32_t profile_sample_count(const struct profile *profile);
 struct sample profile_sample(const struct profile *profile, uint32_t id);
 /* Frame 0 is the innermost.  */
 uint32_t sample_site(const struct sample *sample, size_t frame);
+void profile_list_events(const struct profile *profile, struct buf *out);
+/* The event called WANTED, or the first if that is NULL.  Reports a failure.  */
+bool profile_choose_event(const struct profile *profile, const char *wanted, uint32_t *event);
 void profile_free(struct profile *profile);
 
 /* For readers.  */
