@@ -87,6 +87,9 @@ class Inputs:
                 if frame:
                     yield before + frame[1], frame[2] + "/home/dev/work/prog)\n"
                     before = ""
+                elif line == "\n" and before:
+                    # A sample with no known frame is left out.
+                    before = before[: before.rfind("\n", 0, -1) + 1]
                 elif not line.endswith(")\n"):
                     before += line
 

@@ -6,9 +6,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-ROUNDS = 9
+ROUNDS = 25
 # A program that has used this long is not run again.
-ENOUGH_SECONDS = 8.0
+ENOUGH_SECONDS = 6.0
 
 
 @dataclass

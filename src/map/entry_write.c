@@ -20,14 +20,6 @@ static void add_number(struct buf *out, const char *lead, uint64_t value, unsign
     buf_add_number(out, value, base);
 }
 
-static void add_text(struct buf *out, const char *lead, struct span text)
-{
-    if (!text.len)
-        return;
-    buf_add_string(out, lead);
-    add_clean(out, text);
-}
-
 void line_row_add(struct buf *rows, struct line_row row)
 {
     add_number(rows, rows->len ? "," : "", row.offset, 16);
@@ -47,7 +39,10 @@ void entry_write(struct buf *out, const struct map_entry *entry)
     }
     if (entry->defined_line)
         add_number(out, "\tdefined=", entry->defined_line, 10);
-    add_text(out, "\tstamp=", entry->stamp);
+    if (entry->stamp.len) {
+        buf_add_string(out, "\tstamp=");
+        add_clean(out, entry->stamp);
+    }
     if (entry->caller)
         add_number(out, "\tin=", entry->caller, 10);
     if (entry->has_address)
@@ -56,7 +51,10 @@ void entry_write(struct buf *out, const struct map_entry *entry)
         add_number(out, "\tsize=", entry->size, 16);
     if (entry->source)
         add_number(out, "\tsource=", entry->source, 10);
-    add_text(out, "\trows=", entry->rows);
+    if (entry->rows.len) {
+        buf_add_string(out, "\trows=");
+        buf_add(out, entry->rows);
+    }
     /* In a line's last field, this would start a comment.  */
     struct span line = span_from(buf_span(out), start);
     if (span_find(line, '#') && span_search(line, " # "))
