@@ -30,14 +30,22 @@ static bool repeats_a_row(struct cut_column *column, const struct row *row)
     return repeats;
 }
 
+/* perf prints an address, or a symbol with an offset, whole in a column of any width.  */
+static bool perf_may_cut(const struct mention *mention)
+{
+    return mention->symbol.form == FORM_PERF && mention->room &&
+           !is_digit(span_at(mention->symbol.text, 0)) && !span_starts(mention->tail, "+0x");
+}
+
 void cuts_note(struct cuts *cuts, const struct row *row)
 {
     ARRAY_EACH (mention, row->mentions) {
         struct span name = mention->symbol.text;
-        if (mention->symbol.form != FORM_PERF || !mention->room)
+        if (!perf_may_cut(mention))
             continue;
         struct cut_column *column = &cuts->columns[mention->slot];
-        column->overflowed |= name.len + mention->tail.len > mention->room;
+        /* " (inlined)" is added after the cut, so it does not count.  */
+        column->overflowed |= name.len > mention->room;
         if (name.len == mention->room && !column->overflowed) {
             intern_add(&column->filling, 0, name);
             if (mlton_label_stem(name).len && repeats_a_row(column, row))

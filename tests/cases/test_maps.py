@@ -147,10 +147,13 @@ class CutNames(unittest.TestCase):
     WHOLE = "#!language mlton\n" + "".join(f"L_{n}\tf{n}\n" for n in range(2000))
     WHOLE += "forward\tat=1\nloop_12\tg\n"
 
-    def names(self, *symbols):
+    def filtered(self, symbols, *options):
         rows = "".join(f"{9 - n:9}%  [.] {symbol}\n" for n, symbol in enumerate(symbols))
         table = "# Overhead  Symbol   \n# ........  .........\n" + rows
-        return mlfilt(table, "-m", a_map(self.WHOLE)).split()[8::3]
+        return mlfilt(table, "-m", a_map(self.WHOLE), *options)
+
+    def names(self, *symbols):
+        return self.filtered(symbols).split()[8::3]
 
     def test_labels_that_only_happen_to_fill_it(self):
         self.assertEqual(self.names("L_185", "L_124", "L_7"), ["f185", "f124", "f7"])
@@ -161,6 +164,26 @@ class CutNames(unittest.TestCase):
 
     def test_when_two_rows_read_alike(self):
         self.assertEqual(self.names("L_185", "L_124", "L_185"), ["L_185", "L_124", "L_185"])
+
+    def test_what_perf_never_cuts_may_overflow_beside_a_cut_name(self):
+        for whole in ("0x000000000000126b", "0" * 16, "L_124 (inlined)", "gcState+0x10"):
+            for symbols in ([whole, "L_185", "forwa"], ["L_185", "forwa", whole]):
+                for options in ([], ["--merge"], ["--to=csv"]):
+                    with self.subTest(symbols=symbols, options=options):
+                        self.assertNotRegex(self.filtered(symbols, *options), "f185|f124")
+
+    def test_a_longer_name_shows_that_none_was_cut(self):
+        self.assertEqual(self.names("L_185", "forwa", "L_1234"), ["f185", "forwa", "f1234"])
+
+    def test_addresses_all_fill_it_and_are_whole(self):
+        content = "#!image prog\n#!code 1000 1000 100\nL_1\tspin\tat=1000\tsize=100\n"
+        for digits in (8, 16):
+            table = f"# Overhead  Shared Object  Symbol\n# {'.' * 8}  {'.' * 13}  "
+            table += "." * (digits + 6) + "\n"
+            for address in (0x1001, 0x100B, 0x1013, 0x101E):
+                table += f"    25.00%  prog           [.] 0x{address:0{digits}x}\n"
+            self.assertEqual(mlfilt(table, "-m", a_map(content)).count("[.] spin"), 4)
+            self.assertRegex(mlfilt(table, "-m", a_map(content), "--merge"), r"100.00% .* spin\n")
 
 
 class Rules(unittest.TestCase):

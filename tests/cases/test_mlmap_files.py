@@ -1,6 +1,7 @@
 """mlmap on each form that a binary takes, on files that are none, and its maps in mlfilt."""
 
 import functools
+import itertools
 import os
 import random
 import re
@@ -345,11 +346,13 @@ class InTheFilter(unittest.TestCase):
 
     @needs("perf")
     def test_a_live_profile_also_of_bare_addresses(self):
-        for flags in ([], ["-static"], ["-static", "-Wl,-z,noseparate-code"]):
+        layouts = ([], ["-static"], ["-static", "-Wl,-z,noseparate-code"])
+        # Without the kernel's rows, the addresses are the longest names of the table.
+        for flags, event in itertools.product(layouts, ("cpu-clock", "cpu-clock:u")):
             program = copy_of(*flags)
             run("strip", program)
             folder = program.parent
-            run("perf", "record", "-N", "-o", "perf.data", "-e", "cpu-clock", "./prog", cwd=folder)
+            run("perf", "record", "-N", "-o", "perf.data", "-e", event, "./prog", cwd=folder)
             command = ["perf", "--buildid-dir", scratch(), "report", "--stdio", "-i", "perf.data"]
             report = run(*command, cwd=folder).stdout.decode()
             self.assertEqual("[.] 0x" in report.split("[.] Test")[0], bool(flags))
