@@ -2,6 +2,7 @@
 symbol in them is drawn afresh from a real symbol table."""
 
 import functools
+import os
 import random
 import re
 import shutil
@@ -66,6 +67,8 @@ class Inputs:
         folder = self.subfolder("recording")
         ocaml_program.make(folder, 500)
         record = "perf record -N -o perf.data -e cpu-clock -F 997 --call-graph dwarf".split()
+        if os.geteuid() != 0:
+            record.append("--user-callchains")  # some kernels keep their own frames for root
         output_of(*record, tool("ocamlopt.opt"), "-g", "-c", "unit0.ml", cwd=folder)
         return folder
 

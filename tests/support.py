@@ -16,6 +16,8 @@ CORPUS = Path(os.environ.get("MLFILT_CORPUS", SOURCE.parent / "shared" / "corpus
 MLFILT, MLMAP, MLANNOTATE = (str(BUILD / name) for name in ("mlfilt", "mlmap", "mlannotate"))
 # The sanitizers reserve terabytes of address space, so `ulimit -v` cannot be used with them.
 SANITIZED = b"__asan_init" in Path(MLFILT).read_bytes()
+# For perf record with call chains.  Some kernels refuse other users than root the kernel's frames.
+PERMITTED_FRAMES = [] if os.geteuid() == 0 else ["--all-user", "--user-callchains"]
 
 
 def scratch():

@@ -7,7 +7,7 @@ import unittest
 from collections import Counter
 
 from annotate_support import annotate, lines_of, profile, record
-from support import BUILD, DATA, SOURCE, needs, run, scratch, write
+from support import BUILD, DATA, PERMITTED_FRAMES, SOURCE, needs, run, scratch, write
 
 
 @needs("perf")
@@ -51,7 +51,7 @@ class Ocaml(unittest.TestCase):
 
     @needs("ocamlopt")
     def test_lines_agree_with_call_chains_too(self):
-        self.check_against_perf("ocamlopt", "-g")
+        self.check_against_perf("ocamlopt", "-g", *PERMITTED_FRAMES)
 
     @needs("ocamlopt5")
     def test_lines_agree_with_ocaml_5(self):

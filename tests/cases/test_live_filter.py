@@ -7,7 +7,7 @@ import shutil
 import unittest
 
 from report_oracle import RAW, Check
-from support import DATA, MLFILT, mlfilt, needs, run, scratch, write
+from support import DATA, MLFILT, PERMITTED_FRAMES, mlfilt, needs, run, scratch, write
 
 
 def perf(*arguments, cwd):
@@ -23,7 +23,7 @@ def recorded(compiler):
     for name, flags in {
         "perf.data": "-e cpu-clock",
         "group.data": "-e {cpu-clock,task-clock} --sample-cpu",
-        "chains.data": "-e cpu-clock -F 300 --call-graph dwarf,2048",
+        "chains.data": "-e cpu-clock -F 300 --call-graph dwarf,2048 " + " ".join(PERMITTED_FRAMES),
     }.items():
         perf("record", "-N", "-o", name, *flags.split(), "./loom", "100", cwd=folder)
     return folder

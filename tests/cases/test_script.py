@@ -4,7 +4,7 @@ import json
 import re
 import unittest
 
-from support import MLFILT, mlfilt, needs, run, scratch, write
+from support import MLFILT, PERMITTED_FRAMES, mlfilt, needs, run, scratch, write
 from test_export import sample, stacks
 from test_merge import map_file
 
@@ -49,7 +49,7 @@ class Fields(unittest.TestCase):
         self.check()
 
     def test_call_chains(self):
-        self.check("-g")
+        self.check("-g", *PERMITTED_FRAMES)
 
 
 class Lines(unittest.TestCase):
