@@ -54,10 +54,10 @@ def copy_of(program, *patterns):
 
 @needs("mlton", "perf")
 class Profiles(unittest.TestCase):
-    def assert_shares_match_timers(self, program, groups):
+    def assert_shares_match_timers(self, program, groups, unwanted="L|loop|x|Chunk"):
         seconds, perf = profiled(program)
         report = perf("report", "--stdio")
-        self.assertNotRegex(mlfilt(report, "-e", program), r"\] (L|loop|x|Chunk)_\d+")
+        self.assertNotRegex(mlfilt(report, "-e", program), rf"\] ({unwanted})_\d+")
         found = shares(mlfilt(report, "-e", program, "--merge"))
         for name, phases in groups.items():
             timed = 100 * sum(seconds[phase] for phase in phases) / sum(seconds.values())
@@ -70,7 +70,8 @@ class Profiles(unittest.TestCase):
 
     def test_without_the_dump_inlined_functions_count_as_main(self):
         groups = {"fib": ["fib"], "ackermann": ["ackermann"], "main": ["chains.collatz", "orbit"]}
-        self.assert_shares_match_timers(copy_of(compiled()), groups)
+        # Without a dump, x_605 is all the name that an anonymous function has.
+        self.assert_shares_match_timers(copy_of(compiled()), groups, unwanted="L|loop|Chunk")
 
     def test_folded_stacks_show_the_inlining(self):
         folded = mlfilt(profiled(compiled())[1]("script"), "-e", compiled(), "--to=folded")
