@@ -5,7 +5,7 @@
 
 #include <libiberty.h>
 
-/* So many of different kinds do not share the greatest length by chance.  */
+/* So many of different kinds seldom share the greatest length by chance.  */
 enum { MANY_FILLING = 3 };
 
 bool looks_cut(struct span name)
@@ -17,6 +17,12 @@ bool looks_cut(struct span name)
         native_without_clone(name).len == name.len)
         return !ocaml_parse_perf_form(name, &parsed);
     return span_ends(name, "_");
+}
+
+static bool is_ocaml(struct span name)
+{
+    struct ocaml_symbol parsed;
+    return ocaml_parse(name, &parsed) || ocaml_parse_perf_form(name, &parsed);
 }
 
 static bool repeats_a_row(struct cut_column *column, const struct row *row)
@@ -48,12 +54,17 @@ void cuts_note(struct cuts *cuts, const struct row *row)
         column->overflowed |= name.len > mention->room;
         if (name.len == mention->room && !column->overflowed) {
             intern_add(&column->filling, 0, name);
-            if (mlton_label_stem(name).len && repeats_a_row(column, row))
+            if ((mlton_label_stem(name).len || is_ocaml(name)) && repeats_a_row(column, row))
                 intern_add(&column->repeated, 0, name);
             if (!column->image.len || mlton_label_stem(name).len)
                 buf_set(&column->image, mention->symbol.image);
         }
     }
+}
+
+static bool is_repeated(const struct cut_column *column, struct span name)
+{
+    return intern_find(&column->repeated, 0, name) != NO_ID;
 }
 
 static void settle_column(struct cut_column *column, struct resolver *resolver)
@@ -66,14 +77,13 @@ static void settle_column(struct cut_column *column, struct resolver *resolver)
         column->narrowed |= looks_cut(name);
         numbered += is_digit(span_last(name));
     }
-    column->narrowed |= count >= MANY_FILLING && numbered > 0 && numbered < count;
+    column->crowded = count >= MANY_FILLING && numbered > 0 && numbered < count;
     if (column->narrowed || numbered == 0)
         return;
     column->prefixes = xcalloc(count, sizeof *column->prefixes);
     resolver_find_prefixes(resolver, buf_span(&column->image), &column->filling, column->prefixes);
     for (uint32_t id = 0; id < count; id++) {
-        bool repeated =
-            intern_find(&column->repeated, 0, intern_text(&column->filling, id)) != NO_ID;
+        bool repeated = is_repeated(column, intern_text(&column->filling, id));
         column->narrowed |=
             column->prefixes[id].has_longer && (repeated || !column->prefixes[id].is_symbol);
     }
@@ -92,9 +102,15 @@ bool cuts_suspect(const struct cuts *cuts, const struct mention *mention)
     const struct cut_column *column = &cuts->columns[mention->slot];
     if (column->overflowed || (!column->narrowed && !column->prefixes))
         return false;
-    uint32_t id = intern_find(&column->filling, 0, mention->symbol.text);
-    return id != NO_ID && (column->narrowed ||
-                           (column->prefixes[id].has_longer && !column->prefixes[id].in_whole_map));
+    struct span name = mention->symbol.text;
+    uint32_t id = intern_find(&column->filling, 0, name);
+    if (id == NO_ID || column->narrowed)
+        return id != NO_ID;
+    const struct prefix *prefix = &column->prefixes[id];
+    /* An OCaml symbol that has lost only digits of its stamp still has its own name.  */
+    if (column->crowded)
+        return !is_ocaml(name) || prefix->has_longer || is_repeated(column, name);
+    return prefix->has_longer && !prefix->in_whole_map;
 }
 
 void cuts_free(struct cuts *cuts)

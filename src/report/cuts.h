@@ -2,7 +2,7 @@
    name of any table fills its column too.  So a name that fills its column is left alone only
    if there is a sign of cutting: a name that cannot be whole, or two rows that read alike.
    A longer symbol that starts with it is a sign only in a map of chosen symbols; a whole MLton
-   map has one for most labels.  */
+   map has one for most labels.  Several names of different kinds that fill it are a weak sign.  */
 #ifndef MLFILT_REPORT_CUTS_H
 #define MLFILT_REPORT_CUTS_H
 
@@ -10,10 +10,10 @@
 
 struct cut_column {
     struct intern filling;  /* the names that fill it */
-    struct intern rows;     /* the rows of those that are labels, without their counters */
-    struct intern repeated; /* the labels of rows that came twice */
+    struct intern rows;     /* the rows of those that are ML's, without their counters */
+    struct intern repeated; /* the names of rows that came twice */
     struct buf image;       /* of the last of them */
-    bool overflowed, narrowed;
+    bool overflowed, narrowed, crowded;
     struct prefix *prefixes;
 };
 

@@ -147,10 +147,13 @@ class CutNames(unittest.TestCase):
     WHOLE = "#!language mlton\n" + "".join(f"L_{n}\tf{n}\n" for n in range(2000))
     WHOLE += "forward\tat=1\nloop_12\tg\n"
 
-    def filtered(self, symbols, *options):
+    @staticmethod
+    def table(symbols, room=5):
         rows = "".join(f"{9 - n:9}%  [.] {symbol}\n" for n, symbol in enumerate(symbols))
-        table = "# Overhead  Symbol   \n# ........  .........\n" + rows
-        return mlfilt(table, "-m", a_map(self.WHOLE), *options)
+        return f"# Overhead  Symbol   \n# ........  ....{'.' * room}\n" + rows
+
+    def filtered(self, symbols, *options):
+        return mlfilt(self.table(symbols), "-m", a_map(self.WHOLE), *options)
 
     def names(self, *symbols):
         return self.filtered(symbols).split()[8::3]
@@ -164,6 +167,25 @@ class CutNames(unittest.TestCase):
 
     def test_when_two_rows_read_alike(self):
         self.assertEqual(self.names("L_185", "L_124", "L_185"), ["L_185", "L_124", "L_185"])
+
+    def test_rows_that_read_alike_are_not_merged(self):
+        for symbols, options in (
+            (["L_185", "L_124", "L_185"], ["-m", a_map(self.WHOLE)]),
+            (["A.f_1", "clear", "sched", "A.f_1"], []),
+        ):
+            done = run(MLFILT, "--merge", *options, stdin=self.table(symbols), status=1)
+            self.assertIn(b"names are cut short", done.stderr)
+
+    def test_an_ocaml_symbol_as_long_as_two_of_c(self):
+        for symbol in "camlLoom__spinner_8301", "Loomwork.spinner_83012":
+            table = self.table([symbol, "check_non_stack_object", "_dl_check_map_versions"], 22)
+            for options in [], ["--merge"]:
+                self.assertIn(".spinner\n", mlfilt(table, *options))
+
+    def test_in_such_a_crowd_what_could_be_another_symbol_is_left(self):
+        content = "#!language ocaml\ncamlA__f_12\tshort\ncamlA__f_123\tlong\nL_123456789\tg\n"
+        table = self.table(["camlA__f_12", "L_123456789", "_Z5crowdiii", "clear_pages"], 11)
+        self.assertEqual(mlfilt(table, "-m", a_map(content)), table)
 
     def test_what_perf_never_cuts_may_overflow_beside_a_cut_name(self):
         for whole in ("0x000000000000126b", "0" * 16, "L_124 (inlined)", "gcState+0x10"):

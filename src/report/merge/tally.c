@@ -123,9 +123,10 @@ bool tally_add_row(struct tally *tally, const struct line *line, const struct ro
     if (id == tally->members.count) {
         ARRAY_PUSH(tally->members)->line = arena_copy(&tally->lines, line->raw);
         ARRAY_REACH(tally->values, (id + 1) * tally->slot_count);
-        cuts_note(&tally->cuts, row);
     }
-    tally->members.items[id].rows++;
+    /* A second row that reads alike is a sign of cutting; a third says no more.  */
+    if (tally->members.items[id].rows++ < 2)
+        cuts_note(&tally->cuts, row);
     tally->row_count++;
     tally->last_share = 0;
 
