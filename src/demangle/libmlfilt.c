@@ -21,8 +21,7 @@ size_t mlfilt_demangle(const char *symbol, size_t length, char *out, size_t capa
     struct span text = length ? (struct span){symbol, length} : NO_TEXT;
     struct sink sink = {.out = out, .capacity = capacity};
     struct ocaml_symbol parsed;
-    if (ocaml_parse(text, &parsed) ||
-        ((flags & MLFILT_PERF_FORM) && ocaml_parse_perf_form(text, &parsed))) {
+    if (ocaml_parse_either(text, flags & MLFILT_PERF_FORM, &parsed)) {
         bool stamped = ocaml_print_name(&parsed, &sink);
         if (parsed.place.file_length && !(flags & MLFILT_NO_LOCATION)) {
             print_place(&parsed.place, &sink);

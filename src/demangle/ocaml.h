@@ -30,6 +30,12 @@ struct ocaml_symbol {
 /* False means that the text is not ours and goes out untouched.  */
 bool ocaml_parse(struct span symbol, struct ocaml_symbol *out);
 bool ocaml_parse_perf_form(struct span symbol, struct ocaml_symbol *out);
+/* The raw form or else, where the caller allows it, perf's.  */
+static inline bool ocaml_parse_either(struct span symbol, bool allow_perf_form,
+                                      struct ocaml_symbol *out)
+{
+    return ocaml_parse(symbol, out) || (allow_perf_form && ocaml_parse_perf_form(symbol, out));
+}
 /* For a symbol whose first UNIT_LENGTH bytes are known to be "caml" and its unit.  */
 bool ocaml_parse_in_unit(struct span symbol, size_t unit_length, struct ocaml_symbol *out);
 

@@ -94,8 +94,7 @@ static bool name_from_ocaml(struct resolver *resolver, struct symbol symbol, str
 {
     struct ocaml_symbol parsed;
     if (native_is_off(&resolver->native) ||
-        !(ocaml_parse(symbol.text, &parsed) ||
-          (symbol.form == FORM_PERF && ocaml_parse_perf_form(symbol.text, &parsed))))
+        !ocaml_parse_either(symbol.text, symbol.form == FORM_PERF, &parsed))
         return false;
 
     resolver->text.len = 0;

@@ -22,7 +22,7 @@ bool looks_cut(struct span name)
 static bool is_ocaml(struct span name)
 {
     struct ocaml_symbol parsed;
-    return ocaml_parse(name, &parsed) || ocaml_parse_perf_form(name, &parsed);
+    return ocaml_parse_either(name, true, &parsed);
 }
 
 static bool repeats_a_row(struct cut_column *column, const struct row *row)
@@ -62,31 +62,48 @@ void cuts_note(struct cuts *cuts, const struct row *row)
     }
 }
 
-static bool is_repeated(const struct cut_column *column, struct span name)
+static void suspect_all(struct cut_column *column)
 {
-    return intern_find(&column->repeated, 0, name) != NO_ID;
+    for (uint32_t id = 0; id < intern_count(&column->filling); id++)
+        intern_add(&column->suspects, 0, intern_text(&column->filling, id));
+}
+
+static void consult_maps(struct cut_column *column, struct resolver *resolver, bool crowded)
+{
+    uint32_t count = intern_count(&column->filling);
+    struct prefix *prefixes = xcalloc(count, sizeof *prefixes);
+    resolver_find_prefixes(resolver, buf_span(&column->image), &column->filling, prefixes);
+    for (uint32_t id = 0; id < count; id++) {
+        struct span name = intern_text(&column->filling, id);
+        struct prefix prefix = prefixes[id];
+        bool repeated = intern_find(&column->repeated, 0, name) != NO_ID;
+        if (prefix.has_longer && (repeated || !prefix.is_symbol)) {
+            suspect_all(column);
+            break;
+        }
+        /* An OCaml symbol that has lost only digits of its stamp still has its own name.  */
+        if (crowded ? !is_ocaml(name) || prefix.has_longer || repeated
+                    : prefix.has_longer && !prefix.in_whole_map)
+            intern_add(&column->suspects, 0, name);
+    }
+    free(prefixes);
 }
 
 static void settle_column(struct cut_column *column, struct resolver *resolver)
 {
-    uint32_t count = intern_count(&column->filling), numbered = 0;
-    if (column->overflowed || count == 0)
+    if (column->overflowed)
         return;
+    uint32_t count = intern_count(&column->filling), numbered = 0;
     for (uint32_t id = 0; id < count; id++) {
         struct span name = intern_text(&column->filling, id);
-        column->narrowed |= looks_cut(name);
+        if (looks_cut(name)) {
+            suspect_all(column);
+            return;
+        }
         numbered += is_digit(span_last(name));
     }
-    column->crowded = count >= MANY_FILLING && numbered > 0 && numbered < count;
-    if (column->narrowed || numbered == 0)
-        return;
-    column->prefixes = xcalloc(count, sizeof *column->prefixes);
-    resolver_find_prefixes(resolver, buf_span(&column->image), &column->filling, column->prefixes);
-    for (uint32_t id = 0; id < count; id++) {
-        bool repeated = is_repeated(column, intern_text(&column->filling, id));
-        column->narrowed |=
-            column->prefixes[id].has_longer && (repeated || !column->prefixes[id].is_symbol);
-    }
+    if (numbered)
+        consult_maps(column, resolver, count >= MANY_FILLING && numbered < count);
 }
 
 void cuts_settle(struct cuts *cuts, struct resolver *resolver)
@@ -97,20 +114,8 @@ void cuts_settle(struct cuts *cuts, struct resolver *resolver)
 
 bool cuts_suspect(const struct cuts *cuts, const struct mention *mention)
 {
-    if (mention->slot == NO_SLOT)
-        return false;
-    const struct cut_column *column = &cuts->columns[mention->slot];
-    if (column->overflowed || (!column->narrowed && !column->prefixes))
-        return false;
-    struct span name = mention->symbol.text;
-    uint32_t id = intern_find(&column->filling, 0, name);
-    if (id == NO_ID || column->narrowed)
-        return id != NO_ID;
-    const struct prefix *prefix = &column->prefixes[id];
-    /* An OCaml symbol that has lost only digits of its stamp still has its own name.  */
-    if (column->crowded)
-        return !is_ocaml(name) || prefix->has_longer || is_repeated(column, name);
-    return prefix->has_longer && !prefix->in_whole_map;
+    return mention->slot != NO_SLOT &&
+           intern_find(&cuts->columns[mention->slot].suspects, 0, mention->symbol.text) != NO_ID;
 }
 
 void cuts_free(struct cuts *cuts)
@@ -120,7 +125,7 @@ void cuts_free(struct cuts *cuts)
         buf_free(&cuts->columns[slot].image);
         intern_free(&cuts->columns[slot].rows);
         intern_free(&cuts->columns[slot].repeated);
-        free(cuts->columns[slot].prefixes);
+        intern_free(&cuts->columns[slot].suspects);
     }
     *cuts = (struct cuts){0};
 }

@@ -13,8 +13,8 @@ struct cut_column {
     struct intern rows;     /* the rows of those that are ML's, without their counters */
     struct intern repeated; /* the names of rows that came twice */
     struct buf image;       /* of the last of them */
-    bool overflowed, narrowed, crowded;
-    struct prefix *prefixes;
+    bool overflowed;
+    struct intern suspects; /* once settled, those of FILLING that may be cut */
 };
 
 struct cuts {
