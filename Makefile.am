@@ -15,8 +15,6 @@ noinst_LIBRARIES =
 EXTRA_DIST = README.md bootstrap docs .ci .clang-format .clang-tidy
 
 include src/local.mk
-include src/image/local.mk
-include src/annotate/local.mk
 include man/local.mk
 include contrib/local.mk
 include bench/local.mk

@@ -57,5 +57,5 @@ AC_CONFIG_LINKS([maps/system.map:maps/system.map
                  maps/ocaml-runtime.map:maps/ocaml-runtime.map
                  maps/mlton-runtime.map:maps/mlton-runtime.map])
 AC_CONFIG_HEADERS([config.h])
-AC_CONFIG_FILES([Makefile mlfilt.pc:src/demangle/mlfilt.pc.in])
+AC_CONFIG_FILES([Makefile mlfilt.pc:src/languages/ocaml/mlfilt.pc.in])
 AC_OUTPUT

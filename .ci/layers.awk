@@ -1,6 +1,7 @@
 # Fails if a file of src/ includes a header of a folder that comes later in this order.
 BEGIN {
-    count = split("base demangle map image names report annotate cli", folders)
+    count = split("base languages map image names formats filter retable profile export annotate " \
+                  "record cli", folders)
     for (i = 1; i <= count; i++)
         rank[folders[i]] = i
     FS = "\""

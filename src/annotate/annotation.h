@@ -5,7 +5,7 @@
 #define MLFILT_ANNOTATE_ANNOTATION_H
 
 #include "annotate/source_text.h"
-#include "report/merge/profile.h"
+#include "profile/profile.h"
 
 enum placement {
     ON_LINE,       /* where the sampled instruction came from */

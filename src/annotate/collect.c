@@ -1,6 +1,6 @@
 #include "annotate/collect.h"
 
-#include "demangle/path.h"
+#include "languages/path.h"
 #include "names/image_name.h"
 
 /* What is worked out once for a symbol in an image.  */
@@ -40,7 +40,7 @@ struct collector {
 static struct span program_of(const struct collector *collector, const struct map *map,
                               struct span image)
 {
-    ARRAY_EACH (loaded, collector->labeler->namer->resolver.maps.maps)
+    ARRAY_EACH (loaded, collector->labeler->names->resolver.maps.maps)
         if (loaded->map == map && loaded->binary)
             return span_of(loaded->binary);
     return span_starts(image, "/") ? image : NO_TEXT;

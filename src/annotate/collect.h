@@ -3,7 +3,7 @@
 #define MLFILT_ANNOTATE_COLLECT_H
 
 #include "annotate/annotation.h"
-#include "report/merge/labels.h"
+#include "names/labels.h"
 
 /* Fill in the events, functions, categories, references and parts of an ANNOTATION that is all
    zeros.  MAIN_EVENT becomes the first.  It borrows from the profile and the labeler's maps.  */

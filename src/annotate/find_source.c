@@ -14,7 +14,7 @@ enum trust {
     GUESS,    /* only if they are right: there is many a main.ml, and many a list.ml */
 };
 
-enum fit { FITS, CANNOT_TELL, DIFFERS };
+enum likeness { FITS, CANNOT_TELL, DIFFERS };
 
 struct search {
     struct finder *finder;
@@ -40,7 +40,7 @@ static bool has_word(struct span text, struct span word)
     return false;
 }
 
-static enum fit fit_of(const struct reference *reference, const struct source_text *source)
+static enum likeness fit_of(const struct reference *reference, const struct source_text *source)
 {
     size_t right = 0, wrong = 0;
     struct span rest = source_text_lines(source);
@@ -85,7 +85,7 @@ static bool try_path(struct search *search, const char *path, enum trust trust)
     if (error)
         return false;
 
-    enum fit fit = trust == CERTAIN ? FITS : fit_of(search->reference, &source);
+    enum likeness fit = trust == CERTAIN ? FITS : fit_of(search->reference, &source);
     search->is_settled = fit == FITS || (fit == CANNOT_TELL && trust != GUESS);
     if (search->is_settled || (trust == LIKELY && !search->found->path)) {
         source_text_free(search->found);

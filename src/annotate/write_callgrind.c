@@ -9,7 +9,7 @@ struct cost_column {
     bool is_period;
 };
 
-struct exporter {
+struct callgrind_writer {
     const struct annotation *annotation;
     struct buf *out;
     ARRAY(struct cost_column) columns;
@@ -30,7 +30,7 @@ static bool periods_vary(const struct annotation *annotation, size_t event)
 }
 
 /* A short name is a letter and then letters and digits, and no two may be alike.  */
-static struct span short_name(struct exporter *exporter, const struct cost_column *column)
+static struct span short_name(struct callgrind_writer *exporter, const struct cost_column *column)
 {
     struct span name = exporter->annotation->events.items[column->event].name;
     buf_set(&exporter->text, is_letter(span_at(name, 0)) ? NO_TEXT : SPAN("e"));
@@ -42,7 +42,7 @@ static struct span short_name(struct exporter *exporter, const struct cost_colum
     return intern_keep(&exporter->names, buf_span(&exporter->text));
 }
 
-static void add_costs(const struct exporter *exporter, const struct amount *sums)
+static void add_costs(const struct callgrind_writer *exporter, const struct amount *sums)
 {
     ARRAY_EACH (column, exporter->columns) {
         const struct amount *sum = &sums[column->event];
@@ -51,7 +51,7 @@ static void add_costs(const struct exporter *exporter, const struct amount *sums
     buf_add_char(exporter->out, '\n');
 }
 
-static void add_header(struct exporter *exporter)
+static void add_header(struct callgrind_writer *exporter)
 {
     const struct annotation *annotation = exporter->annotation;
     for (size_t event = 0; event < annotation->events.count; event++)
@@ -78,7 +78,8 @@ static void add_header(struct exporter *exporter)
 }
 
 /* With a number before it, no name can be mistaken for one.  */
-static void add_name(struct exporter *exporter, const char *key, uint32_t kind, struct span name)
+static void add_name(struct callgrind_writer *exporter, const char *key, uint32_t kind,
+                     struct span name)
 {
     uint32_t known = intern_count(&exporter->names);
     name = name.len ? name : SPAN("???");
@@ -105,7 +106,7 @@ void write_callgrind(const struct annotation *annotation, const struct view *vie
 {
     enum { OBJECT = 1, SOURCE, FUNCTION };
     (void)view;
-    struct exporter exporter = {.annotation = annotation, .out = &out->buf};
+    struct callgrind_writer exporter = {.annotation = annotation, .out = &out->buf};
     add_header(&exporter);
     ARRAY(struct part) parts = {0};
     ARRAY_EACH (part, annotation->parts)

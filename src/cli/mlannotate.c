@@ -4,7 +4,7 @@
 #include "annotate/writers.h"
 #include "cli/map_options.h"
 #include "cli/options.h"
-#include "report/merge/read_profile.h"
+#include "profile/read_profile.h"
 
 #include <getopt.h>
 #include <unistd.h>
@@ -35,8 +35,8 @@ static const struct command command = {
 
 enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
-struct job {
-    struct namer namer;
+struct annotate_job {
+    struct name_cache names;
     struct map_options maps;
     struct finder finder;
     struct view view;
@@ -62,7 +62,7 @@ static double parse_threshold(const char *text)
     return percent;
 }
 
-static void parse_option(struct job *job, int key)
+static void parse_option(struct annotate_job *job, int key)
 {
     static const char *const colors[] = {"auto", "always", "never", NULL};
     switch (key) {
@@ -95,14 +95,14 @@ static void parse_option(struct job *job, int key)
         job->color = optarg ? (enum color)options_choose("--color", optarg, colors) : COLOR_ALWAYS;
         break;
     case NO_AUTO_MAP:
-        job->namer.resolver.maps.no_auto_map = true;
+        job->names.resolver.maps.no_auto_map = true;
         break;
     default:
         map_options_add(&job->maps, key, optarg);
     }
 }
 
-static void parse_options(struct job *job, int argc, char **argv)
+static void parse_options(struct annotate_job *job, int argc, char **argv)
 {
     job->write = write_source;
     job->view = (struct view){.threshold = -1, .context = 3};
@@ -127,7 +127,7 @@ static bool wants_color(enum color color, int fd)
                                      !(terminal && strcmp(terminal, "dumb") == 0));
 }
 
-static bool write_out(struct job *job, const struct annotation *annotation)
+static bool write_out(struct annotate_job *job, const struct annotation *annotation)
 {
     struct writer out;
     if (job->output && annotation_has_source(annotation, job->output))
@@ -140,16 +140,17 @@ static bool write_out(struct job *job, const struct annotation *annotation)
     return true;
 }
 
-static bool annotate(struct job *job, const struct profile *profile, struct labeler *labeler)
+static bool annotate(struct annotate_job *job, const struct profile *profile,
+                     struct labeler *labeler)
 {
     uint32_t event;
     if (!profile_choose_event(profile, job->event, &event))
         return false;
     struct annotation annotation = {0};
     collect_samples(&annotation, profile, event, labeler);
-    resolver_advise(&job->namer.resolver);
+    resolver_advise(&job->names.resolver);
     if (!annotation.references.count)
-        diag_note(job->namer.resolver.maps.maps.count
+        diag_note(job->names.resolver.maps.maps.count
                       ? "no sample has a place in the source; is the map of this program, and was "
                         "that built with 'ocamlopt -g' or mlton-map?"
                       : "the report does not say where its functions are; add '-e PROGRAM' or "
@@ -161,28 +162,28 @@ static bool annotate(struct job *job, const struct profile *profile, struct labe
     return done;
 }
 
-static bool run(struct job *job)
+static bool run(struct annotate_job *job)
 {
     struct reader input;
-    if (!map_options_load(&job->maps, &job->namer.resolver.maps) ||
+    if (!map_options_load(&job->maps, &job->names.resolver.maps) ||
         !reader_open(&input, job->input))
         return false;
     struct labeler labeler;
     struct profile profile = {0};
-    bool done = labeler_init(&labeler, &job->namer, MERGE_FUNCTION, true) &&
+    bool done = labeler_init(&labeler, &job->names, MERGE_FUNCTION, true) &&
                 read_profile(&input, &labeler, &profile) && annotate(job, &profile, &labeler);
     profile_free(&profile);
     labeler_free(&labeler);
     reader_close(&input);
-    return done && !job->namer.resolver.maps.failed;
+    return done && !job->names.resolver.maps.failed;
 }
 
 int main(int argc, char **argv)
 {
-    struct job job = {0};
+    struct annotate_job job = {0};
     parse_options(&job, argc, argv);
     bool done = run(&job);
     finder_free(&job.finder);
-    namer_free(&job.namer);
+    name_cache_free(&job.names);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

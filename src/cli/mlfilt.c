@@ -1,10 +1,10 @@
 #include "base/reader.h"
+#include "cli/convert.h"
 #include "cli/map_options.h"
 #include "cli/options.h"
-#include "report/filter/filter.h"
-#include "report/merge/convert.h"
-#include "report/merge/read_profile.h"
-#include "report/merge/stats.h"
+#include "export/stats.h"
+#include "filter/filter.h"
+#include "profile/read_profile.h"
 
 #include <getopt.h>
 #include <libiberty.h>
@@ -39,8 +39,8 @@ static const struct command command = {
     "mlfilt", "[OPTION]... [@FILE] [SYMBOL]...",
     "Put source names in a profile of an OCaml or MLton program, or name each SYMBOL.", options};
 
-struct job {
-    struct namer namer;
+struct filter_job {
+    struct name_cache names;
     struct map_options maps;
     const char *input;
     struct conversion conversion;
@@ -64,7 +64,7 @@ static void set_native_option(struct native_options *native, int key)
     native->types |= key == 't';
 }
 
-static void parse_options(struct job *job, int argc, char **argv)
+static void parse_options(struct filter_job *job, int argc, char **argv)
 {
     static const char *const merges[] = {"function", "module", "file", "category", NULL};
     static const char *const formats[] = {"text", "json", "csv", "folded", NULL};
@@ -76,10 +76,10 @@ static void parse_options(struct job *job, int argc, char **argv)
             map_options_add(&job->maps, key, optarg);
             break;
         case 'k':
-            job->namer.spelling.keep_original = true;
+            job->names.spelling.keep_original = true;
             break;
         case NO_LOCATION:
-            job->namer.spelling.no_location = true;
+            job->names.spelling.no_location = true;
             break;
         case MERGE:
             conversion->merge = (enum merge)(
@@ -95,13 +95,13 @@ static void parse_options(struct job *job, int argc, char **argv)
             conversion->stats = true;
             break;
         case NO_AUTO_MAP:
-            job->namer.resolver.maps.no_auto_map = true;
+            job->names.resolver.maps.no_auto_map = true;
             break;
         case INPUT:
             job->input = optarg;
             break;
         default:
-            set_native_option(&job->namer.resolver.native, key);
+            set_native_option(&job->names.resolver.native, key);
         }
     }
     if (optind < argc && job->input)
@@ -115,25 +115,25 @@ static void parse_options(struct job *job, int argc, char **argv)
 }
 
 /* An argument is known to be a symbol, so it may be in perf's form.  */
-static void name_arguments(struct namer *namer, char **symbols, struct writer *out)
+static void name_arguments(struct name_cache *names, char **symbols, struct writer *out)
 {
     for (; *symbols; symbols++) {
         struct span text = span_of(*symbols);
         struct span name =
-            namer_spell(namer, (struct symbol){text, NO_TEXT, FORM_PERF}, STYLE_TEXT);
+            name_cache_spell(names, (struct symbol){text, NO_TEXT, FORM_PERF}, STYLE_TEXT);
         buf_add(&out->buf, name);
         if (!name.len)
-            filter_text(namer, text, out);
+            filter_text(names, text, out);
         buf_add_char(&out->buf, '\n');
     }
 }
 
 /* COUNTED, if not NULL, reads the lines too.  */
-static bool filter_stream(struct namer *namer, struct reader *input, struct report *counted,
+static bool filter_stream(struct name_cache *names, struct reader *input, struct report *counted,
                           struct writer *out)
 {
     struct filter filter;
-    filter_init(&filter, namer, out);
+    filter_init(&filter, names, out);
     struct span piece;
     enum read_result result;
     while ((result = reader_next(input, &piece)) == READ_LINES || result == READ_OVERLONG) {
@@ -147,57 +147,57 @@ static bool filter_stream(struct namer *namer, struct reader *input, struct repo
     return result == READ_END;
 }
 
-static bool filter(struct job *job, char **symbols, struct reader *input, struct writer *out)
+static bool filter(struct filter_job *job, char **symbols, struct reader *input, struct writer *out)
 {
-    struct namer *namer = &job->namer;
+    struct name_cache *names = &job->names;
     bool stats = job->conversion.stats, done = true;
     struct profile seen = {0};
     struct report report;
-    report_init(&report, input->name, &namer->resolver);
+    report_init(&report, input->name, &names->resolver);
     report.samples.without_spots = true;
-    namer->observer = stats ? stats_observe : NULL;
-    namer->observer_context = &seen;
+    names->observer = stats ? stats_observe : NULL;
+    names->observer_context = &seen;
     if (*symbols)
-        name_arguments(namer, symbols, out);
+        name_arguments(names, symbols, out);
     else
-        done = filter_stream(namer, input, stats ? &report : NULL, out);
+        done = filter_stream(names, input, stats ? &report : NULL, out);
     writer_flush(out);
     if (stats) {
         bool has_samples = report_finish(&report) && report_count_tables(&report);
         profile_settle(&seen);
-        stats_report(has_samples ? &report.samples : &seen, &namer->resolver);
+        stats_report(has_samples ? &report.samples : &seen, &names->resolver);
     }
-    namer->observer_context = NULL;
+    names->observer_context = NULL;
     report_free(&report);
     profile_free(&seen);
     return done;
 }
 
-static bool run(struct job *job, char **symbols)
+static bool run(struct filter_job *job, char **symbols)
 {
     struct reader input;
     struct writer out;
-    if (!map_options_load(&job->maps, &job->namer.resolver.maps) ||
+    if (!map_options_load(&job->maps, &job->names.resolver.maps) ||
         !reader_open(&input, job->input))
         return false;
     writer_open(&out, NULL);
-    bool done = converts(&job->conversion) ? convert(&job->conversion, &job->namer, &input, &out)
+    bool done = converts(&job->conversion) ? convert(&job->conversion, &job->names, &input, &out)
                                            : filter(job, symbols, &input, &out);
     writer_close(&out);
     reader_close(&input);
     if (done && !*symbols)
-        resolver_advise(&job->namer.resolver);
-    return done && !job->namer.resolver.maps.failed;
+        resolver_advise(&job->names.resolver);
+    return done && !job->names.resolver.maps.failed;
 }
 
 int main(int argc, char **argv)
 {
-    struct job job = {0};
+    struct filter_job job = {0};
     char **given = argv;
     expandargv(&argc, &argv);
     parse_options(&job, argc, argv);
     bool done = run(&job, argv + optind);
-    namer_free(&job.namer);
+    name_cache_free(&job.names);
     if (argv != given)
         freeargv(argv);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,7 +1,5 @@
 #include "cli/options.h"
-#include "image/map_writer.h"
-#include "image/mlton/mlton.h"
-#include "image/ocaml/ocaml.h"
+#include "image/make_map.h"
 
 #include <getopt.h>
 #include <libiberty.h>
@@ -22,7 +20,7 @@ static const struct command command = {
     "mlmap", "[OPTION]... PROGRAM",
     "Print the map from an OCaml or MLton program's symbols to source names and places.", options};
 
-struct job {
+struct map_job {
     const char *program, *output, *dump, *image, *debug_dir;
     bool only_build_id;
 };
@@ -34,9 +32,9 @@ static bool is_same_file(const char *path, const char *other)
            a.st_ino == b.st_ino;
 }
 
-static struct job parse_options(int argc, char **argv)
+static struct map_job parse_options(int argc, char **argv)
 {
-    struct job job = {.debug_dir = "/usr/lib/debug"};
+    struct map_job job = {.debug_dir = "/usr/lib/debug"};
     for (int key; (key = options_next(&command, argc, argv)) != OPTIONS_END;) {
         if (key == 'o')
             job.output = optarg;
@@ -61,24 +59,7 @@ static struct job parse_options(int argc, char **argv)
     return job;
 }
 
-static bool write_names(const struct job *job, struct binary *binary, struct map_writer *writer)
-{
-    if (mlton_recognise(binary))
-        return mlton_write_map(binary, job->dump, writer);
-    if (job->dump && !binary->is_stripped)
-        return diag_fail(job->program, 0, "not compiled by MLton, so --rssa is not for it");
-    if (ocaml_recognise(binary))
-        return ocaml_write_map(binary, writer);
-    if (binary->is_stripped)
-        return binary_fail_stripped(binary);
-    diag_note_at(job->program, 0, "no code from ocamlopt or MLton; the map only gives addresses");
-    map_writer_begin(writer, NULL);
-    ARRAY_EACH (symbol, binary->symbols)
-        map_writer_plain(writer, symbol);
-    return true;
-}
-
-static bool write_output(const struct job *job, struct binary *binary, struct writer *out)
+static bool write_output(const struct map_job *job, struct binary *binary, struct writer *out)
 {
     if (job->only_build_id) {
         buf_add(&out->buf, buf_span(&binary->build_id));
@@ -92,7 +73,8 @@ static bool write_output(const struct job *job, struct binary *binary, struct wr
         .binary = binary,
         .image = span_basename(span_of(job->image ? job->image : path)),
     };
-    bool written = binary_read_symbols(binary, job->debug_dir) && write_names(job, binary, &writer);
+    bool written =
+        binary_read_symbols(binary, job->debug_dir) && make_map(binary, job->dump, &writer);
     map_writer_free(&writer);
     free(path);
     return written;
@@ -101,7 +83,7 @@ static bool write_output(const struct job *job, struct binary *binary, struct wr
 int main(int argc, char **argv)
 {
     diag_set_program(command.name);
-    struct job job = parse_options(argc, argv);
+    struct map_job job = parse_options(argc, argv);
     struct binary binary;
     /* After a failure it stays open, so that the old file is kept.  */
     static struct writer out;

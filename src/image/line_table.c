@@ -13,7 +13,7 @@ struct unit {
     uint32_t directory;
 };
 
-struct table_reader {
+struct line_table_reader {
     struct line_table *table;
     ARRAY(struct unit) units;
     struct intern unit_files;
@@ -43,7 +43,7 @@ static uint32_t add_source(struct line_table *table, uint32_t directory, struct 
     return id;
 }
 
-static void add_unit(struct table_reader *reader, Dwarf_Die *die)
+static void add_unit(struct line_table_reader *reader, Dwarf_Die *die)
 {
     /* It is the assembler that describes ocamlopt's code.  */
     int language = dwarf_srclang(die);
@@ -64,7 +64,8 @@ static void add_unit(struct table_reader *reader, Dwarf_Die *die)
 }
 
 /* The file of an inlined function is relative to where its own unit was compiled.  */
-static uint32_t source_of(struct table_reader *reader, const struct unit *unit, const char *path)
+static uint32_t source_of(struct line_table_reader *reader, const struct unit *unit,
+                          const char *path)
 {
     struct line_table *table = reader->table;
     struct span file =
@@ -76,7 +77,7 @@ static uint32_t source_of(struct table_reader *reader, const struct unit *unit, 
     return add_source(table, home == NO_ID ? unit->directory : home, file);
 }
 
-static bool read_rows(struct table_reader *reader, struct unit *unit)
+static bool read_rows(struct line_table_reader *reader, struct unit *unit)
 {
     struct line_table *table = reader->table;
     Dwarf_Lines *lines;
@@ -114,7 +115,7 @@ static int compare_rows(const void *left, const void *right)
 
 static bool read_units(struct line_table *table, Dwarf *dwarf)
 {
-    struct table_reader reader = {.table = table};
+    struct line_table_reader reader = {.table = table};
     Dwarf_Die die;
     int status;
     for (Dwarf_CU *unit = NULL;

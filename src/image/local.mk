@@ -4,6 +4,8 @@ libimage_a_SOURCES = \
 	src/image/binary.h \
 	src/image/line_table.c \
 	src/image/line_table.h \
+	src/image/make_map.c \
+	src/image/make_map.h \
 	src/image/map_writer.c \
 	src/image/map_writer.h \
 	src/image/ocaml/entries.c \

@@ -1,8 +1,8 @@
 #include "map/map.h"
 
 #include "base/hash.h"
-#include "demangle/buffered.h"
-#include "demangle/ocaml.h"
+#include "languages/ocaml/buffered.h"
+#include "languages/ocaml/ocaml.h"
 
 #include <libiberty.h>
 

@@ -2,9 +2,9 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-#include "demangle/buffered.h"
-#include "demangle/mlton.h"
-#include "demangle/ocaml.h"
+#include "languages/mlton.h"
+#include "languages/ocaml/buffered.h"
+#include "languages/ocaml/ocaml.h"
 #include "names/image_name.h"
 
 enum { MANY_LABELS = 3 };

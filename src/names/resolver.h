@@ -2,7 +2,7 @@
 #ifndef MLFILT_NAMES_RESOLVER_H
 #define MLFILT_NAMES_RESOLVER_H
 
-#include "demangle/native.h"
+#include "languages/native.h"
 #include "names/map_set.h"
 
 /* How sure the report is that the text is a symbol, and what may have been done to it.  */

@@ -1,6 +1,6 @@
 #include "names/spelling.h"
 
-#include "demangle/path.h"
+#include "languages/path.h"
 
 static bool needs_no_stand_in(int c)
 {

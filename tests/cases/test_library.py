@@ -81,7 +81,7 @@ class Linking(unittest.TestCase):
         self.assertEqual([symbol for symbol in called if not pure.fullmatch(symbol)], [])
 
     def test_has_no_variables(self):
-        objects = sorted(BUILD.glob("src/demangle/.libs/*.o"))
+        objects = sorted(BUILD.glob("src/languages/ocaml/.libs/*.o"))
         self.assertTrue(objects)
         sections = run("size", "-A", *objects).stdout.decode()
         self.assertEqual(

@@ -1,6 +1,6 @@
 /* Holds the vectorised search equal to the portable one, on seeded text.  Prints how many
    searches found a cue, or "portable" on a processor that has no other.  */
-#include "report/filter/cues.h"
+#include "filter/cues.h"
 
 #include <stdio.h>
 #include <stdlib.h>

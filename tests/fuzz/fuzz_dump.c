@@ -1,9 +1,9 @@
 /* Reads a dump.  If it is accepted, makes up a program with its labels, writes that program's
    map, and requires the map's reader to accept the result.  */
-#include "demangle/mlton.h"
 #include "image/mlton/entries.h"
 #include "image/mlton/layout.h"
 #include "image/mlton/match.h"
+#include "languages/mlton.h"
 #include "map/map.h"
 
 #include <sys/mman.h>

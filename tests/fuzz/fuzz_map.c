@@ -1,16 +1,16 @@
 /* A map, and then each of its words as a symbol and as an address to look up in it.  */
-#include "names/namer.h"
+#include "names/name_cache.h"
 
 #include <assert.h>
 
-static void look_up(struct namer *namer, const struct map *map, struct span word)
+static void look_up(struct name_cache *names, const struct map *map, struct span word)
 {
     struct symbol symbol = {word, map->image, FORM_PERF};
-    assert(!span_find(namer_spell(namer, symbol, STYLE_TEXT), '\n'));
-    assert(!span_find(namer_spell(namer, symbol, STYLE_FRAME), ';'));
+    assert(!span_find(name_cache_spell(names, symbol, STYLE_TEXT), '\n'));
+    assert(!span_find(name_cache_spell(names, symbol, STYLE_FRAME), ';'));
     uint64_t address, offset;
     if (span_take(&word, "at=") && span_to_number(word, 16, &address))
-        resolve_address(&namer->resolver, map->image, address + 1, ADDRESS_OF_EITHER_KIND, &word,
+        resolve_address(&names->resolver, map->image, address + 1, ADDRESS_OF_EITHER_KIND, &word,
                         &offset);
 }
 
@@ -27,11 +27,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct map *map = map_parse("fuzz.map", copy);
     if (!map)
         return 0;
-    struct namer namer = {.resolver.maps.no_auto_map = true};
-    ARRAY_PUSH(namer.resolver.maps.maps)->map = map;
+    struct name_cache names = {.resolver.maps.no_auto_map = true};
+    ARRAY_PUSH(names.resolver.maps.maps)->map = map;
     map_perf_forms(map);
     for (; text.len; text = span_from(text, 1))
-        look_up(&namer, map, span_take_while(&text, is_in_word));
-    namer_free(&namer);
+        look_up(&names, map, span_take_while(&text, is_in_word));
+    name_cache_free(&names);
     return 0;
 }

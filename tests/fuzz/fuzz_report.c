@@ -1,6 +1,6 @@
 /* A report, through the filter and through one kind of merging or conversion.  */
-#include "report/filter/filter.h"
-#include "report/merge/convert.h"
+#include "cli/convert.h"
+#include "filter/filter.h"
 
 #include <assert.h>
 #include <sys/mman.h>
@@ -13,12 +13,12 @@ static const char labels[] = "#!image prog\n"
                              "L_2\tTree.insert\tprog.sml:5\tdefined=4\tat=1010\tsize=8\n"
                              "L_11\t\u00e9t\u00e9; 2\n";
 
-static void start_namer(struct namer *namer)
+static void start_names(struct name_cache *names)
 {
     struct buf text = {0};
     buf_add_string(&text, labels);
-    *namer = (struct namer){.resolver.maps.no_auto_map = true};
-    ARRAY_PUSH(namer->resolver.maps.maps)->map = map_parse("labels", text);
+    *names = (struct name_cache){.resolver.maps.no_auto_map = true};
+    ARRAY_PUSH(names->resolver.maps.maps)->map = map_parse("labels", text);
 }
 
 static struct writer memory_writer(void)
@@ -28,11 +28,11 @@ static struct writer memory_writer(void)
 
 static void run_filter(struct span text, bool line_by_line, struct buf *result)
 {
-    struct namer namer;
+    struct name_cache names;
     struct filter filter;
     struct writer out = memory_writer();
-    start_namer(&namer);
-    filter_init(&filter, &namer, &out);
+    start_names(&names);
+    filter_init(&filter, &names, &out);
     for (size_t length; text.len; text = span_from(text, length)) {
         struct span rest = text;
         length = line_by_line ? span_take_line(&rest).len : text.len;
@@ -43,7 +43,7 @@ static void run_filter(struct span text, bool line_by_line, struct buf *result)
     lseek(out.fd, 0, SEEK_SET);
     read_whole(out.fd, SIZE_MAX, result);
     writer_close(&out);
-    namer_free(&namer);
+    name_cache_free(&names);
 }
 
 static size_t count_bytes(struct span text, int byte)
@@ -80,15 +80,15 @@ static void run_conversion(struct span text)
         {.format = FORMAT_CSV},
     };
     size_t choices = text.len % 5 ? 4 : COUNT_OF(conversions);
-    struct namer namer;
+    struct name_cache names;
     struct reader input = {.fd = -1, .name = "input", .ended = true};
     struct writer out = memory_writer();
-    start_namer(&namer);
+    start_names(&names);
     buf_add(&input.buf, text);
-    convert(&conversions[text.len % choices], &namer, &input, &out);
+    convert(&conversions[text.len % choices], &names, &input, &out);
     writer_close(&out);
     reader_close(&input);
-    namer_free(&namer);
+    name_cache_free(&names);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

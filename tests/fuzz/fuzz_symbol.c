@@ -1,8 +1,8 @@
 /* One symbol, through libmlfilt and through every demangler and spelling of the programs.  */
 #include "base/text.h"
-#include "demangle/mlfilt.h"
-#include "demangle/ocaml.h"
-#include "names/namer.h"
+#include "languages/ocaml/mlfilt.h"
+#include "languages/ocaml/ocaml.h"
+#include "names/name_cache.h"
 
 #include <assert.h>
 
@@ -30,13 +30,14 @@ static void check_library(struct span symbol, unsigned flags)
 
 static void check_programs(struct span text, const char *style)
 {
-    struct namer namer = {.spelling.keep_original = text.len % 2};
-    namer.resolver.native.types = text.len % 3 == 0;
-    native_set_style(&namer.resolver.native, style);
-    struct span frame = namer_spell(&namer, (struct symbol){text, NO_TEXT, FORM_PERF}, STYLE_FRAME);
+    struct name_cache names = {.spelling.keep_original = text.len % 2};
+    names.resolver.native.types = text.len % 3 == 0;
+    native_set_style(&names.resolver.native, style);
+    struct span frame =
+        name_cache_spell(&names, (struct symbol){text, NO_TEXT, FORM_PERF}, STYLE_FRAME);
     assert(!span_find(frame, ';'));
-    namer_spell(&namer, (struct symbol){text, NO_TEXT, FORM_WORD}, STYLE_TEXT);
-    namer_free(&namer);
+    name_cache_spell(&names, (struct symbol){text, NO_TEXT, FORM_WORD}, STYLE_TEXT);
+    name_cache_free(&names);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

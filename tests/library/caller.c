@@ -1,7 +1,7 @@
 /* A user of libmlfilt.so.  `caller FLAGS SYMBOL...` prints each name, after holding the function
    to its contract at every capacity and in several threads at once.  */
 #undef NDEBUG
-#include "demangle/mlfilt.h"
+#include "languages/ocaml/mlfilt.h"
 
 #include <assert.h>
 #include <pthread.h>

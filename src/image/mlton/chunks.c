@@ -12,8 +12,8 @@
 
 #include "base/diag.h"
 #include "base/reader.h"
-#include "demangle/mlton.h"
 #include "image/mlton/pointers.h"
+#include "languages/mlton.h"
 
 #include <unistd.h>
 

@@ -1,11 +1,11 @@
 #include "image/mlton/describe.h"
 
-#include "demangle/mlton.h"
+#include "languages/mlton.h"
 
 #include <libiberty.h>
 #include <unistd.h>
 
-static const struct source *source_of(const struct dump *dump, uint32_t frame)
+static const struct dump_source *source_of(const struct dump *dump, uint32_t frame)
 {
     return &dump->sources.all.items[dump->frames.items[frame].source];
 }
@@ -20,13 +20,13 @@ static uint32_t caller_number(struct describer *describer, uint32_t id)
     if (describer->caller_of_frame.items[id])
         return describer->caller_of_frame.items[id];
 
-    const struct frame *frame = &describer->dump->frames.items[id];
+    const struct dump_frame *frame = &describer->dump->frames.items[id];
     uint32_t outer = caller_number(describer, frame->caller);
     uint32_t known = intern_count(&describer->callers);
     uint32_t index = intern_add(&describer->callers, outer,
                                 (struct span){(const char *)&frame->source, sizeof frame->source});
     if (index == known) {
-        const struct source *source = source_of(describer->dump, id);
+        const struct dump_source *source = source_of(describer->dump, id);
         map_writer_caller(describer->writer, source->name, source->place, outer);
     }
     return describer->caller_of_frame.items[id] = index + 1;
@@ -48,7 +48,7 @@ static struct span directory_of(struct describer *describer, struct span file)
 
 static uint32_t source_number(struct describer *describer, uint32_t frame)
 {
-    const struct source *source = source_of(describer->dump, frame);
+    const struct dump_source *source = source_of(describer->dump, frame);
     if (source->is_basis || !source->place.file.len)
         return 0;
     uint32_t id = describer->dump->frames.items[frame].source;
@@ -63,7 +63,7 @@ static uint32_t source_number(struct describer *describer, uint32_t frame)
 static struct map_entry describe_frame(struct describer *describer, uint32_t frame)
 {
     const struct dump *dump = describer->dump;
-    const struct source *source = source_of(dump, frame);
+    const struct dump_source *source = source_of(dump, frame);
     struct map_entry entry = {.place = source->place, .source = source_number(describer, frame)};
     if (source->is_branch && dump->frames.items[frame].caller != NO_ID) {
         frame = dump->frames.items[frame].caller;

@@ -10,9 +10,9 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-#include "demangle/mlton.h"
 #include "image/mlton/flow.h"
 #include "image/mlton/transfer.h"
+#include "languages/mlton.h"
 
 enum { BLOCK_INDENT = 2, STATEMENT_INDENT = 4, LINES_PER_MEMORY_CHECK = 256 };
 

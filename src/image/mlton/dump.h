@@ -8,7 +8,7 @@
 
 /* One place where a source function, or a branch of one, is entered.  Frames, like everything
    here, refer to each other by number, with NO_ID for none.  */
-struct frame {
+struct dump_frame {
     uint32_t source; /* NO_ID for a compiled function that enters nothing */
     uint32_t below;  /* the frame that a Leave uncovers */
     uint32_t caller; /* the function that it was inlined into, or that the branch is in */
@@ -33,7 +33,7 @@ struct dump {
     struct sources sources;
     struct intern labels;
     ARRAY(struct block) blocks; /* beside LABELS */
-    ARRAY(struct frame) frames;
+    ARRAY(struct dump_frame) frames;
     ARRAY(struct dump_function) functions;
     struct arena function_labels;
 };

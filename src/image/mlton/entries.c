@@ -1,11 +1,11 @@
 #include "image/mlton/entries.h"
 
-#include "demangle/mlton.h"
+#include "languages/mlton.h"
 
 enum { MOST_NAMES_OF_A_CHUNK = 24 };
 
 /* The labels at one address.  */
-struct group {
+struct label_group {
     const struct code_label *first, *end;
 };
 
@@ -33,7 +33,7 @@ static void write_symbol(const struct lister *lister, struct map_entry entry,
 }
 
 /* Of several blocks at one address, all but one made no code.  */
-static const struct block *heaviest_block(const struct dump *dump, struct group group)
+static const struct block *heaviest_block(const struct dump *dump, struct label_group group)
 {
     const struct block *best = NULL;
     for (const struct code_label *label = group.first; label < group.end; label++) {
@@ -46,7 +46,7 @@ static const struct block *heaviest_block(const struct dump *dump, struct group 
 }
 
 /* A label that was made after the dump goes with the one before it.  */
-static void write_aliases(struct lister *lister, struct group group)
+static void write_aliases(struct lister *lister, struct label_group group)
 {
     const struct code_function *function = &lister->code->functions.items[group.first->function];
     const struct block *block = heaviest_block(lister->describer->dump, group);
@@ -86,7 +86,7 @@ static struct span join_names(struct lister *lister)
     return buf_span(&lister->name);
 }
 
-static void write_chunk(struct lister *lister, struct group group)
+static void write_chunk(struct lister *lister, struct label_group group)
 {
     lister->shares.count = 0;
     for (const struct code_label *label = group.first; label < group.end; label++) {
@@ -105,14 +105,14 @@ static void write_chunk(struct lister *lister, struct group group)
                  chunk);
 }
 
-static struct group take_group(const struct code *code, size_t *next)
+static struct label_group take_group(const struct code *code, size_t *next)
 {
     const struct code_label *labels = code->labels.items, *first = &labels[*next];
     while (*next < code->labels.count &&
            (code->is_native ? labels[*next].symbol->address == first->symbol->address
                             : labels[*next].symbol == first->symbol))
         ++*next;
-    return (struct group){first, labels + *next};
+    return (struct label_group){first, labels + *next};
 }
 
 /* They go first, so that a label can give way to a C function of the same name.  */

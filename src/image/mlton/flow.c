@@ -37,13 +37,13 @@ void flow_add_successor(struct flow *flow, uint32_t label)
 static uint32_t enter(const struct walk *walk, uint32_t top, uint32_t source)
 {
     struct dump *dump = walk->dump;
-    const struct source *sources = dump->sources.all.items;
-    struct frame *below = &dump->frames.items[top];
+    const struct dump_source *sources = dump->sources.all.items;
+    struct dump_frame *below = &dump->frames.items[top];
     if (below->source == NO_ID)
         below->source = source;
 
     uint32_t id = (uint32_t)dump->frames.count;
-    struct frame frame = {
+    struct dump_frame frame = {
         .source = source,
         .below = top,
         .caller = sources[below->source].is_branch ? below->caller : top,
@@ -120,7 +120,7 @@ static void reach(struct flow *flow, uint32_t label, uint32_t top)
 bool flow_walk(struct flow *flow, struct dump *dump)
 {
     struct walk walk = {flow, dump, (uint32_t)dump->frames.count};
-    *ARRAY_PUSH(dump->frames) = (struct frame){
+    *ARRAY_PUSH(dump->frames) = (struct dump_frame){
         .source = NO_ID, .below = walk.base, .caller = NO_ID, .owner = walk.base, .depth = 1};
     ARRAY_LAST(dump->functions).frame = walk.base;
 

@@ -1,8 +1,8 @@
 #include "image/mlton/layout.h"
 
-#include "demangle/mlton.h"
+#include "languages/mlton.h"
 
-struct stretch {
+struct code_range {
     const struct binary_symbol *first, *end;
     uint32_t last_block_order;
 };
@@ -28,7 +28,7 @@ const struct binary_symbol *layout_find_gate(const struct binary *binary)
 /* In a position-independent program, GNU ld makes an entry that another object file calls as
    local as any block.  But it lists such symbols after the runtime's static functions, and the
    blocks before them.  */
-static uint32_t find_last_block_order(const struct binary *binary, const struct stretch *stretch)
+static uint32_t find_last_block_order(const struct binary *binary, const struct code_range *stretch)
 {
     uint32_t last_seen = 0, bound = UINT32_MAX;
     for (const struct binary_symbol *symbol = stretch->first; symbol < stretch->end; symbol++)
@@ -40,10 +40,10 @@ static uint32_t find_last_block_order(const struct binary *binary, const struct 
     return last_seen ? bound : UINT32_MAX;
 }
 
-static struct stretch find_stretch(const struct binary *binary, const struct binary_symbol *gate)
+static struct code_range find_stretch(const struct binary *binary, const struct binary_symbol *gate)
 {
     const struct binary_symbol *all = binary->symbols.items;
-    struct stretch stretch = {gate, gate + 1, 0};
+    struct code_range stretch = {gate, gate + 1, 0};
     while (stretch.first > all && is_bare(stretch.first - 1))
         stretch.first--;
     while (stretch.end < all + binary->symbols.count && is_bare(stretch.end))
@@ -52,7 +52,7 @@ static struct stretch find_stretch(const struct binary *binary, const struct bin
     return stretch;
 }
 
-static bool is_entry(const struct stretch *stretch, const struct binary_symbol *symbol)
+static bool is_entry(const struct code_range *stretch, const struct binary_symbol *symbol)
 {
     return is_label(symbol) && (symbol->binding != BINDING_LOCAL || symbol->is_hidden ||
                                 symbol->order > stretch->last_block_order);
@@ -61,7 +61,7 @@ static bool is_entry(const struct stretch *stretch, const struct binary_symbol *
 void layout_read(struct code *code, const struct binary *binary, const struct binary_symbol *gate)
 {
     code->is_native = true;
-    struct stretch stretch = find_stretch(binary, gate);
+    struct code_range stretch = find_stretch(binary, gate);
     for (const struct binary_symbol *symbol = stretch.first; symbol < stretch.end;) {
         /* An entry shares its address with its first block, which may be listed before it.  */
         const struct binary_symbol *next = symbol;

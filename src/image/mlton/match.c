@@ -2,8 +2,8 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-#include "demangle/mlton.h"
 #include "image/mlton/pointers.h"
+#include "languages/mlton.h"
 
 #include <libiberty.h>
 

@@ -37,10 +37,10 @@ static struct span without_functor_marks(struct arena *names, struct span path)
     return name;
 }
 
-static struct source parse_source(struct arena *names, struct span text)
+static struct dump_source parse_source(struct arena *names, struct span text)
 {
     struct span words = text, first = span_take_word(&words);
-    struct source source = {.name = first, .is_branch = names_branch(first)};
+    struct dump_source source = {.name = first, .is_branch = names_branch(first)};
     if (span_to_u32(span_drop_while(&text, is_digit), &source.place.line) &&
         span_drop(&text, ": ")) {
         source.name = take_name(&text, source.is_branch);
@@ -56,7 +56,7 @@ uint32_t sources_add(struct sources *sources, struct span text)
     uint32_t id = intern_add(&sources->texts, 0, text);
     if (id < sources->all.count)
         return id;
-    struct source source = parse_source(&sources->names, intern_text(&sources->texts, id));
+    struct dump_source source = parse_source(&sources->names, intern_text(&sources->texts, id));
     *ARRAY_PUSH(sources->all) = source;
     return entry_can_hold_name(source.name) ? id : NO_ID;
 }

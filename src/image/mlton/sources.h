@@ -5,7 +5,7 @@
 #include "base/intern.h"
 #include "map/entry.h"
 
-struct source {
+struct dump_source {
     struct span name;   /* without the "_res_" of functors */
     struct place place; /* "<main>" has none */
     bool is_basis;      /* it comes with the compiler */
@@ -14,7 +14,7 @@ struct source {
 
 struct sources {
     struct intern texts; /* as in the dump: "NAME FILE: LINE" */
-    ARRAY(struct source) all;
+    ARRAY(struct dump_source) all;
     struct arena names;
 };
 

@@ -1,6 +1,6 @@
 #include "image/mlton/transfer.h"
 
-#include "demangle/mlton.h"
+#include "languages/mlton.h"
 
 static bool is_separator(int c)
 {

@@ -1,7 +1,7 @@
 #include "image/ocaml/entries.h"
 
-#include "demangle/buffered.h"
 #include "image/ocaml/scope.h"
+#include "languages/ocaml/buffered.h"
 
 #include <libiberty.h>
 
@@ -50,7 +50,7 @@ static void census_free(struct census *census)
     ARRAY_FREE(census->counts);
 }
 
-static void print_scope(struct entry_writer *writer, const struct function *function)
+static void print_scope(struct entry_writer *writer, const struct ocaml_function *function)
 {
     struct span parts = function->scope, first = scope_take_part(&parts);
     if (function->unit != writer->last_unit || !span_equal(first, writer->last_part)) {
@@ -63,7 +63,7 @@ static void print_scope(struct entry_writer *writer, const struct function *func
     scope_print_parts(parts, &writer->text);
 }
 
-static void print_plain_name(struct entry_writer *writer, const struct function *function)
+static void print_plain_name(struct entry_writer *writer, const struct ocaml_function *function)
 {
     struct ocaml_symbol parsed = function_parse(writer->program, function);
     writer->text.len = 0;
@@ -75,7 +75,7 @@ static void print_plain_name(struct entry_writer *writer, const struct function 
     sink_commit(&writer->text, &name);
 }
 
-static void make_label(struct entry_writer *writer, const struct function *function,
+static void make_label(struct entry_writer *writer, const struct ocaml_function *function,
                        struct label *label)
 {
     if (function->scope.len)
@@ -95,7 +95,7 @@ static bool shares_line(const struct entry_writer *writer, const struct label *l
 
 static void make_labels(struct entry_writer *writer)
 {
-    const struct function *functions = writer->program->functions.items;
+    const struct ocaml_function *functions = writer->program->functions.items;
     size_t count = writer->program->functions.count;
     for (size_t i = 0; i < count; i++)
         if (!functions[i].twin)
@@ -110,7 +110,7 @@ static void make_labels(struct entry_writer *writer)
 
 /* What tells FUNCTION from others of its name and line.  Under flambda, those that share the
    column too are copies of one definition.  */
-static struct span stamp_of(struct entry_writer *writer, const struct function *function,
+static struct span stamp_of(struct entry_writer *writer, const struct ocaml_function *function,
                             const struct label *label)
 {
     if (!function->source.file.len)
@@ -139,7 +139,8 @@ static uint32_t source_number(struct entry_writer *writer, uint32_t source)
     return writer->source_numbers[source];
 }
 
-static uint32_t own_source_number(struct entry_writer *writer, const struct function *function)
+static uint32_t own_source_number(struct entry_writer *writer,
+                                  const struct ocaml_function *function)
 {
     const struct table_source *sources = writer->program->lines.sources.items;
     struct table_source own = function->source;
@@ -149,7 +150,7 @@ static uint32_t own_source_number(struct entry_writer *writer, const struct func
 }
 
 /* The instruction at an address comes from the last of its rows.  */
-static struct span rows_of(struct entry_writer *writer, const struct function *function,
+static struct span rows_of(struct entry_writer *writer, const struct ocaml_function *function,
                            uint32_t own_source)
 {
     const struct table_row *written = NULL;
@@ -168,9 +169,9 @@ static struct span rows_of(struct entry_writer *writer, const struct function *f
     return buf_span(&writer->rows);
 }
 
-static struct map_entry entry_of(struct entry_writer *writer, const struct function *function)
+static struct map_entry entry_of(struct entry_writer *writer, const struct ocaml_function *function)
 {
-    const struct function *definition = function;
+    const struct ocaml_function *definition = function;
     while (definition->twin)
         definition = definition->twin;
     const struct label *label = &writer->labels[definition - writer->program->functions.items];
@@ -208,7 +209,7 @@ static bool can_be_named(const struct entry_writer *writer, const struct binary_
 }
 
 /* The symbols from FIRST to END share the address of FUNCTION.  */
-static void write_function(struct entry_writer *writer, const struct function *function,
+static void write_function(struct entry_writer *writer, const struct ocaml_function *function,
                            const struct binary_symbol *first, const struct binary_symbol *end)
 {
     struct map_entry entry = entry_of(writer, function);
@@ -241,8 +242,8 @@ static void write_others(struct entry_writer *writer, const struct binary_symbol
 
 static void write_by_address(struct entry_writer *writer, const struct binary *binary)
 {
-    const struct function *function = writer->program->functions.items;
-    const struct function *last_function = &ARRAY_LAST(writer->program->functions);
+    const struct ocaml_function *function = writer->program->functions.items;
+    const struct ocaml_function *last_function = &ARRAY_LAST(writer->program->functions);
     const struct binary_symbol *last = &ARRAY_LAST(binary->symbols);
     for (const struct binary_symbol *first = binary->symbols.items, *end; first <= last;
          first = end) {

@@ -18,20 +18,20 @@ enum { ITEM_SIZE = 8, ITEM_HAS_NEXT = 1, ITEM_RECORD_MASK = 0x3fffffc };
 /* Where the scope is in a record.  A wide one has the columns that its item had no room for.  */
 enum { NARROW_SCOPE = 4, WIDE_SCOPE = 12 };
 
-struct table_reader {
+struct frametable_reader {
     struct span bytes;
     enum frame_layout layout;
     enum frametable_result result;
 };
 
-static void give_up(struct table_reader *reader, enum frametable_result result)
+static void give_up(struct frametable_reader *reader, enum frametable_result result)
 {
     if (reader->result == FRAMETABLE_READ)
         reader->result = result;
 }
 
 /* An offset that has wrapped below zero is past the end like any other.  */
-static uint64_t number_at(struct table_reader *reader, uint64_t at, size_t size)
+static uint64_t number_at(struct frametable_reader *reader, uint64_t at, size_t size)
 {
     uint64_t value = 0;
     if (at > reader->bytes.len || size > reader->bytes.len - at)
@@ -41,18 +41,18 @@ static uint64_t number_at(struct table_reader *reader, uint64_t at, size_t size)
     return le64toh(value);
 }
 
-static uint64_t take_number(struct table_reader *reader, uint64_t *at, size_t size)
+static uint64_t take_number(struct frametable_reader *reader, uint64_t *at, size_t size)
 {
     *at += size;
     return number_at(reader, *at - size, size);
 }
 
-static uint64_t follow_offset(struct table_reader *reader, uint64_t at)
+static uint64_t follow_offset(struct frametable_reader *reader, uint64_t at)
 {
     return at + (uint64_t)(int64_t)(int32_t)number_at(reader, at, 4);
 }
 
-static struct span string_at(struct table_reader *reader, uint64_t at, size_t limit)
+static struct span string_at(struct frametable_reader *reader, uint64_t at, size_t limit)
 {
     struct span room = at < reader->bytes.len ? span_from(reader->bytes, at) : NO_TEXT;
     const char *end = span_find(span_head(room, limit), '\0');
@@ -73,7 +73,7 @@ static bool is_scope_byte(int c)
 }
 
 /* Gives the offset of the scope in the record.  */
-static unsigned read_position(struct table_reader *reader, uint64_t item, uint64_t record,
+static unsigned read_position(struct frametable_reader *reader, uint64_t item, uint64_t record,
                               struct frame_site *site)
 {
     bool is_wide = item >> 63;
@@ -96,7 +96,7 @@ static unsigned read_position(struct table_reader *reader, uint64_t item, uint64
     return WIDE_SCOPE;
 }
 
-static void read_chain(struct table_reader *reader, uint64_t at, struct frame_site site,
+static void read_chain(struct frametable_reader *reader, uint64_t at, struct frame_site site,
                        frame_sites *sites)
 {
     uint64_t item = number_at(reader, at, ITEM_SIZE);
@@ -122,7 +122,7 @@ static uint64_t align(uint64_t at, uint64_t size)
 }
 
 /* Gives where the next one starts.  */
-static uint64_t read_descriptor(struct table_reader *reader, uint64_t at, frame_sites *sites)
+static uint64_t read_descriptor(struct frametable_reader *reader, uint64_t at, frame_sites *sites)
 {
     struct frame_site site = {.return_address = take_number(reader, &at, 8)};
     uint64_t frame = take_number(reader, &at, 2), live = take_number(reader, &at, 2);
@@ -145,7 +145,7 @@ static uint64_t read_descriptor(struct table_reader *reader, uint64_t at, frame_
 enum frametable_result frametable_read(struct span bytes, enum frame_layout layout,
                                        frame_sites *sites)
 {
-    struct table_reader reader = {bytes, layout, FRAMETABLE_READ};
+    struct frametable_reader reader = {bytes, layout, FRAMETABLE_READ};
     size_t before = sites->count;
     uint64_t at = 0;
     for (uint64_t left = take_number(&reader, &at, 8); left && reader.result == FRAMETABLE_READ;

@@ -28,14 +28,14 @@ static size_t first_starting_at(struct file_functions functions, struct position
 enum { MOST_AT_ONE_START = 4 };
 
 /* Another function called IDENT that starts at START, or NULL.  */
-static struct function *function_at(struct file_functions functions, struct position start,
-                                    struct span ident, const struct function *but)
+static struct ocaml_function *function_at(struct file_functions functions, struct position start,
+                                          struct span ident, const struct ocaml_function *but)
 {
     size_t first = first_starting_at(functions, start);
-    struct function *found = NULL;
+    struct ocaml_function *found = NULL;
     for (size_t i = first;
          i < functions.count && position_compare(functions.items[i]->start, start) == 0; i++) {
-        struct function *function = functions.items[i];
+        struct ocaml_function *function = functions.items[i];
         if (i - first == MOST_AT_ONE_START)
             return NULL;
         if (function != but && function->start_is_exact &&
@@ -46,17 +46,19 @@ static struct function *function_at(struct file_functions functions, struct posi
 }
 
 /* The allocation of a closure has the start and the scope of the function that it is for.  */
-static struct function *closure_made(struct file_functions functions, const struct function *owner,
-                                     const struct frame_site *site)
+static struct ocaml_function *closure_made(struct file_functions functions,
+                                           const struct ocaml_function *owner,
+                                           const struct frame_site *site)
 {
-    struct function *child =
+    struct ocaml_function *child =
         site->allocates ? function_at(functions, site->start, scope_last_part(site->scope), owner)
                         : NULL;
     return child && is_same_source(child->source.file, site->file) ? child : NULL;
 }
 
 /* What SITE says of the path of FUNCTION, which holds it.  */
-static struct span scope_by_site(struct file_functions functions, const struct function *function,
+static struct span scope_by_site(struct file_functions functions,
+                                 const struct ocaml_function *function,
                                  const struct frame_site *site, struct span ident)
 {
     /* Nothing in a lambda's name would show that the site is of a function moved here.  */
@@ -64,7 +66,7 @@ static struct span scope_by_site(struct file_functions functions, const struct f
         (position_compare(site->start, function->start) < 0 ||
          !is_same_source(site->file, function->source.file)))
         return NO_TEXT;
-    const struct function *child = closure_made(functions, function, site);
+    const struct ocaml_function *child = closure_made(functions, function, site);
     struct span scope =
         child && !function_is_lambda(child) ? scope_parent(site->scope) : site->scope;
     /* Without exact starts, any allocation may be that of a closure.  */
@@ -77,7 +79,7 @@ static struct span scope_by_site(struct file_functions functions, const struct f
 
 /* The others are those of closures, and of local functions that became jumps.  */
 static struct span shortest_scope(const struct program *program, struct file_functions functions,
-                                  const struct function *function, struct span ident)
+                                  const struct ocaml_function *function, struct span ident)
 {
     struct span shortest = NO_TEXT;
     for (size_t i = 0; i < function->site_count; i++) {
@@ -94,7 +96,7 @@ static struct span shortest_scope(const struct program *program, struct file_fun
 }
 
 /* A functor that has a signature is a lambda which makes the members of a module.  */
-static struct span functor_scope(const struct function *function)
+static struct span functor_scope(const struct ocaml_function *function)
 {
     struct span shortest = NO_TEXT;
     for (size_t i = 0; i < function->site_count; i++) {
@@ -107,7 +109,7 @@ static struct span functor_scope(const struct function *function)
     return scope_parent(shortest).len ? shortest : NO_TEXT;
 }
 
-static bool allocates_at_start(const struct function *function)
+static bool allocates_at_start(const struct ocaml_function *function)
 {
     for (size_t i = 0; i < function->site_count && function->start_is_exact; i++)
         if (function->sites[i].allocates &&
@@ -118,7 +120,7 @@ static bool allocates_at_start(const struct function *function)
 
 /* A method is a lambda to the compiler, but one without a row at its start.  A lazy value, the
    body of a "let*" and a partial application have the scope around them.  */
-static struct span lambda_scope(struct program *program, const struct function *function,
+static struct span lambda_scope(struct program *program, const struct ocaml_function *function,
                                 struct span scope)
 {
     struct span functor = scope_modules(scope).len == scope.len ? functor_scope(function) : NO_TEXT;
@@ -141,7 +143,7 @@ static struct span lambda_scope(struct program *program, const struct function *
 }
 
 static void name_by_own_sites(struct program *program, struct file_functions functions,
-                              struct function *function)
+                              struct ocaml_function *function)
 {
     if (function_is_entry(function))
         return;
@@ -154,21 +156,21 @@ static void name_by_own_sites(struct program *program, struct file_functions fun
         function->ident = stem;
 }
 
-static void name_closures(struct file_functions functions, const struct function *owner)
+static void name_closures(struct file_functions functions, const struct ocaml_function *owner)
 {
     for (size_t i = 0; i < owner->site_count; i++) {
-        struct function *child = closure_made(functions, owner, &owner->sites[i]);
+        struct ocaml_function *child = closure_made(functions, owner, &owner->sites[i]);
         if (child && !child->scope.len)
             child->scope = owner->sites[i].scope;
     }
 }
 
-static void join_twin(struct file_functions functions, struct function *function)
+static void join_twin(struct file_functions functions, struct ocaml_function *function)
 {
     struct span stem = without_twin_suffix(function->decoded_ident);
-    struct function *twin = stem.len && function->start_is_exact
-                                ? function_at(functions, function->start, stem, function)
-                                : NULL;
+    struct ocaml_function *twin = stem.len && function->start_is_exact
+                                      ? function_at(functions, function->start, stem, function)
+                                      : NULL;
     if (!twin || without_twin_suffix(stem).len)
         return;
     function->ident = stem;
@@ -178,12 +180,12 @@ static void join_twin(struct file_functions functions, struct function *function
 }
 
 /* flambda copies functions into the unit that uses them, and gives them its name.  */
-static bool is_copy(const struct program *program, const struct function *function)
+static bool is_copy(const struct program *program, const struct ocaml_function *function)
 {
     return program->is_flambda && !is_units_file(program, function, function->source.file);
 }
 
-static struct span definition_key(struct program *program, const struct function *function)
+static struct span definition_key(struct program *program, const struct ocaml_function *function)
 {
     struct buf *key = &program->scratch;
     buf_set(key, function->ident);
@@ -196,7 +198,7 @@ static struct span definition_key(struct program *program, const struct function
 static void join_copies(struct program *program)
 {
     struct intern keys = {0};
-    ARRAY(const struct function *) originals = {0};
+    ARRAY(const struct ocaml_function *) originals = {0};
     ARRAY_EACH (function, program->functions)
         if (function->start_is_exact && !function->twin && !is_copy(program, function) &&
             intern_add(&keys, 0, definition_key(program, function)) == originals.count)
@@ -227,8 +229,8 @@ static void name_file(struct program *program, struct file_functions functions)
 /* A unit's functions are laid out by their first lines, and inner ones first within a line.  So
    if PARENT makes a closure for a lambda that is not just before it, a lambda that comes next
    lies in PARENT, on that line or an earlier one.  */
-static void place_first_lambda(const struct function *previous, const struct function *parent,
-                               struct function *next)
+static void place_first_lambda(const struct ocaml_function *previous,
+                               const struct ocaml_function *parent, struct ocaml_function *next)
 {
     if (next->source.file.len || next->scope.len || !function_is_lambda(next) ||
         function_is_lambda(parent) || parent->row_count || next->unit != parent->unit)
@@ -249,7 +251,7 @@ static void place_first_lambda(const struct function *previous, const struct fun
     }
 }
 
-static int compare_files(const struct function *a, const struct function *b)
+static int compare_files(const struct ocaml_function *a, const struct ocaml_function *b)
 {
     if (a->unit != b->unit)
         return COMPARE(a->unit, b->unit);
@@ -260,8 +262,8 @@ static int compare_files(const struct function *a, const struct function *b)
 
 static int compare_places(const void *left, const void *right)
 {
-    const struct function *a = *(struct function *const *)left,
-                          *b = *(struct function *const *)right;
+    const struct ocaml_function *a = *(struct ocaml_function *const *)left,
+                                *b = *(struct ocaml_function *const *)right;
     int order = compare_files(a, b);
     if (order == 0)
         order = position_compare(a->start, b->start);
@@ -270,7 +272,7 @@ static int compare_places(const void *left, const void *right)
 
 void name_functions(struct program *program)
 {
-    ARRAY(struct function *) order = {0};
+    ARRAY(struct ocaml_function *) order = {0};
     ARRAY_EACH (function, program->functions)
         *ARRAY_PUSH(order) = function;
     ARRAY_SORT(order, compare_places);
@@ -283,7 +285,7 @@ void name_functions(struct program *program)
     if (program->is_flambda)
         join_copies(program);
     for (size_t i = 2; i < program->functions.count && !program->is_flambda; i++) {
-        struct function *next = &program->functions.items[i];
+        struct ocaml_function *next = &program->functions.items[i];
         place_first_lambda(next - 2, next - 1, next);
     }
 }

@@ -7,26 +7,27 @@
 enum mark_kind { MARK_CALL, MARK_START, MARK_ALLOCATION, MARK_ROW };
 
 /* A stretch of the source that is known to lie in one function.  */
-struct mark {
+struct nesting_mark {
     struct position start, end;
     enum mark_kind kind;
-    struct function *owner;
+    struct ocaml_function *owner;
     const struct frame_site *site;
     struct span next_scope; /* for MARK_START: the nearest that is known further on */
 };
 
 struct nesting {
     struct program *program;
-    ARRAY(struct mark) marks;
-    ARRAY(const struct mark *) open; /* those that may reach the current one; innermost last */
-    const struct mark *previous;     /* the nearest that starts before it */
-    const struct mark *known;        /* the nearest of those that has a scope */
+    ARRAY(struct nesting_mark) marks;
+    ARRAY(const struct nesting_mark *)
+        open;                            /* those that may reach the current one; innermost last */
+    const struct nesting_mark *previous; /* the nearest that starts before it */
+    const struct nesting_mark *known;    /* the nearest of those that has a scope */
     struct intern modules;
     ARRAY(int64_t) margins; /* of each of those, the least of its members */
 };
 
 struct span scope_inside(struct program *program, struct span parent,
-                         const struct function *function)
+                         const struct ocaml_function *function)
 {
     /* The compiler, too, gives nested lambdas one "(fun)".  */
     bool is_lambda = function_is_lambda(function);
@@ -43,7 +44,7 @@ struct span scope_inside(struct program *program, struct span parent,
     return arena_copy(&program->texts, buf_span(text));
 }
 
-static struct span scope_of(const struct mark *mark)
+static struct span scope_of(const struct nesting_mark *mark)
 {
     return mark->site ? mark->site->scope : mark->owner->scope;
 }
@@ -57,12 +58,13 @@ static struct span scope_of_known(const struct nesting *nesting)
    site and the last row can matter, and leaving out the others saves most of the sorting.  */
 struct gathering {
     struct position next_start, reach;
-    struct mark last_site, last_row;
+    struct nesting_mark last_site, last_row;
 };
 
-static void gather(struct nesting *nesting, struct gathering *gathering, const struct mark *mark)
+static void gather(struct nesting *nesting, struct gathering *gathering,
+                   const struct nesting_mark *mark)
 {
-    struct mark *last = mark->site ? &gathering->last_site : &gathering->last_row;
+    struct nesting_mark *last = mark->site ? &gathering->last_site : &gathering->last_row;
     /* flambda may inline a function from further down.  */
     if (position_compare(mark->end, gathering->reach) > 0 &&
         (mark->site || !nesting->program->is_flambda))
@@ -74,7 +76,7 @@ static void gather(struct nesting *nesting, struct gathering *gathering, const s
 }
 
 static void gather_sites(struct nesting *nesting, struct gathering *gathering,
-                         struct function *function)
+                         struct ocaml_function *function)
 {
     for (size_t i = 0; i < function->site_count; i++) {
         const struct frame_site *site = &function->sites[i];
@@ -82,13 +84,13 @@ static void gather_sites(struct nesting *nesting, struct gathering *gathering,
         if (position_compare(site->start, function->start) >= 0 &&
             is_same_source(site->file, function->source.file))
             gather(nesting, gathering,
-                   &(struct mark){site->start, site->end, kind, function, site, NO_TEXT});
+                   &(struct nesting_mark){site->start, site->end, kind, function, site, NO_TEXT});
     }
 }
 
 /* Rows before a function's start are those of inlined code.  */
 static void gather_rows(struct nesting *nesting, struct gathering *gathering,
-                        struct function *function)
+                        struct ocaml_function *function)
 {
     const struct table_source *sources = nesting->program->lines.sources.items;
     for (size_t i = 0; i < function->row_count; i++) {
@@ -97,20 +99,21 @@ static void gather_rows(struct nesting *nesting, struct gathering *gathering,
         if (sources[row->source].file.ptr == function->source.file.ptr &&
             position_compare(at, function->start) > 0 &&
             (i == 0 || row->line != row[-1].line || row->column != row[-1].column))
-            gather(nesting, gathering, &(struct mark){at, at, MARK_ROW, function, NULL, NO_TEXT});
+            gather(nesting, gathering,
+                   &(struct nesting_mark){at, at, MARK_ROW, function, NULL, NO_TEXT});
     }
 }
 
 /* Top-level code has many scopes, so only its sites count.  */
-static void add_marks(struct nesting *nesting, struct function *function,
+static void add_marks(struct nesting *nesting, struct ocaml_function *function,
                       struct position next_start)
 {
     struct gathering gathering = {.next_start = next_start, .reach = function->start};
     gather_sites(nesting, &gathering, function);
     if (!function_is_entry(function)) {
         gather_rows(nesting, &gathering, function);
-        *ARRAY_PUSH(nesting->marks) =
-            (struct mark){function->start, gathering.reach, MARK_START, function, NULL, NO_TEXT};
+        *ARRAY_PUSH(nesting->marks) = (struct nesting_mark){
+            function->start, gathering.reach, MARK_START, function, NULL, NO_TEXT};
     }
     if (gathering.last_site.owner)
         *ARRAY_PUSH(nesting->marks) = gathering.last_site;
@@ -120,7 +123,7 @@ static void add_marks(struct nesting *nesting, struct function *function,
 
 static int compare_marks(const void *left, const void *right)
 {
-    const struct mark *a = left, *b = right;
+    const struct nesting_mark *a = left, *b = right;
     int order = position_compare(a->start, b->start);
     if (order == 0)
         order = COMPARE(a->kind, b->kind);
@@ -132,7 +135,7 @@ static int compare_marks(const void *left, const void *right)
 }
 
 /* The path of FUNCTION if NEXT, which follows its start, lies in something of its name.  */
-static struct span scope_from_contents(const struct function *function, struct span next)
+static struct span scope_from_contents(const struct ocaml_function *function, struct span next)
 {
     return function_is_lambda(function) ? NO_TEXT
                                         : scope_through(scope_parent(next), function->ident);
@@ -142,7 +145,7 @@ static void look_ahead(struct nesting *nesting)
 {
     struct span next = NO_TEXT;
     for (size_t i = nesting->marks.count; i-- > 0;) {
-        struct mark *mark = &nesting->marks.items[i];
+        struct nesting_mark *mark = &nesting->marks.items[i];
         struct span scope = mark->kind == MARK_ROW ? NO_TEXT : scope_of(mark);
         mark->next_scope = next;
         if (!scope.len && mark->kind == MARK_START)
@@ -155,12 +158,12 @@ static void look_ahead(struct nesting *nesting)
 enum { LEAST_MARGIN = sizeof "let  " - 1 };
 
 /* A function starts at its first parameter, so this is its indentation plus LEAST_MARGIN.  */
-static int64_t margin_of(const struct function *function)
+static int64_t margin_of(const struct ocaml_function *function)
 {
     return (int64_t)function->start.column - (int64_t)function->ident.len;
 }
 
-static void note_margin(struct nesting *nesting, const struct function *function)
+static void note_margin(struct nesting *nesting, const struct ocaml_function *function)
 {
     struct span module = scope_parent(function->scope);
     if (!module.len || !function->start_is_exact || !is_lower(span_at(function->ident, 0)) ||
@@ -174,14 +177,14 @@ static void note_margin(struct nesting *nesting, const struct function *function
 }
 
 /* The block of a "struct" is allocated at a site that spans it and has the scope outside it.  */
-static bool may_be_block_of(const struct mark *mark, struct span module)
+static bool may_be_block_of(const struct nesting_mark *mark, struct span module)
 {
     return mark && mark->kind == MARK_ALLOCATION &&
            span_equal(mark->site->scope, scope_parent(module));
 }
 
 /* How much further FUNCTION is indented than the known members of MODULE.  */
-static int64_t extra_margin(const struct nesting *nesting, const struct function *function,
+static int64_t extra_margin(const struct nesting *nesting, const struct ocaml_function *function,
                             struct span module)
 {
     uint32_t id = module.len ? intern_find(&nesting->modules, 0, module) : NO_ID;
@@ -191,24 +194,24 @@ static int64_t extra_margin(const struct nesting *nesting, const struct function
 }
 
 /* Whether there is no room, since a line in MODULE, for its "end" and the start of another.  */
-static bool follows_closely(const struct nesting *nesting, const struct mark *mark,
+static bool follows_closely(const struct nesting *nesting, const struct nesting_mark *mark,
                             struct span module)
 {
-    const struct mark *previous = nesting->previous;
+    const struct nesting_mark *previous = nesting->previous;
     return previous && scope_parent(module).len && scope_holds(module, scope_of(previous)) &&
            mark->start.line - previous->start.line <= 2;
 }
 
 /* For a file in which nothing has a site.  */
-static struct span plain_unit(const struct nesting *nesting, const struct function *function)
+static struct span plain_unit(const struct nesting *nesting, const struct ocaml_function *function)
 {
     struct span unit = function_unit(nesting->program, function);
     return span_all(unit, is_word) ? unit : NO_TEXT;
 }
 
 /* The module that what is before MARK, what is after it and its indentation all allow.  */
-static struct span module_of(const struct nesting *nesting, const struct mark *mark,
-                             const struct mark *around)
+static struct span module_of(const struct nesting *nesting, const struct nesting_mark *mark,
+                             const struct nesting_mark *around)
 {
     struct span before = scope_of_known(nesting), after = mark->next_scope;
     struct span known = before.len ? before : after;
@@ -225,16 +228,16 @@ static struct span module_of(const struct nesting *nesting, const struct mark *m
 }
 
 /* Its methods are not told from its lambdas.  */
-static bool is_class(const struct mark *mark)
+static bool is_class(const struct nesting_mark *mark)
 {
     return span_ends(mark->owner->decoded_ident, "_init") &&
            mark->owner->ident.len < mark->owner->decoded_ident.len;
 }
 
-static struct span scope_of_named(struct nesting *nesting, const struct mark *mark,
-                                  const struct mark *around)
+static struct span scope_of_named(struct nesting *nesting, const struct nesting_mark *mark,
+                                  const struct nesting_mark *around)
 {
-    const struct function *function = mark->owner;
+    const struct ocaml_function *function = mark->owner;
     struct span own = scope_from_contents(function, mark->next_scope);
     if (own.len && !scope_holds(own, scope_of_known(nesting)))
         return own;
@@ -248,7 +251,7 @@ static struct span scope_of_named(struct nesting *nesting, const struct mark *ma
 
 /* A tail call has a row but no site to say how far it reaches.  Its arguments follow on its
    line, or indented on the next.  */
-static bool is_argument_of(const struct mark *call, struct position at)
+static bool is_argument_of(const struct nesting_mark *call, struct position at)
 {
     return (!call->site || !function_is_entry(call->owner)) &&
            (at.line == call->start.line ||
@@ -256,17 +259,17 @@ static bool is_argument_of(const struct mark *call, struct position at)
 }
 
 /* A lambda is mostly an argument, so the mark before it is the call that its parent makes.  */
-static struct span scope_of_lambda(struct nesting *nesting, const struct mark *mark,
-                                   const struct mark *around)
+static struct span scope_of_lambda(struct nesting *nesting, const struct nesting_mark *mark,
+                                   const struct nesting_mark *around)
 {
-    const struct mark *previous = nesting->previous;
+    const struct nesting_mark *previous = nesting->previous;
     if (!previous || is_class(previous))
         return NO_TEXT;
     /* In a module, only a call tells which of its values this is.  */
     struct span outer = scope_of(previous);
     if (previous->kind != MARK_CALL && scope_modules(outer).len == outer.len)
         return NO_TEXT;
-    const struct function *function = mark->owner, *neighbour = previous->owner;
+    const struct ocaml_function *function = mark->owner, *neighbour = previous->owner;
     struct span scope = scope_inside(nesting->program, outer, function);
     if (around && span_equal(scope, scope_inside(nesting->program, scope_of(around), function)))
         return scope;
@@ -274,13 +277,13 @@ static struct span scope_of_lambda(struct nesting *nesting, const struct mark *m
                                                                                    : NO_TEXT;
 }
 
-static void infer_scope(struct nesting *nesting, const struct mark *mark)
+static void infer_scope(struct nesting *nesting, const struct nesting_mark *mark)
 {
-    struct function *function = mark->owner;
+    struct ocaml_function *function = mark->owner;
     while (nesting->open.count &&
            position_compare(ARRAY_LAST(nesting->open)->end, mark->start) <= 0)
         nesting->open.count--;
-    const struct mark *around = nesting->open.count ? ARRAY_LAST(nesting->open) : NULL;
+    const struct nesting_mark *around = nesting->open.count ? ARRAY_LAST(nesting->open) : NULL;
     /* Of two functions with one start, either may be the outer.  */
     if (around && !around->site && position_compare(around->start, mark->start) == 0)
         return;
@@ -291,7 +294,7 @@ static void infer_scope(struct nesting *nesting, const struct mark *mark)
 static void sweep(struct nesting *nesting)
 {
     ARRAY_EACH (mark, nesting->marks) {
-        const struct function *owner = mark->owner;
+        const struct ocaml_function *owner = mark->owner;
         if (mark->kind == MARK_START && !owner->scope.len && owner->start_is_exact)
             infer_scope(nesting, mark);
         if (mark->kind != MARK_ROW) {
@@ -300,7 +303,7 @@ static void sweep(struct nesting *nesting)
                 nesting->known = mark;
         }
         /* A site knows more than the row for the same call.  */
-        const struct mark *previous = nesting->previous;
+        const struct nesting_mark *previous = nesting->previous;
         if (mark->kind != MARK_ROW || !previous || previous->owner != owner ||
             position_compare(previous->start, mark->start) != 0)
             nesting->previous = mark;

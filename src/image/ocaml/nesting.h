@@ -7,13 +7,13 @@
 
 /* The functions that one unit has in one file, in the order of their starts.  */
 struct file_functions {
-    struct function **items;
+    struct ocaml_function **items;
     size_t count;
 };
 
 void name_by_nesting(struct program *program, struct file_functions functions);
 /* The path of FUNCTION if it is defined directly in PARENT.  */
 struct span scope_inside(struct program *program, struct span parent,
-                         const struct function *function);
+                         const struct ocaml_function *function);
 
 #endif

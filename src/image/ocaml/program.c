@@ -41,7 +41,8 @@ static bool parse_function(struct span name, struct span unit, struct ocaml_symb
     return parsed && (out->kind != OCAML_UNIT_SYMBOL || decodes_to(out->ident, "entry"));
 }
 
-struct ocaml_symbol function_parse(const struct program *program, const struct function *function)
+struct ocaml_symbol function_parse(const struct program *program,
+                                   const struct ocaml_function *function)
 {
     struct ocaml_symbol parsed;
     struct span name = function->symbol->name;
@@ -64,8 +65,8 @@ static struct span keep_decoded(struct program *program, struct encoded text, si
 static void add_function(struct program *program, const struct binary_symbol *symbol,
                          const struct ocaml_symbol *parsed)
 {
-    struct function *function = ARRAY_PUSH(program->functions);
-    *function = (struct function){
+    struct ocaml_function *function = ARRAY_PUSH(program->functions);
+    *function = (struct ocaml_function){
         .symbol = symbol,
         .kind = parsed->kind,
         .size = symbol->size,
@@ -150,7 +151,7 @@ static bool read_frametables(struct program *program, struct binary *binary,
    then the dot of 5.1 and later is the only sign.  */
 static enum frame_layout likely_layout(const struct program *program)
 {
-    const struct function *first = program->functions.items;
+    const struct ocaml_function *first = program->functions.items;
     bool has_dot =
         span_at(first->symbol->name, strlen("caml") + function_unit(program, first).len) == '.';
     return has_dot && intern_find(&program->units, 0, SPAN("Stdlib")) == NO_ID ? LAYOUT_5_2
@@ -211,14 +212,14 @@ static void share_out_sites(struct program *program)
     }
 }
 
-static void start_at_row(const struct program *program, struct function *function,
+static void start_at_row(const struct program *program, struct ocaml_function *function,
                          const struct table_row *row)
 {
     function->source = program->lines.sources.items[row->source];
     function->start = (struct position){row->line, row->column};
 }
 
-static void start_in_file(const struct program *program, struct function *function,
+static void start_in_file(const struct program *program, struct ocaml_function *function,
                           struct span file, struct position start)
 {
     function->source = (struct table_source){file, NO_TEXT};
@@ -231,7 +232,7 @@ static void start_in_file(const struct program *program, struct function *functi
 }
 
 static const struct frame_site *earliest_site(const struct program *program,
-                                              const struct function *function)
+                                              const struct ocaml_function *function)
 {
     const struct frame_site *earliest = NULL;
     for (size_t i = 0; i < function->site_count; i++) {
@@ -244,7 +245,8 @@ static const struct frame_site *earliest_site(const struct program *program,
     return earliest;
 }
 
-bool is_units_file(const struct program *program, const struct function *function, struct span file)
+bool is_units_file(const struct program *program, const struct ocaml_function *function,
+                   struct span file)
 {
     struct span unit = function_unit(program, function), name = span_basename(file);
     struct span stem = span_take_field(&name, '.');
@@ -254,7 +256,7 @@ bool is_units_file(const struct program *program, const struct function *functio
 
 /* Rows in other files are those of inlined functions.  */
 static const struct table_row *first_own_row(const struct program *program,
-                                             const struct function *function)
+                                             const struct ocaml_function *function)
 {
     const struct table_source *sources = program->lines.sources.items;
     for (size_t i = 0; i < function->row_count; i++)
@@ -263,7 +265,7 @@ static const struct table_row *first_own_row(const struct program *program,
     return NULL;
 }
 
-static void find_start(const struct program *program, struct function *function)
+static void find_start(const struct program *program, struct ocaml_function *function)
 {
     const struct frame_site *site;
     const struct table_row *row = function->rows;

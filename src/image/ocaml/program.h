@@ -3,12 +3,12 @@
 #ifndef MLFILT_IMAGE_OCAML_PROGRAM_H
 #define MLFILT_IMAGE_OCAML_PROGRAM_H
 
-#include "demangle/ocaml.h"
 #include "image/binary.h"
 #include "image/line_table.h"
 #include "image/ocaml/frametable.h"
+#include "languages/ocaml/ocaml.h"
 
-struct function {
+struct ocaml_function {
     const struct binary_symbol *symbol;
     uint64_t size;
     enum ocaml_kind kind;
@@ -24,14 +24,14 @@ struct function {
     bool start_is_exact;
 
     /* Set by naming.  */
-    struct span ident;           /* in the source: "f" for the compiler's "f_inner" */
-    struct span scope;           /* its own path; empty if it is not known */
-    const struct function *twin; /* that "f", or the original of a copy by flambda */
+    struct span ident;                 /* in the source: "f" for the compiler's "f_inner" */
+    struct span scope;                 /* its own path; empty if it is not known */
+    const struct ocaml_function *twin; /* that "f", or the original of a copy by flambda */
 };
 
 struct program {
-    ARRAY(struct function) functions; /* by address */
-    struct intern units;              /* as the symbols spell them */
+    ARRAY(struct ocaml_function) functions; /* by address */
+    struct intern units;                    /* as the symbols spell them */
     struct line_table lines;
     frame_sites sites; /* by address */
     bool has_unknown_frametable;
@@ -48,33 +48,35 @@ void program_read(struct program *program, struct binary *binary);
 void program_free(struct program *program);
 
 /* A function's symbol is parsed again when it is needed, which is seldom.  */
-struct ocaml_symbol function_parse(const struct program *program, const struct function *function);
+struct ocaml_symbol function_parse(const struct program *program,
+                                   const struct ocaml_function *function);
 
 /* Whether FILE is named after the unit of FUNCTION.  */
-bool is_units_file(const struct program *program, const struct function *function,
+bool is_units_file(const struct program *program, const struct ocaml_function *function,
                    struct span file);
 
 /* As its symbol spells it.  */
 static inline struct span function_unit(const struct program *program,
-                                        const struct function *function)
+                                        const struct ocaml_function *function)
 {
     return intern_text(&program->units, function->unit);
 }
 
-static inline bool function_is_lambda(const struct function *function)
+static inline bool function_is_lambda(const struct ocaml_function *function)
 {
     return function->kind == OCAML_LAMBDA;
 }
 
 /* The top-level code of a unit.  */
-static inline bool function_is_entry(const struct function *function)
+static inline bool function_is_entry(const struct ocaml_function *function)
 {
     return function->kind == OCAML_UNIT_SYMBOL;
 }
 
 /* flambda inlines into a method, which has no place, without recording the call.  So there only
    a method's scope is sure to be that of FUNCTION itself.  */
-static inline bool site_may_name(const struct program *program, const struct function *function,
+static inline bool site_may_name(const struct program *program,
+                                 const struct ocaml_function *function,
                                  const struct frame_site *site)
 {
     return !program->is_flambda || !function_is_lambda(function) || function->start_is_exact ||

@@ -1,7 +1,7 @@
 #include "image/ocaml/scope.h"
 
-#include "demangle/buffered.h"
-#include "demangle/ocaml.h"
+#include "languages/ocaml/buffered.h"
+#include "languages/ocaml/ocaml.h"
 
 /* An operator is in brackets, and may have dots and more brackets inside.  */
 struct span scope_take_part(struct span *scope)

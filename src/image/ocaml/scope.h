@@ -4,7 +4,7 @@
 #define MLFILT_IMAGE_OCAML_SCOPE_H
 
 #include "base/buf.h"
-#include "demangle/escapes.h"
+#include "languages/ocaml/escapes.h"
 
 #define LAMBDA_PART "(fun)"
 

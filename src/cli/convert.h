@@ -1,0 +1,22 @@
+/* --merge and --to: read a report whole, check that it can be done, and write it.  */
+#ifndef MLFILT_CLI_CONVERT_H
+#define MLFILT_CLI_CONVERT_H
+
+#include "base/reader.h"
+#include "base/writer.h"
+#include "names/labels.h"
+
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_FOLDED };
+
+struct conversion {
+    enum merge merge;
+    enum format format;
+    const char *event; /* for stacks; NULL for the first */
+    bool stats;
+};
+
+/* Reports a failure, and then has written nothing.  */
+bool convert(const struct conversion *conversion, struct name_cache *names, struct reader *input,
+             struct writer *out);
+
+#endif

@@ -1,0 +1,77 @@
+#include "filter/scan.h"
+
+#include "base/text.h"
+
+static bool is_symbol_char(int c)
+{
+    /* One bit for each of $ . 0-9, and of A-Z _ a-z.  */
+    static const uint64_t bits[4] = {0x03ff401000000000U, 0x07fffffe87fffffeU};
+    return bits[c >> 6] >> (c & 63) & 1;
+}
+
+static bool is_between_words(int c)
+{
+    return !is_symbol_char(c) && c != '\033';
+}
+
+static bool is_dot(int c)
+{
+    return c == '.';
+}
+
+static bool is_dot_or_dollar(int c)
+{
+    return c == '.' || c == '$';
+}
+
+bool scan_needs_every_word(const struct name_cache *names)
+{
+    return names->resolver.maps.names_plain_words || native_takes_any_word(&names->resolver.native);
+}
+
+static bool is_mangled_by_libiberty(struct span word)
+{
+    return span_starts(word, "_") && !span_starts(word, "_caml") && !span_search(word, "_Caml");
+}
+
+/* The part of WORD to look up.  libiberty's symbols are cut out just as c++filt does it.  Ours
+   lose the punctuation around them, and are left alone in a path.  */
+static struct span symbol_within(const struct name_cache *names, struct span text, struct span word)
+{
+    struct span bare = word;
+    span_take_while(&bare, is_dot_or_dollar);
+    if (is_mangled_by_libiberty(bare) || native_takes_any_word(&names->resolver.native))
+        return word;
+    size_t start = (size_t)(word.ptr - text.ptr);
+    if (span_at(text, start - 1) == '/' || span_at(text, start + word.len) == '/')
+        return NO_TEXT;
+    span_drop_while(&bare, is_dot);
+    return bare;
+}
+
+void scan_text(struct name_cache *names, struct span text, struct span image,
+               struct clashes *clashes, struct buf *out)
+{
+    bool every_word = scan_needs_every_word(names);
+    const char *copied = text.ptr;
+    for (struct span rest = text; span_take_while(&rest, is_between_words), rest.len;) {
+        if (rest.ptr[0] == '\033') {
+            size_t length = escape_length(rest);
+            rest = span_from(rest, length ? length : 1);
+            continue;
+        }
+        struct span word = span_take_while(&rest, is_symbol_char);
+        if (!every_word && (word.len < 3 || !(span_find(word, '_') || span_search(word, "caml"))))
+            continue;
+        struct symbol symbol = {symbol_within(names, text, word), image, FORM_WORD};
+        struct span name = symbol.text.len ? name_cache_spell(names, symbol, STYLE_TEXT) : NO_TEXT;
+        if (!name.len)
+            continue;
+        buf_add(out, span_between(copied, symbol.text.ptr));
+        buf_add(out, name);
+        if (clashes && clashes_with_earlier(clashes, name, symbol.text))
+            spell_original(out, symbol.text);
+        copied = span_end(symbol.text);
+    }
+    buf_add(out, span_between(copied, span_end(text)));
+}

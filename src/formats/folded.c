@@ -1,0 +1,40 @@
+#include "formats/folded.h"
+
+#include "formats/perf.h"
+
+static bool is_count_char(int c)
+{
+    return is_digit(c) || c == '.';
+}
+
+static struct span drop_count(struct span *text)
+{
+    struct span rest = *text, count = span_drop_while(&rest, is_count_char);
+    if (!is_digit(span_at(count, 0)) || !span_drop_while(&rest, is_blank).len || !rest.len)
+        return NO_TEXT;
+    *text = rest;
+    return count;
+}
+
+bool folded_read(struct span text, struct folded_line *out)
+{
+    out->frames = span_trim(text);
+    out->count = drop_count(&out->frames);
+    out->differential = out->count.len && drop_count(&out->frames).len;
+    /* Prose and source code put a blank after a semicolon.  So does Rust, in an array type.  */
+    return out->count.len && span_last(out->frames) != ';' &&
+           (!span_search(out->frames, "; ") || span_find(out->frames, '['));
+}
+
+struct span folded_take_frame(struct span *frames, int *mark)
+{
+    struct span frame = span_take_field(frames, ';');
+    *mark = 0;
+    if (frame.len > 4 && span_ends(frame, "]") &&
+        span_starts(span_from(frame, frame.len - 4), "_[")) {
+        *mark = span_at(frame, frame.len - 2);
+        frame.len -= 4;
+    }
+    perf_drop_tail(&frame);
+    return frame;
+}

@@ -1,0 +1,81 @@
+#include "languages/mlton.h"
+
+static const struct {
+    char symbol;
+    const char *word;
+} spellings[] = {
+    {'!', "Bang"},  {'#', "Hash"},   {'$', "Dollar"}, {'%', "Percent"}, {'&', "Ampersand"},
+    {'*', "Star"},  {'+', "Plus"},   {'-', "Minus"},  {'.', "Dot"},     {'/', "Divide"},
+    {':', "Colon"}, {'<', "Lt"},     {'=', "Eq"},     {'>', "Gt"},      {'?', "Ques"},
+    {'@', "At"},    {'\\', "Slash"}, {'^', "Caret"},  {'`', "Quote"},   {'|', "Pipe"},
+    {'~', "Tilde"}, {'\'', "Prime"},
+};
+
+struct span mlton_label_stem(struct span label)
+{
+    bool numbered = span_drop_while(&label, is_digit).len && span_drop(&label, "_");
+    return numbered ? label : NO_TEXT;
+}
+
+bool mlton_is_opaque(struct span symbol)
+{
+    static const char *const stems[] = {"L", "loop", "x", "Chunk"};
+    return span_is_any(mlton_label_stem(symbol), stems, COUNT_OF(stems));
+}
+
+static bool add_operator(struct span stem, struct buf *out)
+{
+    size_t start = out->len;
+    while (stem.len) {
+        size_t i = 0;
+        while (i < COUNT_OF(spellings) && !span_take(&stem, spellings[i].word))
+            i++;
+        if (i == COUNT_OF(spellings) || spellings[i].symbol == '\'') {
+            out->len = start;
+            return false;
+        }
+        buf_add_char(out, spellings[i].symbol);
+    }
+    return true;
+}
+
+/* Whether a programmer might well put "Prime" after these letters, as in isPrime.  */
+static bool prime_may_be_a_word(struct span before)
+{
+    static const char *const leads[] = {
+        "is",   "next", "prev",  "nth",    "first",   "last",     "find",  "get",    "check",
+        "test", "co",   "not",   "non",    "gen",     "make",     "mk",    "random", "count",
+        "max",  "min",  "small", "large",  "largest", "smallest", "big",   "add",    "new",
+        "a",    "the",  "rel",   "pseudo", "semi",    "previous", "print", "sum",    "has"};
+    for (size_t i = 0; i < before.len; i++)
+        if (is_upper(before.ptr[i]))
+            return true;
+    return !before.len || span_last(before) == '_' || span_is_any(before, leads, COUNT_OF(leads));
+}
+
+void mlton_unspell(struct span stem, struct buf *out)
+{
+    if (add_operator(stem, out))
+        return;
+    struct span bare = stem;
+    size_t primes = 0;
+    while (span_drop(&bare, "Prime"))
+        primes++;
+    if (primes == 1 ? prime_may_be_a_word(bare) : !bare.len) {
+        buf_add(out, stem);
+        return;
+    }
+    buf_add(out, bare);
+    buf_fill(out, '\'', primes);
+}
+
+void mlton_spell(struct span identifier, struct buf *out)
+{
+    for (size_t at = 0; at < identifier.len; at++) {
+        size_t i = 0;
+        while (i < COUNT_OF(spellings) && spellings[i].symbol != identifier.ptr[at])
+            i++;
+        buf_add(out, i < COUNT_OF(spellings) ? span_of(spellings[i].word)
+                                             : span_head(span_from(identifier, at), 1));
+    }
+}

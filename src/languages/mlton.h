@@ -1,0 +1,17 @@
+/* MLton's labels: an identifier with its symbols spelled out, "_", and a number.  */
+#ifndef MLFILT_LANGUAGES_MLTON_H
+#define MLFILT_LANGUAGES_MLTON_H
+
+#include "base/buf.h"
+
+/* The identifier of LABEL, or nothing if it is not of that form.  */
+struct span mlton_label_stem(struct span label);
+/* Whether it is one of the labels that say nothing: L_728, loop_23, Chunk_2.  */
+bool mlton_is_opaque(struct span symbol);
+/* Add STEM with "Prime", "LtPlusGt" and the like turned back, where no programmer would have
+   written them so.  */
+void mlton_unspell(struct span stem, struct buf *out);
+/* Add an identifier as it is written in a label.  */
+void mlton_spell(struct span identifier, struct buf *out);
+
+#endif

@@ -1,0 +1,19 @@
+libcore_a_SOURCES += \
+	src/names/category.c \
+	src/names/category.h \
+	src/names/clashes.c \
+	src/names/clashes.h \
+	src/names/image_name.c \
+	src/names/image_name.h \
+	src/names/labels.c \
+	src/names/labels.h \
+	src/names/map_set.c \
+	src/names/map_set.h \
+	src/names/mapper.c \
+	src/names/mapper.h \
+	src/names/name_cache.c \
+	src/names/name_cache.h \
+	src/names/resolver.c \
+	src/names/resolver.h \
+	src/names/spelling.c \
+	src/names/spelling.h

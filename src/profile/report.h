@@ -1,0 +1,49 @@
+/* A whole report, read for its counters: its tables, or the samples that it lists.  */
+#ifndef MLFILT_PROFILE_REPORT_H
+#define MLFILT_PROFILE_REPORT_H
+
+#include "base/reader.h"
+#include "names/labels.h"
+#include "profile/stack_reader.h"
+#include "retable/tally.h"
+
+struct report {
+    /* Set by the caller after report_init.  */
+    bool keep_text; /* the lines around the tables */
+    bool keep_rows_apart;
+
+    const char *name;
+    struct resolver *resolver;
+    ARRAY(struct tally) tallies;
+    struct profile samples;
+    struct stack_reader stacks;
+    struct buf text; /* after the last table */
+
+    /* Why it cannot be counted, for report_complain.  */
+    const char *fault;
+    size_t fault_line;
+    const char *advice; /* in case nothing is found */
+
+    size_t line_number, stray_line, table_end_line;
+    bool in_table;
+    struct buf blanks;
+    size_t blank_count;
+    struct preamble preamble;
+    struct row row;
+};
+
+void report_init(struct report *report, const char *name, struct resolver *resolver);
+/* After a fault, further lines are ignored.  */
+void report_add_lines(struct report *report, struct span lines);
+/* False if there was a fault, or there is nothing to count.  */
+bool report_finish(struct report *report);
+/* Report the fault, and give false.  */
+bool report_complain(const struct report *report);
+/* All of the above for a stream.  Reports a failure.  */
+bool report_read(struct report *report, struct reader *input);
+
+/* Show LABELER every symbol, and the language that a dialect implies.  */
+void report_observe(const struct report *report, struct labeler *labeler);
+void report_free(struct report *report);
+
+#endif

@@ -1,0 +1,6 @@
+libcore_a_SOURCES += \
+	src/retable/groups.c \
+	src/retable/groups.h \
+	src/retable/tally.c \
+	src/retable/tally.h \
+	src/retable/write_table.c
