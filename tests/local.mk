@@ -7,7 +7,7 @@ tests_library_caller_LDFLAGS = -no-install -pthread
 
 check_PROGRAMS += tests/cues/compare
 tests_cues_compare_SOURCES = tests/cues/compare.c
-tests_cues_compare_LDADD = libcore.a
+tests_cues_compare_LDADD = $(CORE_LIBS) -lpcre2-8
 
 RUN_TESTS = MLFILT_BUILD='$(abs_builddir)' CC='$(CC)' $(PYTHON) -B $(srcdir)/tests/run.py
 

@@ -16,11 +16,8 @@ struct amount *sums_new(struct annotation *annotation)
 
 void sums_add(const struct annotation *annotation, struct amount *sums, const struct amount *more)
 {
-    for (size_t i = 0; i < annotation->events.count; i++) {
-        sums[i].count += more[i].count;
-        sums[i].weight += more[i].weight;
-        sums[i].percent += more[i].percent;
-    }
+    for (size_t i = 0; i < annotation->events.count; i++)
+        amount_add(&sums[i], &more[i]);
 }
 
 /* Equal shares may differ in their last bits, by the order in which they were added.  */
@@ -63,7 +60,7 @@ struct span annotation_path_of(const struct annotation *annotation, uint32_t ref
     uint32_t file = annotation_file_of(annotation, reference);
     if (file != NO_ID)
         return span_of(annotation->files.items[file].source.path);
-    return reference == NO_ID ? NO_TEXT : annotation->references.items[reference].name;
+    return reference == NO_ID ? NO_TEXT : annotation->references.items[reference].source.name;
 }
 
 bool annotation_has_source(const struct annotation *annotation, const char *path)

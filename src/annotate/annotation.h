@@ -8,10 +8,10 @@
 #include "profile/profile.h"
 
 enum placement {
-    ON_LINE,       /* where the sampled instruction came from */
-    ON_BRANCH,     /* the start of its branch */
-    ON_DEFINITION, /* the start of its function */
-    NO_PLACE,
+    ON_LINE = AT_LINE,             /* where the sampled instruction came from */
+    ON_BRANCH = AT_BRANCH,         /* the start of its branch */
+    ON_DEFINITION = AT_DEFINITION, /* the start of its function */
+    NO_PLACE = AT_NO_LINE,
     NO_FILE,
     PAST_THE_END,
 };
@@ -29,16 +29,14 @@ struct landmark {
     struct span name;
 };
 
-/* A source file as a map or the report names it.  */
+/* One of the profile's sources, and the file that it leads to.  */
 struct reference {
-    struct span name, directory;
-    struct span program; /* the binary's path, if that is known */
-    bool is_standard_library;
+    struct source source;
     ARRAY(struct landmark) landmarks;
     uint32_t file; /* NO_ID if it was not found */
 };
 
-struct function {
+struct listed_function {
     struct span name;
     struct span label; /* with its place, and its symbol if another would read alike */
     struct span symbol, image;
@@ -88,7 +86,7 @@ struct annotation {
     double hottest_line; /* its percentage */
 
     /* These three are hottest first.  */
-    ARRAY(struct function) functions;
+    ARRAY(struct listed_function) functions;
     ARRAY(struct source_file) files;
     ARRAY(struct category) categories;
     ARRAY(struct reference) references;

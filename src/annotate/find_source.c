@@ -25,7 +25,7 @@ struct search {
     char *unreadable, *rejected;
 };
 
-/* OCaml records the line of the first parameter, which may follow that of the name.  */
+/* A compiler may record the line of the first parameter, which may follow that of the name.  */
 enum { LINES_BEFORE_LANDMARK = 1 };
 
 static bool has_word(struct span text, struct span word)
@@ -143,11 +143,11 @@ static void try_compile_directory(struct search *search, struct span name)
     struct span root, rest;
     if (span_starts(name, "/"))
         try_in(search, NO_TEXT, name, CERTAIN);
-    else if (span_starts(reference->directory, "/"))
-        try_in(search, reference->directory, name, CERTAIN);
+    else if (span_starts(reference->source.directory, "/"))
+        try_in(search, reference->source.directory, name, CERTAIN);
     /* dune records "/workspace_root", but a program in _build shows where that is.  */
-    if (!reference->is_standard_library && reference->program.len) {
-        char *given = xstrndup(reference->program.ptr, reference->program.len);
+    if (!reference->source.is_standard_library && reference->source.program.len) {
+        char *given = xstrndup(reference->source.program.ptr, reference->source.program.len);
         char *program = lrealpath(given);
         if (split_at_build(span_of(program), &root, &rest))
             try_in(search, span_between(root.ptr, rest.ptr), name, LIKELY);
@@ -173,16 +173,16 @@ static void try_dune_projects_above(struct search *search, struct span name)
 static void try_users_folders(struct search *search, struct span name)
 {
     const struct reference *reference = search->reference;
-    enum trust nearby = reference->is_standard_library ? GUESS : LIKELY;
+    enum trust nearby = reference->source.is_standard_library ? GUESS : LIKELY;
     for (bool whole = true; name.len; span_take_field(&name, '/'), whole = false, nearby = GUESS) {
-        bool may_be_namesake = reference->is_standard_library && !span_find(name, '/');
+        bool may_be_namesake = reference->source.is_standard_library && !span_find(name, '/');
         ARRAY_EACH (folder, search->finder->folders)
             try_project(search, span_of(*folder), name, may_be_namesake ? POSSIBLE : LIKELY);
         try_project(search, SPAN("."), name, nearby);
-        if (whole && reference->directory.len)
-            try_in(search, reference->directory, name, nearby);
-        if (reference->program.len)
-            try_project(search, folder_of(reference->program), name, nearby);
+        if (whole && reference->source.directory.len)
+            try_in(search, reference->source.directory, name, nearby);
+        if (reference->source.program.len)
+            try_project(search, folder_of(reference->source.program), name, nearby);
         if (whole && nearby == LIKELY)
             try_dune_projects_above(search, name);
     }
@@ -204,16 +204,17 @@ static struct span variable(const char *name)
 }
 
 /* A compiler in PREFIX/bin has its library in PREFIX/lib, but it may be another version.  */
-static void try_installed_libraries(struct search *search, struct span name, bool is_mltons)
+static void try_installed_library(struct search *search, struct span name,
+                                  const struct standard_library *library)
 {
     if (search->finder->library.len)
         try_in(search, buf_span(&search->finder->library), name, POSSIBLE);
-    if (!is_mltons && variable("OCAMLLIB").len)
-        try_library(search, variable("OCAMLLIB"), "", name);
+    if (library->built_in && library->variable && variable(library->variable).len)
+        try_library(search, variable(library->variable), "", name);
     for (struct span path = variable("PATH"); path.len;) {
         struct span bin = span_take_field(&path, ':');
-        try_library(search, bin, is_mltons ? "../lib/mlton/sml" : "../lib/ocaml", name);
-        try_library(search, bin, is_mltons ? "../lib64/mlton/sml" : "../lib64/ocaml", name);
+        for (size_t i = 0; i < COUNT_OF(library->folders) && library->folders[i]; i++)
+            try_library(search, bin, library->folders[i], name);
     }
 }
 
@@ -227,17 +228,18 @@ static void try_path_variable(struct search *search, struct span name)
         try_in(search, variable(text), name, CERTAIN);
     free(text);
     try_users_folders(search, name);
-    if (span_is(key, "SML_LIB"))
-        try_installed_libraries(search, name, true);
+    const struct language *language = language_of_library(search->reference->source.name, NO_TEXT);
+    if (language)
+        try_installed_library(search, name, &language->library);
 }
 
 static void warn_of_failure(const struct search *search)
 {
     /* Two programs, or a map and the report, may name one file.  */
     struct intern *missing = &search->finder->missing;
-    uint32_t folder = intern_add(missing, 0, search->reference->directory) + 1;
+    uint32_t folder = intern_add(missing, 0, search->reference->source.directory) + 1;
     uint32_t known = intern_count(missing);
-    if (intern_add(missing, folder, search->reference->name) < known)
+    if (intern_add(missing, folder, search->reference->source.name) < known)
         return;
 
     struct buf why = {0};
@@ -253,7 +255,7 @@ static void warn_of_failure(const struct search *search)
     if (!search->error && !search->finder->gave_advice)
         buf_add_string(&why, "; give its folder with -I");
     search->finder->gave_advice |= !search->error;
-    diag_note("%.*s: %s", SPAN_ARG(search->reference->name), buf_string(&why));
+    diag_note("%.*s: %s", SPAN_ARG(search->reference->source.name), buf_string(&why));
     buf_free(&why);
 }
 
@@ -261,15 +263,16 @@ bool find_source(struct finder *finder, const struct reference *reference, struc
 {
     *out = (struct source_text){0};
     struct search search = {.finder = finder, .reference = reference, .found = out};
-    struct span name = reference->name;
+    struct span name = reference->source.name;
     if (span_take(&name, "$(")) {
         try_path_variable(&search, name);
     } else {
         try_compile_directory(&search, name);
         span_take(&name, "/");
         try_users_folders(&search, name);
-        if (reference->is_standard_library)
-            try_installed_libraries(&search, span_basename(name), false);
+        EACH_LANGUAGE (language)
+            if (reference->source.is_standard_library && language->library.built_in)
+                try_installed_library(&search, span_basename(name), &language->library);
     }
     if (!out->path)
         warn_of_failure(&search);

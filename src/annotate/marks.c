@@ -1,4 +1,4 @@
-#include "annotate/marks.h"
+#include "annotate/steps.h"
 
 #include <libiberty.h>
 
@@ -13,7 +13,7 @@ static void choose_lines_for_totals(struct annotation *annotation)
     }
     struct amount *best = xcalloc(annotation->functions.count, sizeof *best);
     ARRAY_EACH (part, annotation->parts) {
-        struct function *function = &annotation->functions.items[part->function];
+        struct listed_function *function = &annotation->functions.items[part->function];
         if (is_placed(part->placement) && function->reference == NO_ID &&
             sums_compare(part->sums, &best[part->function]) <= 0) {
             best[part->function] = *part->sums;
@@ -50,7 +50,7 @@ static void gather_marks(struct annotation *annotation)
         if (is_placed(part->placement))
             *ARRAY_PUSH(parts) = *part;
     for (uint32_t id = 0; id < annotation->functions.count; id++) {
-        const struct function *function = &annotation->functions.items[id];
+        const struct listed_function *function = &annotation->functions.items[id];
         if (function->shown_file != NO_ID)
             *ARRAY_PUSH(parts) = (struct part){
                 .function = id, .file = function->shown_file, .line = function->shown_line};

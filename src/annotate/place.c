@@ -1,4 +1,4 @@
-#include "annotate/place.h"
+#include "annotate/steps.h"
 
 #include "base/diag.h"
 
@@ -38,7 +38,7 @@ static void find_file(struct annotation *annotation, struct finder *finder, stru
             (struct source_file){.source = source, .sums = sums_new(annotation)};
     else
         source_text_free(&source);
-    check_age(&annotation->files.items[reference->file], reference->program);
+    check_age(&annotation->files.items[reference->file], reference->source.program);
 }
 
 static void find_files(struct annotation *annotation, struct finder *finder)
@@ -83,7 +83,7 @@ static void add_up(struct annotation *annotation)
     for (size_t i = 0; i < PLACEMENT_COUNT; i++)
         annotation->by_placement[i] = sums_new(annotation);
     ARRAY_EACH (part, annotation->parts) {
-        struct function *function = &annotation->functions.items[part->function];
+        struct listed_function *function = &annotation->functions.items[part->function];
         struct category *category = &annotation->categories.items[function->category];
         sums_add(annotation, annotation->total, part->sums);
         sums_add(annotation, annotation->by_placement[part->placement], part->sums);

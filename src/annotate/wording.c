@@ -23,14 +23,6 @@ bool event_has_counts(const struct event *event)
     return strcmp(event->unit, "basis points") != 0;
 }
 
-int digits_of(uint64_t number)
-{
-    int digits = 1;
-    for (; number >= 10; number /= 10)
-        digits++;
-    return digits;
-}
-
 /* An event's columns, with the blank before them.  */
 static size_t event_width(const struct event *event)
 {

@@ -3,12 +3,12 @@
 #define MLFILT_ANNOTATE_WORDING_H
 
 #include "annotate/annotation.h"
+#include "formats/number.h"
 
 enum { PERCENT_WIDTH = sizeof "100.00%" - 1, TAB_STOP = 8 };
 
 /* False for a report of percentages only.  */
 bool event_has_counts(const struct event *event);
-int digits_of(uint64_t number);
 
 /* For each event a count and a percentage in fixed columns, which are blank where it has no
    samples.  SUMS may be NULL.  */

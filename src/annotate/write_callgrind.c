@@ -115,7 +115,7 @@ void write_callgrind(const struct annotation *annotation, const struct view *vie
 
     uint32_t last_function = NO_ID, reference = NO_ID;
     ARRAY_EACH (part, parts) {
-        const struct function *function = &annotation->functions.items[part->function];
+        const struct listed_function *function = &annotation->functions.items[part->function];
         if (part->function != last_function) {
             last_function = part->function;
             reference = function->reference != NO_ID ? function->reference : part->reference;

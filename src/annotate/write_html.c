@@ -46,8 +46,8 @@ static void add_with_figures(struct page *page, const char *pattern, const struc
 static struct span title_of(const struct annotation *annotation)
 {
     ARRAY_EACH (reference, annotation->references)
-        if (reference->program.len)
-            return image_file_name(reference->program);
+        if (reference->source.program.len)
+            return image_file_name(reference->source.program);
     ARRAY_EACH (function, annotation->functions)
         if (function->image.len && !image_is_shared(function->image))
             return image_file_name(function->image);
@@ -146,7 +146,7 @@ static void add_categories(struct page *page)
     buf_add_string(page->out, "</ul>\n</section>\n");
 }
 
-static void add_function(struct page *page, const struct function *function)
+static void add_function(struct page *page, const struct listed_function *function)
 {
     buf_add_string(page->out, "<tr>");
     add_event_cells(page, function->sums);
@@ -209,7 +209,7 @@ static void add_line(struct page *page, size_t file, const struct listed_line *l
     const struct annotation *annotation = page->annotation;
     const struct mark *mark = line->mark;
     for (uint32_t id = mark ? mark->first_shown : NO_ID; id != NO_ID;) {
-        const struct function *function = &annotation->functions.items[id];
+        const struct listed_function *function = &annotation->functions.items[id];
         add_with_text(page, "<h4>%t ", function->name);
         add_with_figures(page, "<span>%t</span></h4>\n", function->sums);
         id = function->next_shown_there;

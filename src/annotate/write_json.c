@@ -1,184 +1,134 @@
 /* For editors.  docs/annotate.md has the schema.  */
 #include "annotate/wording.h"
 #include "annotate/writers.h"
-#include "base/text.h"
-
-#include <inttypes.h>
+#include "base/json.h"
 
 enum { SCHEMA_VERSION = 1 };
 
-struct json {
+struct json_annotator {
+    struct json json;
     const struct annotation *annotation;
     struct writer *out;
-    struct buf *buf;
-    bool follows_value;
 };
 
-static void add_key(struct json *json, const char *key)
+static void add_sums(struct json_annotator *writer, const struct amount *sums)
 {
-    buf_add_string(json->buf, json->follows_value ? ", \"" : "\"");
-    buf_add_string(json->buf, key);
-    buf_add_string(json->buf, "\": ");
-    json->follows_value = true;
-}
-
-/* No text is null.  */
-static void add_text(struct json *json, const char *key, struct span text)
-{
-    add_key(json, key);
-    if (text.len)
-        add_json_string(json->buf, text);
-    else
-        buf_add_string(json->buf, "null");
-}
-
-/* So is 0.  */
-static void add_ordinal(struct json *json, const char *key, uint32_t number)
-{
-    add_key(json, key);
-    if (number)
-        buf_add_number(json->buf, number, 10);
-    else
-        buf_add_string(json->buf, "null");
-}
-
-static void add_sums(struct json *json, const struct amount *sums)
-{
-    size_t count = json->annotation->events.count;
-    add_key(json, "counts");
+    size_t count = writer->annotation->events.count;
+    json_open(&writer->json, "counts", '[');
     for (size_t i = 0; i < count; i++)
-        buf_printf(json->buf, "%s%" PRIu64, i ? ", " : "[", sums[i].count);
-    buf_add_string(json->buf, "], \"percents\": ");
+        json_count(&writer->json, NULL, sums[i].count);
+    json_close(&writer->json, ']');
+    json_open(&writer->json, "percents", '[');
     for (size_t i = 0; i < count; i++)
-        buf_printf(json->buf, "%s%.4f", i ? ", " : "[", sums[i].percent);
-    buf_add_char(json->buf, ']');
+        buf_printf(json_value(&writer->json, NULL), "%.4f", sums[i].percent);
+    json_close(&writer->json, ']');
+    writer_drain(writer->out);
 }
 
-static void open_list(struct json *json, const char *key)
+static void add_events(struct json_annotator *writer)
 {
-    add_key(json, key);
-    buf_add_char(json->buf, '[');
-    json->follows_value = false;
-}
-
-static void open_item(struct json *json)
-{
-    buf_add_string(json->buf, json->follows_value ? ",\n{" : "\n{");
-    json->follows_value = false;
-}
-
-static void close_with(struct json *json, char bracket)
-{
-    buf_add_char(json->buf, bracket);
-    json->follows_value = true;
-    writer_drain(json->out);
-}
-
-static void add_events(struct json *json)
-{
-    open_list(json, "events");
-    ARRAY_EACH (event, json->annotation->events) {
-        open_item(json);
-        add_text(json, "name", event->name);
-        add_text(json, "unit", span_of(event->unit));
-        close_with(json, '}');
+    json_open(&writer->json, "events", '[');
+    ARRAY_EACH (event, writer->annotation->events) {
+        json_open_item(&writer->json);
+        json_text(&writer->json, "name", event->name);
+        json_text(&writer->json, "unit", span_of(event->unit));
+        json_close(&writer->json, '}');
     }
-    close_with(json, ']');
+    json_close(&writer->json, ']');
 }
 
-static void add_mark(struct json *json, const struct mark *mark)
+static void add_mark(struct json_annotator *writer, const struct mark *mark)
 {
-    open_item(json);
-    add_ordinal(json, "line", mark->line);
-    add_ordinal(json, "column", mark->column);
-    add_text(json, "resolution", span_of(placement_word(mark->placement)));
-    add_text(json, "function", json->annotation->functions.items[mark->function].name);
-    add_ordinal(json, "heat", (uint32_t)heat_of(json->annotation, mark->sums));
-    add_sums(json, mark->sums);
-    close_with(json, '}');
+    json_open_item(&writer->json);
+    json_ordinal(&writer->json, "line", mark->line);
+    json_ordinal(&writer->json, "column", mark->column);
+    json_text(&writer->json, "resolution", span_of(placement_word(mark->placement)));
+    json_text(&writer->json, "function", writer->annotation->functions.items[mark->function].name);
+    json_ordinal(&writer->json, "heat", (uint32_t)heat_of(writer->annotation, mark->sums));
+    add_sums(writer, mark->sums);
+    json_close(&writer->json, '}');
 }
 
-static void add_files(struct json *json)
+static void add_files(struct json_annotator *writer)
 {
-    open_list(json, "files");
-    ARRAY_EACH (file, json->annotation->files) {
-        open_item(json);
-        add_text(json, "path", span_of(file->source.path));
-        add_text(json, "absolute", span_of(file->source.real_path));
-        add_key(json, "changed");
-        buf_add_string(json->buf, file->is_newer ? "true" : "false");
-        add_sums(json, file->sums);
-        open_list(json, "lines");
+    json_open(&writer->json, "files", '[');
+    ARRAY_EACH (file, writer->annotation->files) {
+        json_open_item(&writer->json);
+        json_text(&writer->json, "path", span_of(file->source.path));
+        json_text(&writer->json, "absolute", span_of(file->source.real_path));
+        json_flag(&writer->json, "changed", file->is_newer);
+        add_sums(writer, file->sums);
+        json_open(&writer->json, "lines", '[');
         ARRAY_EACH (mark, file->marks)
             if (mark->sums)
-                add_mark(json, mark);
-        close_with(json, ']');
-        close_with(json, '}');
+                add_mark(writer, mark);
+        json_close(&writer->json, ']');
+        json_close(&writer->json, '}');
     }
-    close_with(json, ']');
+    json_close(&writer->json, ']');
 }
 
-static void open_function(struct json *json, const struct function *function)
+static void open_function(struct json_annotator *writer, const struct listed_function *function)
 {
-    const struct annotation *annotation = json->annotation;
-    open_item(json);
-    add_text(json, "name", function->name);
-    add_text(json, "symbol", function->symbol);
-    add_text(json, "image", function->image);
-    add_text(json, "category", annotation->categories.items[function->category].name);
-    add_text(json, "file", annotation_path_of(annotation, function->reference));
-    add_ordinal(json, "line", function->line);
+    const struct annotation *annotation = writer->annotation;
+    json_open_item(&writer->json);
+    json_text(&writer->json, "name", function->name);
+    json_text(&writer->json, "symbol", function->symbol);
+    json_text(&writer->json, "image", function->image);
+    json_text(&writer->json, "category", annotation->categories.items[function->category].name);
+    json_text(&writer->json, "file", annotation_path_of(annotation, function->reference));
+    json_ordinal(&writer->json, "line", function->line);
 }
 
-static void add_functions(struct json *json)
+static void add_functions(struct json_annotator *writer)
 {
-    open_list(json, "functions");
-    ARRAY_EACH (function, json->annotation->functions) {
-        open_function(json, function);
-        add_sums(json, function->sums);
-        close_with(json, '}');
+    json_open(&writer->json, "functions", '[');
+    ARRAY_EACH (function, writer->annotation->functions) {
+        open_function(writer, function);
+        add_sums(writer, function->sums);
+        json_close(&writer->json, '}');
     }
-    close_with(json, ']');
+    json_close(&writer->json, ']');
 }
 
-static void add_unplaced(struct json *json)
+static void add_unplaced(struct json_annotator *writer)
 {
-    open_list(json, "unplaced");
-    ARRAY_EACH (function, json->annotation->functions) {
+    json_open(&writer->json, "unplaced", '[');
+    ARRAY_EACH (function, writer->annotation->functions) {
         if (!function->unplaced)
             continue;
-        open_function(json, function);
-        add_text(json, "reason", span_of(placement_word(function->why_unplaced)));
-        add_sums(json, function->unplaced);
-        close_with(json, '}');
+        open_function(writer, function);
+        json_text(&writer->json, "reason", span_of(placement_word(function->why_unplaced)));
+        add_sums(writer, function->unplaced);
+        json_close(&writer->json, '}');
     }
-    close_with(json, ']');
+    json_close(&writer->json, ']');
 }
 
-static void add_categories(struct json *json)
+static void add_categories(struct json_annotator *writer)
 {
-    open_list(json, "categories");
-    ARRAY_EACH (category, json->annotation->categories) {
-        open_item(json);
-        add_text(json, "name", category->name);
-        add_sums(json, category->sums);
-        close_with(json, '}');
+    json_open(&writer->json, "categories", '[');
+    ARRAY_EACH (category, writer->annotation->categories) {
+        json_open_item(&writer->json);
+        json_text(&writer->json, "name", category->name);
+        add_sums(writer, category->sums);
+        json_close(&writer->json, '}');
     }
-    close_with(json, ']');
+    json_close(&writer->json, ']');
 }
 
 void write_annotation_json(const struct annotation *annotation, const struct view *view,
                            struct writer *out)
 {
     (void)view;
-    struct json json = {annotation, out, &out->buf, false};
-    buf_add_char(&out->buf, '{');
-    add_ordinal(&json, "version", SCHEMA_VERSION);
-    add_sums(&json, annotation->total);
-    add_events(&json);
-    add_files(&json);
-    add_unplaced(&json);
-    add_functions(&json);
-    add_categories(&json);
+    struct json_annotator writer = {{.out = &out->buf}, annotation, out};
+    json_open(&writer.json, NULL, '{');
+    json_count(&writer.json, "version", SCHEMA_VERSION);
+    add_sums(&writer, annotation->total);
+    add_events(&writer);
+    add_files(&writer);
+    add_unplaced(&writer);
+    add_functions(&writer);
+    add_categories(&writer);
     buf_add_string(&out->buf, "}\n");
 }

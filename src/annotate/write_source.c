@@ -80,7 +80,7 @@ static void print_line(struct printer *printer, const struct listed_line *line)
     const struct annotation *annotation = printer->annotation;
     const struct mark *mark = line->mark;
     for (uint32_t id = mark ? mark->first_shown : NO_ID; id != NO_ID;) {
-        const struct function *function = &annotation->functions.items[id];
+        const struct listed_function *function = &annotation->functions.items[id];
         print_gutter(printer, NULL, NULL);
         buf_fill(&printer->text, ' ', (size_t)printer->number_width + strlen(" f  "));
         paint(printer, NULL);

@@ -7,6 +7,8 @@ libcore_a_SOURCES += \
 	src/base/buf.h \
 	src/base/cache.c \
 	src/base/cache.h \
+	src/base/cues.c \
+	src/base/cues.h \
 	src/base/diag.c \
 	src/base/diag.h \
 	src/base/hash.h \
@@ -14,6 +16,8 @@ libcore_a_SOURCES += \
 	src/base/install.h \
 	src/base/intern.c \
 	src/base/intern.h \
+	src/base/json.c \
+	src/base/json.h \
 	src/base/limits.h \
 	src/base/reader.c \
 	src/base/reader.h \

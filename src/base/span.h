@@ -18,6 +18,8 @@ struct span {
 #define NO_TEXT SPAN("")
 /* The arguments of a "%.*s".  */
 #define SPAN_ARG(s) (int)(s).len, (s).len ? (s).ptr : ""
+/* An object without padding, as a key.  */
+#define BYTES_OF(object) ((struct span){(const char *)&(object), sizeof(__typeof__(object))})
 #define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 static inline bool is_digit(int c)

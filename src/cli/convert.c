@@ -1,112 +1,110 @@
 #include "cli/convert.h"
 
 #include "base/diag.h"
+#include "export/export.h"
 #include "export/stats.h"
-#include "export/writers.h"
-#include "profile/read_profile.h"
-#include "retable/groups.h"
+#include "filter/filter.h"
+#include "profile/report.h"
 
-static void note_other_events(const struct profile *profile)
+struct converter {
+    const struct conversion *conversion;
+    struct report report;
+    struct functions functions;
+    struct name_cache *names;
+    struct writer *out;
+};
+
+static void warn_of_thresholds(const struct report *report)
 {
-    struct buf names = {0};
-    profile_list_events(profile, &names);
-    diag_note("stacks are of one event, here the first of %s; choose with --event",
-              buf_string(&names));
-    buf_free(&names);
+    ARRAY_EACH (tally, report->tallies)
+        tally_warn_of_threshold(tally, report->name);
 }
 
-static bool convert_to_stacks(const struct conversion *conversion, struct report *report,
-                              struct labeler *labeler, struct writer *out)
+static bool convert_to_stacks(struct converter *converter)
 {
+    struct report *report = &converter->report;
+    struct profile *profile = &report->samples;
     uint32_t event;
     if (!report_count_tables(report))
         return report_complain(report);
-    if (!profile_choose_event(&report->samples, conversion->event, &event))
+    if (!profile_choose_event(profile, converter->conversion->event, &event))
         return false;
-    if (!conversion->event && report->samples.events.count > 1)
-        note_other_events(&report->samples);
-    if (strcmp(report->samples.events.items[event].unit, "basis points") == 0)
+    if (!converter->conversion->event && profile->events.count > 1) {
+        struct buf names = {0};
+        profile_list_events(profile, &names);
+        diag_note("stacks are of one event, here the first of %s; choose with --event",
+                  buf_string(&names));
+        buf_free(&names);
+    }
+    if (strcmp(profile->events.items[event].unit, "basis points") == 0)
         diag_note("the report has percentages only, so a count of 100 stands for 1%%; "
                   "perf report -n gives samples");
-    ARRAY_EACH (tally, report->tallies)
-        warn_of_threshold(tally, report->name);
-    write_folded(&report->samples, event, labeler, out);
+    warn_of_thresholds(report);
+    profile_name(profile, &converter->functions);
+    write_folded(profile, event, &converter->names->spelling, converter->out);
     return true;
 }
 
-static bool convert_tables(const struct conversion *conversion, struct report *report,
-                           struct labeler *labeler, struct writer *out)
+static bool convert_tables(struct converter *converter)
 {
-    if (conversion->merge != MERGE_NONE) {
-        ARRAY_EACH (tally, report->tallies)
-            if (!groups_check(tally, report->name))
-                return false;
-        ARRAY_EACH (tally, report->tallies)
-            warn_of_threshold(tally, report->name);
+    struct report *report = &converter->report;
+    enum format format = converter->conversion->format;
+    ARRAY_EACH (tally, report->tallies) {
+        if (converter->functions.grouping != BY_SYMBOL && !tally_check(tally, report->name))
+            return false;
+        tally_observe(tally, &converter->functions);
     }
-    if (conversion->format == FORMAT_TEXT)
-        write_merged(report, labeler, out);
-    else
-        (conversion->format == FORMAT_JSON ? write_json : write_csv)(report, labeler, out);
+    if (converter->functions.grouping != BY_SYMBOL)
+        warn_of_thresholds(report);
+    if (format == FORMAT_TEXT) {
+        ARRAY_EACH (tally, report->tallies) {
+            filter_text(converter->names, buf_span(&tally->text_before), converter->out);
+            tally_write(tally, &converter->functions, converter->names, converter->out);
+        }
+        filter_text(converter->names, buf_span(&report->text), converter->out);
+    } else {
+        write_table_rows(report->tallies.items, report->tallies.count, &converter->functions,
+                         format == FORMAT_JSON, converter->out);
+    }
+    if (converter->conversion->stats) {
+        report_count_tables(report);
+        profile_name(&report->samples, &converter->functions);
+    }
     return true;
 }
 
-static void start(struct report *report, const struct conversion *conversion, const char *name,
-                  struct resolver *resolver)
+static bool convert_report(struct converter *converter)
 {
-    report_init(report, name, resolver);
-    report->keep_text = conversion->format == FORMAT_TEXT;
-    report->keep_rows_apart =
-        conversion->merge == MERGE_NONE && conversion->format != FORMAT_FOLDED;
-}
-
-static bool convert_samples(const struct conversion *conversion, const struct report *report,
-                            struct labeler *labeler, struct writer *out)
-{
-    struct buf text = {0};
-    add_summary(&report->samples, &text);
-    struct report summary;
-    start(&summary, conversion, "the summary of the samples", report->resolver);
-    report_add_lines(&summary, buf_span(&text));
-    buf_free(&text);
-    bool done = report_finish(&summary) || report_complain(&summary);
-    if (done)
-        report_observe(&summary, labeler);
-    done = done && convert_tables(conversion, &summary, labeler, out);
-    report_free(&summary);
-    return done;
-}
-
-static bool convert_report(const struct conversion *conversion, struct report *report,
-                           struct labeler *labeler, struct writer *out)
-{
-    report_observe(report, labeler);
-    if (conversion->format == FORMAT_FOLDED ||
-        (conversion->format == FORMAT_TEXT && report->stacks.saw_folded))
-        return convert_to_stacks(conversion, report, labeler, out);
-    if (!report->tallies.count)
-        return convert_samples(conversion, report, labeler, out);
-    bool done = convert_tables(conversion, report, labeler, out);
-    if (conversion->stats)
-        report_count_tables(report);
-    return done;
+    struct report *report = &converter->report;
+    enum format format = converter->conversion->format;
+    if (format == FORMAT_FOLDED || (format == FORMAT_TEXT && report->stacks.saw_folded))
+        return convert_to_stacks(converter);
+    if (report->tallies.count)
+        return convert_tables(converter);
+    profile_name(&report->samples, &converter->functions);
+    if (format == FORMAT_TEXT)
+        write_summary(&report->samples, &converter->names->spelling, converter->out);
+    else
+        write_summary_rows(&report->samples, format == FORMAT_JSON, converter->out);
+    return true;
 }
 
 bool convert(const struct conversion *conversion, struct name_cache *names, struct reader *input,
              struct writer *out)
 {
-    struct labeler labeler;
-    struct report report;
-    start(&report, conversion, input->name, &names->resolver);
-    report.samples.whole_stacks = conversion->format == FORMAT_FOLDED;
-    report.samples.without_spots = true;
-    report.stacks.keep_folded_whole = conversion->format == FORMAT_TEXT;
-    bool with_categories = conversion->format == FORMAT_JSON || conversion->format == FORMAT_CSV;
-    bool done = labeler_init(&labeler, names, conversion->merge, with_categories) &&
-                report_read(&report, input) && convert_report(conversion, &report, &labeler, out);
+    struct converter converter = {conversion, .names = names, .out = out};
+    struct report *report = &converter.report;
+    bool as_rows = conversion->format == FORMAT_JSON || conversion->format == FORMAT_CSV;
+    report_init(report, input->name, &names->resolver);
+    report->keep_text = report->stacks.keep_folded_whole = conversion->format == FORMAT_TEXT;
+    report->keep_rows_apart = as_rows && conversion->grouping == BY_SYMBOL;
+    report->samples.detail = conversion->format == FORMAT_FOLDED ? KEEP_CALLERS : 0;
+    bool done =
+        functions_init(&converter.functions, &names->resolver, conversion->grouping, as_rows) &&
+        report_read(report, input) && convert_report(&converter);
     if (done && conversion->stats)
-        stats_report(&report.samples, &names->resolver);
-    report_free(&report);
-    labeler_free(&labeler);
+        stats_write(&report->samples);
+    report_free(report);
+    functions_free(&converter.functions);
     return done;
 }

@@ -4,12 +4,13 @@
 
 #include "base/reader.h"
 #include "base/writer.h"
-#include "names/labels.h"
+#include "names/functions.h"
+#include "names/name_cache.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_FOLDED };
 
 struct conversion {
-    enum merge merge;
+    enum grouping grouping;
     enum format format;
     const char *event; /* for stacks; NULL for the first */
     bool stats;

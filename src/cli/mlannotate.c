@@ -1,10 +1,8 @@
-#include "annotate/collect.h"
-#include "annotate/marks.h"
-#include "annotate/place.h"
+#include "annotate/steps.h"
 #include "annotate/writers.h"
 #include "cli/map_options.h"
 #include "cli/options.h"
-#include "profile/read_profile.h"
+#include "profile/report.h"
 
 #include <getopt.h>
 #include <unistd.h>
@@ -29,14 +27,14 @@ static const struct option_spec options[] = {
 
 static const struct command command = {
     "mlannotate", "[OPTION]... [REPORT]",
-    "Show a profile of an OCaml or MLton program on its source.  REPORT is the text of\n"
+    "Show a profile of " ML_PROGRAM " on its source.  REPORT is the text of\n"
     "perf script, perf report, opreport or another profiler; standard input by default.",
     options};
 
 enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
 struct annotate_job {
-    struct name_cache names;
+    struct resolver resolver;
     struct map_options maps;
     struct finder finder;
     struct view view;
@@ -95,7 +93,7 @@ static void parse_option(struct annotate_job *job, int key)
         job->color = optarg ? (enum color)options_choose("--color", optarg, colors) : COLOR_ALWAYS;
         break;
     case NO_AUTO_MAP:
-        job->names.resolver.maps.no_auto_map = true;
+        job->resolver.maps.no_auto_map = true;
         break;
     default:
         map_options_add(&job->maps, key, optarg);
@@ -140,19 +138,18 @@ static bool write_out(struct annotate_job *job, const struct annotation *annotat
     return true;
 }
 
-static bool annotate(struct annotate_job *job, const struct profile *profile,
-                     struct labeler *labeler)
+static bool annotate(struct annotate_job *job, const struct profile *profile)
 {
     uint32_t event;
     if (!profile_choose_event(profile, job->event, &event))
         return false;
     struct annotation annotation = {0};
-    collect_samples(&annotation, profile, event, labeler);
-    resolver_advise(&job->names.resolver);
+    collect_samples(&annotation, profile, event);
+    resolver_advise(&job->resolver);
     if (!annotation.references.count)
-        diag_note(job->names.resolver.maps.maps.count
+        diag_note(job->resolver.maps.maps.count
                       ? "no sample has a place in the source; is the map of this program, and was "
-                        "that built with 'ocamlopt -g' or mlton-map?"
+                        "that built with " ML_BUILD_ADVICE "?"
                       : "the report does not say where its functions are; add '-e PROGRAM' or "
                         "'-m MAP'");
     place_samples(&annotation, &job->finder);
@@ -165,17 +162,19 @@ static bool annotate(struct annotate_job *job, const struct profile *profile,
 static bool run(struct annotate_job *job)
 {
     struct reader input;
-    if (!map_options_load(&job->maps, &job->names.resolver.maps) ||
-        !reader_open(&input, job->input))
+    if (!map_options_load(&job->maps, &job->resolver.maps) || !reader_open(&input, job->input))
         return false;
-    struct labeler labeler;
-    struct profile profile = {0};
-    bool done = labeler_init(&labeler, &job->names, MERGE_FUNCTION, true) &&
-                read_profile(&input, &labeler, &profile) && annotate(job, &profile, &labeler);
+    struct functions functions;
+    struct profile profile = {.detail = KEEP_LINES};
+    bool done = functions_init(&functions, &job->resolver, BY_FUNCTION, true) &&
+                read_text_profile(&input, &job->resolver, &profile);
+    if (done)
+        profile_name(&profile, &functions);
+    done = done && annotate(job, &profile);
     profile_free(&profile);
-    labeler_free(&labeler);
+    functions_free(&functions);
     reader_close(&input);
-    return done && !job->names.resolver.maps.failed;
+    return done && !job->resolver.maps.failed;
 }
 
 int main(int argc, char **argv)
@@ -184,6 +183,6 @@ int main(int argc, char **argv)
     parse_options(&job, argc, argv);
     bool done = run(&job);
     finder_free(&job.finder);
-    name_cache_free(&job.names);
+    resolver_free(&job.resolver);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,7 +4,7 @@
 #include "cli/options.h"
 #include "export/stats.h"
 #include "filter/filter.h"
-#include "profile/read_profile.h"
+#include "profile/report.h"
 
 #include <getopt.h>
 #include <libiberty.h>
@@ -37,7 +37,7 @@ static const struct option_spec options[] = {
 
 static const struct command command = {
     "mlfilt", "[OPTION]... [@FILE] [SYMBOL]...",
-    "Put source names in a profile of an OCaml or MLton program, or name each SYMBOL.", options};
+    "Put source names in a profile of " ML_PROGRAM ", or name each SYMBOL.", options};
 
 struct filter_job {
     struct name_cache names;
@@ -48,7 +48,7 @@ struct filter_job {
 
 static bool converts(const struct conversion *conversion)
 {
-    return conversion->merge != MERGE_NONE || conversion->format != FORMAT_TEXT;
+    return conversion->grouping != BY_SYMBOL || conversion->format != FORMAT_TEXT;
 }
 
 static void set_native_option(struct native_options *native, int key)
@@ -82,8 +82,8 @@ static void parse_options(struct filter_job *job, int argc, char **argv)
             job->names.spelling.no_location = true;
             break;
         case MERGE:
-            conversion->merge = (enum merge)(
-                MERGE_FUNCTION + (optarg ? options_choose("--merge", optarg, merges) : 0));
+            conversion->grouping = (enum grouping)(
+                BY_FUNCTION + (optarg ? options_choose("--merge", optarg, merges) : 0));
             break;
         case TO:
             conversion->format = (enum format)options_choose("--to", optarg, formats);
@@ -151,10 +151,9 @@ static bool filter(struct filter_job *job, char **symbols, struct reader *input,
 {
     struct name_cache *names = &job->names;
     bool stats = job->conversion.stats, done = true;
-    struct profile seen = {0};
+    struct symbol_stats seen = {0};
     struct report report;
     report_init(&report, input->name, &names->resolver);
-    report.samples.without_spots = true;
     names->observer = stats ? stats_observe : NULL;
     names->observer_context = &seen;
     if (*symbols)
@@ -162,14 +161,18 @@ static bool filter(struct filter_job *job, char **symbols, struct reader *input,
     else
         done = filter_stream(names, input, stats ? &report : NULL, out);
     writer_flush(out);
-    if (stats) {
-        bool has_samples = report_finish(&report) && report_count_tables(&report);
-        profile_settle(&seen);
-        stats_report(has_samples ? &report.samples : &seen, &names->resolver);
+    if (stats && report_finish(&report) && report_count_tables(&report)) {
+        struct functions functions;
+        functions_init(&functions, &names->resolver, BY_SYMBOL, false);
+        profile_name(&report.samples, &functions);
+        stats_write(&report.samples);
+        functions_free(&functions);
+    } else if (stats) {
+        stats_write_symbols(&seen);
     }
     names->observer_context = NULL;
+    intern_free(&seen.seen);
     report_free(&report);
-    profile_free(&seen);
     return done;
 }
 

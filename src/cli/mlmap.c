@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "image/make_map.h"
+#include "languages/language.h"
 
 #include <getopt.h>
 #include <libiberty.h>
@@ -18,7 +19,7 @@ static const struct option_spec options[] = {
 
 static const struct command command = {
     "mlmap", "[OPTION]... PROGRAM",
-    "Print the map from an OCaml or MLton program's symbols to source names and places.", options};
+    "Print the map from " ML_PROGRAM "'s symbols to source names and places.", options};
 
 struct map_job {
     const char *program, *output, *dump, *image, *debug_dir;

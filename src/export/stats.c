@@ -2,27 +2,30 @@
 
 #include "base/diag.h"
 
-enum outcome { NAMED, OPAQUE, READABLE, OUTCOME_COUNT };
-
-static enum outcome outcome_of(const struct name *name)
+static enum outcome outcome_of(bool is_named, bool is_opaque)
 {
-    if (name->origin != NAMED_BY_NOTHING)
-        return NAMED;
-    return name->opaque ? OPAQUE : READABLE;
+    return is_named ? OUTCOME_NAMED : is_opaque ? OUTCOME_OPAQUE : OUTCOME_READABLE;
+}
+
+static void note(struct symbol_stats *stats, struct symbol symbol, enum outcome outcome)
+{
+    uint32_t image = intern_add(&stats->seen, 0, symbol.image) + 1,
+             known = intern_count(&stats->seen);
+    if (intern_add(&stats->seen, image * FORM_COUNT + symbol.form, symbol.text) == known)
+        stats->counts[outcome]++;
 }
 
 void stats_observe(void *context, struct symbol symbol, const struct name *name)
 {
-    if (symbol.form != FORM_WORD || outcome_of(name) != READABLE) {
-        profile_begin_stack(context);
-        profile_add_frame(context, &symbol);
-    }
+    enum outcome outcome = outcome_of(name->origin != NAMED_BY_NOTHING, name->opaque);
+    if (symbol.form != FORM_WORD || outcome != OUTCOME_READABLE)
+        note(context, symbol, outcome);
 }
 
 static void say(struct span what, const uint64_t *counts, bool with_counts)
 {
     static const char *const words[] = {"named", "left opaque", "readable already"};
-    uint64_t total = counts[NAMED] + counts[OPAQUE] + counts[READABLE];
+    uint64_t total = counts[OUTCOME_NAMED] + counts[OUTCOME_OPAQUE] + counts[OUTCOME_READABLE];
     struct buf line = {0};
     for (size_t i = 0; i < OUTCOME_COUNT; i++) {
         buf_printf(&line, "%s%.1f%% %s", i ? ", " : "",
@@ -34,30 +37,34 @@ static void say(struct span what, const uint64_t *counts, bool with_counts)
     buf_free(&line);
 }
 
-void stats_report(const struct profile *profile, struct resolver *resolver)
+void stats_write_symbols(const struct symbol_stats *stats)
 {
-    ARRAY(enum outcome) outcomes = {0};
-    uint64_t symbols[OUTCOME_COUNT] = {0};
-    for (uint32_t site = 0; site < profile_site_count(profile); site++) {
-        struct name name;
-        resolve(resolver, profile_symbol(profile, site), &name);
-        symbols[*ARRAY_PUSH(outcomes) = outcome_of(&name)]++;
-    }
-    say(SPAN("symbols"), symbols, true);
+    say(SPAN("symbols"), stats->counts, true);
+}
 
+void stats_write(const struct profile *profile)
+{
+    struct symbol_stats symbols = {0};
+    ARRAY_EACH (location, profile->locations)
+        note(&symbols, profile_symbol(profile, location),
+             outcome_of(location->is_named, location->is_opaque));
+    stats_write_symbols(&symbols);
+    intern_free(&symbols.seen);
+
+    ARRAY(uint64_t) weights = {0};
+    ARRAY_REACH(weights, profile->events.count * OUTCOME_COUNT);
+    ARRAY_EACH (sample, profile->samples) {
+        const struct location *top = &profile->locations.items[*sample->locations];
+        weights.items[sample->event * OUTCOME_COUNT + outcome_of(top->is_named, top->is_opaque)] +=
+            sample->amount.weight;
+    }
     struct buf what = {0};
-    for (uint32_t event = 0; event < profile->events.count && outcomes.count; event++) {
-        uint64_t weights[OUTCOME_COUNT] = {0};
-        for (uint32_t id = 0; id < profile_sample_count(profile); id++) {
-            struct sample sample = profile_sample(profile, id);
-            if (sample.event == event)
-                weights[outcomes.items[sample_site(&sample, 0)]] += sample.amount.weight;
-        }
+    for (size_t event = 0; event < profile->events.count && profile->locations.count; event++) {
         struct span name = profile->events.items[event].name;
         buf_set(&what, span_starts(name, "samples") ? NO_TEXT : SPAN("samples of "));
         buf_add(&what, name);
-        say(buf_span(&what), weights, false);
+        say(buf_span(&what), &weights.items[event * OUTCOME_COUNT], false);
     }
     buf_free(&what);
-    ARRAY_FREE(outcomes);
+    ARRAY_FREE(weights);
 }

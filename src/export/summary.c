@@ -1,27 +1,69 @@
-#include "export/writers.h"
+/* Samples added up by where they fell: a table like perf report's, or its rows.  */
+#include "export/export.h"
 
 #include "base/text.h"
+#include "export/rows.h"
 #include "formats/number.h"
 #include "names/image_name.h"
 
 enum { OVERHEAD, SAMPLES, PERIOD, COMMAND, IMAGE, SYMBOL, COLUMN_COUNT };
-enum { SHARE_WIDTH = 8, COUNT_WIDTH = 12 };
+enum { SHARE_WIDTH = 8, COUNT_WIDTH = 12, PRINTED_SHARE = ONE_PERCENT / 100 };
 
 static const char *const titles[] = {"Overhead", "Samples",       "Period",
                                      "Command",  "Shared Object", "Symbol"};
 
-struct summary_row {
-    struct span command;
-    uint32_t site;
-    struct amount amount;
-};
-
 struct summary {
     const struct profile *profile;
-    ARRAY(struct summary_row) rows;
+    struct intern shared_names;           /* file names that two images have */
+    ARRAY(const struct sample *) samples; /* by event, and then hottest first */
+    size_t next;
+    /* The table at hand.  */
+    const struct event *event;
+    struct groups groups;
     size_t widths[COLUMN_COUNT]; /* 0 for a column that the samples have nothing for */
     struct buf cell;
 };
+
+static int compare_samples(const void *left, const void *right)
+{
+    const struct sample *a = *(const struct sample *const *)left,
+                        *b = *(const struct sample *const *)right;
+    if (a->event != b->event)
+        return COMPARE(a->event, b->event);
+    if (a->amount.weight != b->amount.weight)
+        return COMPARE(b->amount.weight, a->amount.weight);
+    return *a->locations != *b->locations ? COMPARE(*a->locations, *b->locations)
+                                          : span_compare(a->command, b->command);
+}
+
+static struct summary summary_of(const struct profile *profile)
+{
+    struct summary summary = {.profile = profile};
+    struct intern names = {0};
+    ARRAY_EACH (image, profile->images) {
+        uint32_t known = intern_count(&names);
+        if (intern_add(&names, 0, image_file_name(image->path)) < known)
+            intern_add(&summary.shared_names, 0, image_file_name(image->path));
+    }
+    intern_free(&names);
+    ARRAY_EACH (sample, profile->samples)
+        *ARRAY_PUSH(summary.samples) = sample;
+    ARRAY_SORT(summary.samples, compare_samples);
+    return summary;
+}
+
+static void summary_free(struct summary *summary)
+{
+    intern_free(&summary->shared_names);
+    ARRAY_FREE(summary->samples);
+    buf_free(&summary->cell);
+}
+
+static struct span image_cell(const struct summary *summary, struct span image)
+{
+    struct span name = image_file_name(image);
+    return intern_find(&summary->shared_names, 0, name) == NO_ID ? name : image;
+}
 
 static void widen(struct summary *summary, size_t column, size_t width)
 {
@@ -31,42 +73,56 @@ static void widen(struct summary *summary, size_t column, size_t width)
         summary->widths[column] = width;
 }
 
-static struct span image_cell(struct span image)
+static void add_member(struct summary *summary, const struct sample *sample)
 {
-    return span_is(image, "_[k]")     ? SPAN("[kernel.kallsyms]")
-           : span_starts(image, "_[") ? NO_TEXT
-                                      : image_file_name(image);
+    const struct location *location = &summary->profile->locations.items[*sample->locations];
+    struct group_member member = {.symbol = profile_symbol(summary->profile, location),
+                                  .command = sample->command,
+                                  .function = location->function,
+                                  .branch_line = location->branch_line,
+                                  .rows = 1,
+                                  .heat = (int64_t)sample->amount.weight,
+                                  .is_named = location->is_named};
+    const int64_t values[] = {[SAMPLES] = (int64_t)sample->amount.count, [PERIOD] = member.heat};
+    groups_add(&summary->groups, &member, values);
+    widen(summary, COMMAND, sample->command.len);
+    widen(summary, IMAGE, image_cell(summary, member.symbol.image).len);
+    /* One more, so that no name fills the column and looks cut.  */
+    widen(summary, SYMBOL, strlen("[.] ") + member.symbol.text.len + 1);
 }
 
-static void gather(struct summary *summary, uint32_t event)
+static size_t count_width(uint64_t total)
 {
-    const struct profile *profile = summary->profile;
-    struct intern keys = {0};
-    for (uint32_t i = 0; i < profile_sample_count(profile); i++) {
-        struct sample sample = profile_sample(profile, i);
-        if (sample.event != event)
-            continue;
-        uint32_t site = sample_site(&sample, 0), id = intern_add(&keys, site, sample.command);
-        if (id >= summary->rows.count) {
-            *ARRAY_PUSH(summary->rows) = (struct summary_row){sample.command, site, {0}};
-            struct symbol symbol = profile_symbol(profile, site);
-            widen(summary, COMMAND, sample.command.len);
-            widen(summary, IMAGE, image_cell(symbol.image).len);
-            /* One more, so that no name fills the column and looks cut.  */
-            widen(summary, SYMBOL, strlen("[.] ") + symbol.text.len + 1);
-        }
-        summary->rows.items[id].amount.count += sample.amount.count;
-        summary->rows.items[id].amount.weight += sample.amount.weight;
+    size_t digits = (size_t)digits_of(total);
+    return digits > COUNT_WIDTH ? digits : COUNT_WIDTH;
+}
+
+/* Gather the groups of the next event that has samples, in place of the last.  */
+static bool next_table(struct summary *summary)
+{
+    groups_free(&summary->groups);
+    if (summary->next == summary->samples.count)
+        return false;
+    uint32_t event = summary->samples.items[summary->next]->event;
+    summary->event = &summary->profile->events.items[event];
+    summary->groups = (struct groups){summary->profile->functions, .value_count = PERIOD + 1};
+    const size_t widths[COLUMN_COUNT] = {SHARE_WIDTH, count_width(summary->event->total.count),
+                                         count_width(summary->event->total.weight)};
+    memcpy(summary->widths, widths, sizeof widths);
+    while (summary->next < summary->samples.count &&
+           summary->samples.items[summary->next]->event == event)
+        add_member(summary, summary->samples.items[summary->next++]);
+    ARRAY_EACH (group, summary->groups.list) {
+        group->heat = groups_values(&summary->groups, group)[PERIOD];
+        group->tie_break = groups_values(&summary->groups, group)[SAMPLES];
     }
-    intern_free(&keys);
+    groups_sort(&summary->groups);
+    return true;
 }
 
-static int compare_rows(const void *left, const void *right)
+static int64_t share_in(const struct summary *summary, const struct group *group)
 {
-    const struct summary_row *a = left, *b = right;
-    if (a->amount.weight != b->amount.weight)
-        return COMPARE(b->amount.weight, a->amount.weight);
-    return a->site != b->site ? COMPARE(a->site, b->site) : span_compare(a->command, b->command);
+    return share_of(group->heat, (int64_t)summary->event->total.weight);
 }
 
 static void add_cell(const struct summary *summary, struct buf *out, size_t column,
@@ -81,8 +137,9 @@ static void add_cell(const struct summary *summary, struct buf *out, size_t colu
         buf_fill(out, column == SYMBOL ? '\n' : ' ', column == SYMBOL ? 1 : padding);
 }
 
-static void add_heading(struct summary *summary, const struct event *event, struct buf *out)
+static void add_heading(struct summary *summary, struct buf *out)
 {
+    const struct event *event = summary->event;
     buf_printf(out, "# Samples: %ju of event '", (uintmax_t)event->total.count);
     add_printable(out, event->name);
     buf_printf(out, "'\n# Event count (approx.): %ju\n#\n# ", (uintmax_t)event->total.weight);
@@ -97,56 +154,72 @@ static void add_heading(struct summary *summary, const struct event *event, stru
     buf_add_string(out, "#\n");
 }
 
-static void add_count(struct summary *summary, struct buf *out, size_t column, uint64_t count)
+static void add_row(struct summary *summary, const struct group *group, struct buf *out)
 {
-    summary->cell.len = 0;
-    buf_add_number(&summary->cell, count, 10);
-    add_cell(summary, out, column, buf_span(&summary->cell));
-}
-
-static void add_row(struct summary *summary, const struct event *event,
-                    const struct summary_row *row, struct buf *out)
-{
-    struct symbol symbol = profile_symbol(summary->profile, row->site);
-    struct span image = image_cell(symbol.image);
-    summary->cell.len = 0;
-    number_write_like(&summary->cell,
-                      share_of((int64_t)row->amount.weight, (int64_t)event->total.weight),
-                      SHARE_DECIMALS, SPAN("0.00%"));
     buf_add_string(out, "  ");
+    summary->cell.len = 0;
+    number_write_like(&summary->cell, share_in(summary, group), SHARE_DECIMALS, SPAN("0.00%"));
     add_cell(summary, out, OVERHEAD, buf_span(&summary->cell));
-    add_count(summary, out, SAMPLES, row->amount.count);
-    add_count(summary, out, PERIOD, row->amount.weight);
-    add_cell(summary, out, COMMAND, row->command);
-    add_cell(summary, out, IMAGE, image);
+    for (size_t column = SAMPLES; column <= PERIOD; column++) {
+        summary->cell.len = 0;
+        number_write_plain(&summary->cell, groups_values(&summary->groups, group)[column], 0);
+        add_cell(summary, out, column, buf_span(&summary->cell));
+    }
+    struct span image = image_cell(summary, group->lead.symbol.image);
+    add_cell(summary, out, COMMAND, group->lead.command);
+    add_cell(summary, out, IMAGE, group->several_images ? SPAN("*") : image);
     buf_set(&summary->cell, span_starts(image, "[kernel") ? SPAN("[k] ") : SPAN("[.] "));
-    buf_add(&summary->cell, span_trim(symbol.text).len ? symbol.text : SPAN("[unknown]"));
+    buf_add(&summary->cell, group->label);
     add_cell(summary, out, SYMBOL, buf_span(&summary->cell));
 }
 
-static size_t count_width(uint64_t total)
+void write_summary(const struct profile *profile, const struct spelling *spelling,
+                   struct writer *out)
 {
-    size_t digits = 1;
-    while ((total /= 10))
-        digits++;
-    return digits > COUNT_WIDTH ? digits : COUNT_WIDTH;
+    struct summary summary = summary_of(profile);
+    for (const char *gap = ""; next_table(&summary); gap = "\n\n") {
+        buf_add_string(&out->buf, gap);
+        add_heading(&summary, &out->buf);
+        groups_label(&summary.groups, spelling);
+        ARRAY_EACH (group, summary.groups.list) {
+            add_row(&summary, group, &out->buf);
+            writer_drain(out);
+        }
+    }
+    summary_free(&summary);
 }
 
-void add_summary(const struct profile *profile, struct buf *out)
+static void start_rows(struct rows *rows, const struct event *event, struct row_field *fields)
 {
-    for (uint32_t id = 0; id < profile->events.count; id++) {
-        const struct event *event = &profile->events.items[id];
-        struct summary summary = {profile, .widths = {SHARE_WIDTH, count_width(event->total.count),
-                                                      count_width(event->total.weight)}};
-        gather(&summary, id);
-        ARRAY_SORT(summary.rows, compare_rows);
-        if (summary.rows.count && out->len)
-            buf_add_string(out, "\n\n");
-        if (summary.rows.count)
-            add_heading(&summary, event, out);
-        ARRAY_EACH (row, summary.rows)
-            add_row(&summary, event, row, out);
-        ARRAY_FREE(summary.rows);
-        buf_free(&summary.cell);
+    for (size_t column = OVERHEAD; column <= PERIOD; column++)
+        fields[column] = (struct row_field){
+            event->name, column == OVERHEAD ? SPAN("percent") : span_of(titles[column]),
+            .is_counter = true, .decimals = column == OVERHEAD ? SHARE_DECIMALS : 0,
+            .is_known = true};
+    rows_next_table(rows, fields, PERIOD + 1);
+}
+
+void write_summary_rows(const struct profile *profile, bool as_json, struct writer *out)
+{
+    struct summary summary = summary_of(profile);
+    struct rows rows = {out, .as_json = as_json};
+    struct row_field fields[PERIOD + 1];
+    ARRAY_EACH (event, profile->events)
+        if (event->total.count || event->total.weight)
+            start_rows(&rows, event, fields);
+    rows_begin(&rows);
+    while (next_table(&summary)) {
+        start_rows(&rows, summary.event, fields);
+        ARRAY_EACH (group, summary.groups.list) {
+            int64_t share = share_in(&summary, group);
+            /* As in a table of perf's, where a row by itself has its printed share.  */
+            int64_t step = group->rows > 1 ? 1 : PRINTED_SHARE;
+            fields[OVERHEAD].value = (share + step / 2) / step * step;
+            fields[SAMPLES].value = group->tie_break;
+            fields[PERIOD].value = group->heat;
+            rows_add(&rows, &summary.groups, group, image_cell(&summary, group->lead.symbol.image));
+        }
     }
+    rows_end(&rows);
+    summary_free(&summary);
 }

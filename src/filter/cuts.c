@@ -1,29 +1,11 @@
 #include "filter/cuts.h"
 
-#include "languages/mlton.h"
-#include "languages/ocaml/ocaml.h"
+#include "languages/language.h"
 
 #include <libiberty.h>
 
 /* So many of different kinds seldom share the greatest length by chance.  */
 enum { MANY_FILLING = 3 };
-
-bool looks_cut(struct span name)
-{
-    struct ocaml_symbol parsed;
-    if (span_starts(name, "caml") && is_upper(span_at(name, 4)))
-        return !ocaml_parse(name, &parsed);
-    if (is_upper(span_at(name, 0)) && span_find(name, '.') &&
-        native_without_clone(name).len == name.len)
-        return !ocaml_parse_perf_form(name, &parsed);
-    return span_ends(name, "_");
-}
-
-static bool is_ocaml(struct span name)
-{
-    struct ocaml_symbol parsed;
-    return ocaml_parse_either(name, true, &parsed);
-}
 
 static bool repeats_a_row(struct cut_column *column, const struct row *row)
 {
@@ -54,9 +36,10 @@ void cuts_note(struct cuts *cuts, const struct row *row)
         column->overflowed |= name.len > mention->room;
         if (name.len == mention->room && !column->overflowed) {
             intern_add(&column->filling, 0, name);
-            if ((mlton_label_stem(name).len || is_ocaml(name)) && repeats_a_row(column, row))
+            if ((languages_have_label(name) || languages_can_demangle(name)) &&
+                repeats_a_row(column, row))
                 intern_add(&column->repeated, 0, name);
-            if (!column->image.len || mlton_label_stem(name).len)
+            if (!column->image.len || languages_have_label(name))
                 buf_set(&column->image, mention->symbol.image);
         }
     }
@@ -81,8 +64,8 @@ static void consult_maps(struct cut_column *column, struct resolver *resolver, b
             suspect_all(column);
             break;
         }
-        /* An OCaml symbol that has lost only digits of its stamp still has its own name.  */
-        if (crowded ? !is_ocaml(name) || prefix.has_longer || repeated
+        /* A symbol that spells its name still does when it has lost digits of its stamp.  */
+        if (crowded ? !languages_can_demangle(name) || prefix.has_longer || repeated
                     : prefix.has_longer && !prefix.in_whole_map)
             intern_add(&column->suspects, 0, name);
     }
@@ -96,7 +79,7 @@ static void settle_column(struct cut_column *column, struct resolver *resolver)
     uint32_t count = intern_count(&column->filling), numbered = 0;
     for (uint32_t id = 0; id < count; id++) {
         struct span name = intern_text(&column->filling, id);
-        if (looks_cut(name)) {
+        if (languages_find_cut(name)) {
             suspect_all(column);
             return;
         }

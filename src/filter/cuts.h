@@ -27,7 +27,4 @@ void cuts_settle(struct cuts *cuts, struct resolver *resolver);
 bool cuts_suspect(const struct cuts *cuts, const struct mention *mention);
 void cuts_free(struct cuts *cuts);
 
-/* Whether NAME starts like an ML symbol and does not end like one.  */
-bool looks_cut(struct span name);
-
 #endif

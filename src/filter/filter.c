@@ -5,18 +5,20 @@
 #include "base/text.h"
 #include "filter/scan.h"
 #include "formats/folded.h"
+#include "languages/language.h"
 
 void filter_init(struct filter *filter, struct name_cache *names, struct writer *out)
 {
     *filter = (struct filter){.names = names, .out = out};
-    cues_init(&filter->cues);
+    languages_add_cues(&filter->cues);
+    formats_add_cues(&filter->cues, false);
 }
 
 static bool take_folded(struct filter *filter, struct span raw, struct span text)
 {
     struct folded_line line;
     if (!folded_read(text, &line) || span_find(text, '\033') ||
-        (filter->last != LAST_FOLDED && !span_find(line.frames, ';')))
+        (filter->last != LAST_FOLDED && !folded_has_several(line.frames)))
         return false;
     struct buf *out = &filter->out->buf;
     const char *copied = raw.ptr;
@@ -110,7 +112,8 @@ static void take_some(struct filter *filter, struct span *lines)
         held_table_take(&filter->held, raw, filter->names, filter->out)) {
         *lines = rest;
     } else if (samples_take(&filter->samples, lines, filter->names, filter->out)) {
-        filter->last = samples_are_plain(&filter->samples) ? LAST_TEXT : LAST_OTHER;
+        loose_rows_end(&filter->loose);
+        filter->last = LAST_OTHER;
     } else {
         filter->samples.in_stack = false;
         take_other_line(filter, raw);
@@ -118,23 +121,11 @@ static void take_some(struct filter *filter, struct span *lines)
     }
 }
 
-static struct span take_lines_without_cue(const struct filter *filter, struct span *lines)
-{
-    size_t cue = cues_find(&filter->cues, *lines);
-    struct span plain = span_head(*lines, cue);
-    if (cue < lines->len) {
-        const char *newline = span_find_last(plain, '\n');
-        plain.len = newline ? (size_t)(newline + 1 - plain.ptr) : 0;
-    }
-    *lines = span_from(*lines, plain.len);
-    return plain;
-}
-
 void filter_lines(struct filter *filter, struct span lines)
 {
     while (lines.len) {
         if (filter->last == LAST_TEXT && !scan_needs_every_word(filter->names))
-            writer_pass(filter->out, take_lines_without_cue(filter, &lines));
+            writer_pass(filter->out, cues_skip_lines(&filter->cues, &lines));
         if (lines.len)
             take_some(filter, &lines);
         writer_drain(filter->out);
@@ -157,7 +148,7 @@ void filter_finish(struct filter *filter)
     opreport_xml_free(&filter->xml);
     preamble_free(&filter->preamble);
     clashes_free(&filter->identifiers);
-    buf_free(&filter->samples.program);
+    samples_free(&filter->samples);
     buf_free(&filter->text_image);
 }
 

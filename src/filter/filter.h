@@ -3,7 +3,7 @@
 #ifndef MLFILT_FILTER_FILTER_H
 #define MLFILT_FILTER_FILTER_H
 
-#include "filter/cues.h"
+#include "base/cues.h"
 #include "filter/held_table.h"
 #include "filter/loose_rows.h"
 #include "filter/samples.h"

@@ -1,6 +1,4 @@
 libcore_a_SOURCES += \
-	src/filter/cues.c \
-	src/filter/cues.h \
 	src/filter/cuts.c \
 	src/filter/cuts.h \
 	src/filter/filter.c \

@@ -1,9 +1,9 @@
 #include "filter/loose_rows.h"
 
-#include "filter/cuts.h"
 #include "filter/fit.h"
 #include "filter/scan.h"
 #include "formats/perf.h"
+#include "languages/language.h"
 
 void loose_rows_end(struct loose_rows *loose)
 {
@@ -31,7 +31,8 @@ static bool is_cut(struct loose_rows *loose, const struct line *line, const stru
     struct span text = mention->symbol.text;
     if (mention->symbol.form != FORM_PERF || mention->slot == NO_SLOT || mention->tail.len)
         return false;
-    if (span_starts(text, "caml") && looks_cut(text))
+    const struct language *language = language_of_prefix(text);
+    if (language && language->looks_cut && language->looks_cut(text))
         loose->cut_length = text.len;
     size_t end = line->margin + (size_t)(span_end(text) - line->text.ptr);
     return text.len == loose->cut_length || (loose->screen_width && end + 1 >= loose->screen_width);

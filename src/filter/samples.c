@@ -2,6 +2,13 @@
 
 #include "filter/scan.h"
 #include "formats/perf_script.h"
+#include "formats/table.h"
+#include "languages/language.h"
+
+#include <libiberty.h>
+
+/* After so many frames of C, it is quicker to search for a cue than to read each line.  */
+enum { MANY_UNNAMED = 1000 };
 
 /* Text between two names goes out as one run, across the end of a line.  */
 struct run {
@@ -60,6 +67,37 @@ static bool take_header(struct run *run, struct span text)
     return run->samples->in_stack = true;
 }
 
+/* Take the lines without a cue, as far as the last that is a sample's frame.  */
+static void skip_frames(struct samples *samples, struct span *lines)
+{
+    if (!samples->cues) {
+        samples->cues = xcalloc(1, sizeof *samples->cues);
+        languages_add_cues(samples->cues);
+        EACH_LANGUAGE (language)
+            cues_add(samples->cues, language->frame_cues);
+        formats_add_cues(samples->cues, true);
+    }
+    struct span rest = *lines;
+    for (struct span plain = cues_skip_lines(samples->cues, &rest); plain.len;) {
+        const char *end = span_end(plain),
+                   *newline = span_find_last(span_head(plain, plain.len - 1), '\n');
+        plain.len = newline ? (size_t)(newline + 1 - plain.ptr) : 0;
+        struct script_frame frame;
+        if (script_read_frame(span_without_newline(span_between(span_end(plain), end)), &frame) &&
+            frame.before.len) {
+            *lines = span_between(end, span_end(*lines));
+            samples->in_stack = true;
+            return;
+        }
+    }
+}
+
+void samples_free(struct samples *samples)
+{
+    buf_free(&samples->program);
+    free(samples->cues);
+}
+
 bool samples_take(struct samples *samples, struct span *lines, struct name_cache *names,
                   struct writer *out)
 {
@@ -68,12 +106,13 @@ bool samples_take(struct samples *samples, struct span *lines, struct name_cache
     bool must_read_all = scan_needs_every_word(names);
     for (struct span rest = *lines; rest.len;) {
         struct span text = span_without_newline(span_take_line(&rest));
-        if (text.len ? !take_frame(&run, text) && !take_header(&run, text) : !samples->in_stack)
+        bool is_frame = text.len && take_frame(&run, text);
+        if (!is_frame && (text.len ? !take_header(&run, text) : !samples->in_stack))
             break;
+        if (is_frame && samples->unnamed >= MANY_UNNAMED && !must_read_all)
+            skip_frames(samples, &rest);
         *lines = rest;
         writer_drain(out);
-        if (samples_are_plain(samples) && !must_read_all)
-            break;
     }
     writer_pass(out, span_between(run.copied, lines->ptr));
     return lines->ptr != start;

@@ -1,6 +1,7 @@
 #include "filter/scan.h"
 
 #include "base/text.h"
+#include "languages/language.h"
 
 static bool is_symbol_char(int c)
 {
@@ -31,7 +32,7 @@ bool scan_needs_every_word(const struct name_cache *names)
 
 static bool is_mangled_by_libiberty(struct span word)
 {
-    return span_starts(word, "_") && !span_starts(word, "_caml") && !span_search(word, "_Caml");
+    return span_starts(word, "_") && !language_of_prefix(word);
 }
 
 /* The part of WORD to look up.  libiberty's symbols are cut out just as c++filt does it.  Ours
@@ -61,7 +62,7 @@ void scan_text(struct name_cache *names, struct span text, struct span image,
             continue;
         }
         struct span word = span_take_while(&rest, is_symbol_char);
-        if (!every_word && (word.len < 3 || !(span_find(word, '_') || span_search(word, "caml"))))
+        if (!every_word && !languages_have_cue(word))
             continue;
         struct symbol symbol = {symbol_within(names, text, word), image, FORM_WORD};
         struct span name = symbol.text.len ? name_cache_spell(names, symbol, STYLE_TEXT) : NO_TEXT;

@@ -2,6 +2,19 @@
 
 #include "formats/perf.h"
 
+/* What a frame may start with.  Prose and source code put a blank after a semicolon.  */
+#define FRAME_STARTS CAPITALS DIGITS "abcdefghijklmnopqrstuvwxyz_[(<$.*/-;"
+
+const struct cue folded_cues[] = {{{";", FRAME_STARTS}}, {{0}}};
+
+bool folded_has_several(struct span frames)
+{
+    while (span_take_field(&frames, ';'), frames.len)
+        if (is_one_of(span_at(frames, 0), FRAME_STARTS))
+            return true;
+    return false;
+}
+
 static bool is_count_char(int c)
 {
     return is_digit(c) || c == '.';

@@ -106,8 +106,17 @@ static enum line_kind read_early(struct table *table, struct span text, struct r
     return LINE_ROW;
 }
 
-const struct dialect mlprof_dialect = {
-    .name = "mlprof", .language = "mlprof", .gap = 1, .open = open_table, .read = read_line};
+const struct dialect mlprof_dialect = {.name = "mlprof",
+                                       .cues = (const struct cue[]){{{" ", "c", "u", "r"}}, {{0}}},
+                                       .language = "mlprof",
+                                       .gap = 1,
+                                       .open = open_table,
+                                       .read = read_line};
 
 const struct dialect early_mlprof_dialect = {
-    .name = "mlprof", .language = "mlton", .gap = 1, .open = open_early, .read = read_early};
+    .name = "mlprof",
+    .cues = (const struct cue[]){{{"k", "s", " ", "t"}}, {{0}}}, /* "ticks total" */
+    .language = "mlton",
+    .gap = 1,
+    .open = open_early,
+    .read = read_early};

@@ -11,6 +11,20 @@ int64_t power_of_ten(unsigned exponent)
     return powers[exponent];
 }
 
+int digits_of(uint64_t number)
+{
+    int digits = 1;
+    for (; number >= 10; number /= 10)
+        digits++;
+    return digits;
+}
+
+int64_t share_of(int64_t part, int64_t whole)
+{
+    long double share = whole > 0 ? 100.0L * ONE_PERCENT * part / whole : 0;
+    return share >= 0 && share < INT64_MAX / 2 ? (int64_t)(share + 0.5L) : 0;
+}
+
 static inline struct span take_byte(struct span *text, char one, char other)
 {
     struct span taken = span_head(*text, text->len && (*text->ptr == one || *text->ptr == other));

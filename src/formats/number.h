@@ -14,6 +14,9 @@ bool number_read(struct span text, unsigned decimals, int64_t *out);
 void number_write_like(struct buf *out, int64_t value, unsigned decimals, struct span model);
 /* As JSON has it, with no needless zeros.  */
 void number_write_plain(struct buf *out, int64_t value, unsigned decimals);
+int digits_of(uint64_t number);
 int64_t power_of_ten(unsigned exponent);
+/* A percentage with SHARE_DECIMALS.  */
+int64_t share_of(int64_t part, int64_t whole);
 
 #endif

@@ -286,6 +286,7 @@ static void write_share(struct buf *out, int64_t share, struct span model)
 
 const struct dialect opreport_dialect = {
     .name = "opreport",
+    .cues = (const struct cue[]){{{"y", "m", "b", "o"}}, {{0}}}, /* "symbol name" */
     .gap = 1,
     .shares_from_counts = true,
     .read_preamble = read_preamble,

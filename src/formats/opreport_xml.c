@@ -4,6 +4,10 @@
 
 enum { MOST_SYMBOLS = MIB };
 
+/* "<symbol", "<binary", "<module", "<callers" and the ends of the last two.  */
+const struct cue opreport_xml_cues[] = {
+    {{"<", "sbmc", "yioa", "mndl"}}, {{"<", "/", "mc", "oa"}}, {{0}}};
+
 static struct span attribute(struct span text, const char *lead)
 {
     const char *at = span_search(text, lead);

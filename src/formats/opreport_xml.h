@@ -5,6 +5,8 @@
 
 #include "names/resolver.h"
 
+extern const struct cue opreport_xml_cues[];
+
 struct opreport_xml {
     struct intern images;
     struct span binary, image;

@@ -1,11 +1,10 @@
 /* The rows of perf report --stdio.  */
 #include "formats/perf.h"
 
+#include "languages/language.h"
 #include "names/image_name.h"
 
 enum { HIERARCHY_INDENT = 3, MARK_LENGTH = 4 };
-
-#define KERNEL_IMAGE SPAN("[kernel.kallsyms]")
 
 /* Half of a row is padding, so it is taken in strides first.  */
 static inline struct span without_padding(struct span field)
@@ -62,7 +61,7 @@ static bool may_hide_separator(const struct table *table, struct span name)
     if (!is_one_of(separator, "!#$%&*+-/:<=>?@^|~"))
         return false;
     for (size_t i = 0; i + 1 < name.len; i++)
-        if (name.ptr[i] == '.' && !is_word(span_at(name, i - 1)) && !span_starts(name, "caml"))
+        if (name.ptr[i] == '.' && !is_word(span_at(name, i - 1)) && !language_of_prefix(name))
             return true;
     return false;
 }
@@ -205,6 +204,16 @@ static enum line_kind read_line(struct table *table, struct span text, struct ro
 
 const struct dialect perf_report_dialect = {
     .name = "perf report",
+    .cues = (const struct cue[]){{{"[", ".kguH", "]", " "}},
+                                 {{"y", "m", "b", "o"}}, /* "Symbol" */
+                                 {{" ", "S", "e", "l"}}, /* "Self" */
+                                 {{"r", "h", "e", "a"}}, /* "Overhead" */
+                                 {{"d", "s", "o", ":"}},
+                                 {{"r", "f", "T", "o"}}, /* "PerfTop" */
+                                 /* The branches of call chains.  */
+                                 {{" |", "-", "-", "-" DIGITS}},
+                                 {{"|", " ", " ", " "}},
+                                 {{0}}},
     .gap = 2,
     .read_preamble = perf_read_preamble,
     .open = perf_open,

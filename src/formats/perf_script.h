@@ -20,6 +20,10 @@ struct script_frame {
     bool inlined; /* perf then gives no image */
 };
 
+/* Those that find perf script's lines among others; and those that find, among its own, a frame
+   that may get a name though no language has a cue in it: an "[unknown]".  */
+extern const struct cue script_cues[], script_frame_cues[];
+
 bool script_read_header(struct span text, struct script_header *out);
 /* For text that stands before a frame, and so is a header whichever fields it has.  */
 struct script_header script_known_header(struct span text);

@@ -3,12 +3,24 @@
 #include "base/diag.h"
 #include "base/limits.h"
 #include "formats/dialects.h"
+#include "formats/folded.h"
 #include "formats/number.h"
+#include "formats/opreport_xml.h"
+#include "formats/perf_script.h"
 
 static const struct dialect *const dialects[] = {
     &perf_report_dialect, &opreport_dialect, &gprof_flat_dialect,   &gprof_graph_dialect,
     &gprof_index_dialect, &mlprof_dialect,   &early_mlprof_dialect, &perf_annotate_dialect,
 };
+
+void formats_add_cues(struct cues *cues, bool among_samples)
+{
+    cues_add(cues, among_samples ? script_frame_cues : script_cues);
+    cues_add(cues, folded_cues);
+    cues_add(cues, opreport_xml_cues);
+    for (size_t i = 0; i < COUNT_OF(dialects); i++)
+        cues_add(cues, dialects[i]->cues);
+}
 
 void preamble_read(struct preamble *preamble, struct span raw)
 {

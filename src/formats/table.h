@@ -1,5 +1,5 @@
-/* Tables.  A dialect says where the symbols, images and counters of a line are.  It knows no
-   language, and sees no colour, quoting or line ending.  */
+/* Tables.  A dialect says where the symbols, images and counters of a line are.  It sees no
+   colour, quoting or line ending.  */
 #ifndef MLFILT_FORMATS_TABLE_H
 #define MLFILT_FORMATS_TABLE_H
 
@@ -122,8 +122,9 @@ struct table {
 
 struct dialect {
     const char *name;
-    const char *language; /* for maps' rules, if the profiler serves only one */
-    size_t gap;           /* the fewest blanks between two cells */
+    const char *language;   /* for maps' rules, if the profiler serves only one */
+    const struct cue *cues; /* in each line that starts a table, or has a name in perf's form */
+    size_t gap;             /* the fewest blanks between two cells */
     bool shares_from_counts;
     void (*read_preamble)(struct preamble *preamble, struct span text);
     /* Add the columns, if TEXT is a heading or, for infer, a first row.  */
@@ -133,6 +134,9 @@ struct dialect {
     /* If shares are not written like the cell MODEL.  */
     void (*write_share)(struct buf *out, int64_t share, struct span model);
 };
+
+/* The cues of every format.  AMONG_SAMPLES leaves out those that perf script's lines all have.  */
+void formats_add_cues(struct cues *cues, bool among_samples);
 
 void preamble_read(struct preamble *preamble, struct span raw);
 void preamble_free(struct preamble *preamble);

@@ -1,13 +1,17 @@
 libcore_a_SOURCES += \
 	src/languages/bounded.c \
 	src/languages/bounded.h \
+	src/languages/language.c \
+	src/languages/language.h \
 	src/languages/mlton.c \
 	src/languages/mlton.h \
 	src/languages/native.c \
 	src/languages/native.h \
 	src/languages/ocaml/buffered.h \
+	src/languages/ocaml/row.c \
 	src/languages/path.c \
-	src/languages/path.h
+	src/languages/path.h \
+	src/languages/table.c
 
 # The programs link these objects too, and so need no libmlfilt.so to start.
 noinst_LTLIBRARIES = libocaml.la

@@ -1,5 +1,7 @@
 #include "languages/mlton.h"
 
+#include "languages/language.h"
+
 static const struct {
     char symbol;
     const char *word;
@@ -79,3 +81,23 @@ void mlton_spell(struct span identifier, struct buf *out)
                                              : span_head(span_from(identifier, at), 1));
     }
 }
+
+static bool is_label(struct span symbol)
+{
+    return mlton_label_stem(symbol).len > 0;
+}
+
+static bool looks_cut(struct span text)
+{
+    return span_ends(text, "_");
+}
+
+const struct language mlton_language = {
+    .name = "mlton",
+    .cues = (const struct cue[]){{{"_", DIGITS}}, {{0}}},
+    .is_label = is_label,
+    .is_opaque = mlton_is_opaque,
+    .looks_cut = looks_cut,
+    .runtime_map = "mlton-runtime.map",
+    .library = {{"../lib/mlton/sml", "../lib64/mlton/sml"}, "SML_LIB", NULL},
+};

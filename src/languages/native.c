@@ -5,6 +5,9 @@
 
 #include <demangle.h>
 
+/* C++, Rust, D, and global constructors.  */
+const struct cue native_cues[] = {{{"_", "ZRDG"}}, {{0}}};
+
 bool native_set_style(struct native_options *options, const char *name)
 {
     options->style = cplus_demangle_name_to_style(name);

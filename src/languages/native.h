@@ -3,6 +3,9 @@
 #define MLFILT_LANGUAGES_NATIVE_H
 
 #include "base/buf.h"
+#include "base/cues.h"
+
+extern const struct cue native_cues[];
 
 /* c++filt's flags.  All zeros gives its defaults.  */
 struct native_options {

@@ -1,8 +1,7 @@
 #include "map/map.h"
 
 #include "base/hash.h"
-#include "languages/ocaml/buffered.h"
-#include "languages/ocaml/ocaml.h"
+#include "languages/language.h"
 
 #include <libiberty.h>
 
@@ -81,16 +80,16 @@ static uint32_t line_start(const struct map *map, const struct map_entry *entry)
 static void index_perf_forms(struct map *map)
 {
     struct buf form = {0};
-    struct span rest = buf_span(&map->text);
-    for (const char *at; (at = span_search(rest, "caml"));) {
-        rest = span_between(at, span_end(rest));
-        struct span symbol = span_take_while(&rest, is_not_blank);
-        struct sink sink = sink_into(&form, symbol.len);
+    for (struct span rest = span_without_bom(buf_span(&map->text)); rest.len;) {
+        struct span line = span_trim(span_without_newline(span_take_line(&rest)));
+        const struct language *language = language_of_prefix(line);
+        struct span symbol = language ? span_take_word(&line) : NO_TEXT;
         struct map_entry entry = {0};
-        if (!ocaml_print_perf_form(symbol, &sink) || !map_find(map, symbol, &entry) ||
-            entry.symbol.ptr != at)
+        form.len = 0;
+        if (!language || !language->add_perf_form || !language->add_perf_form(symbol, &form) ||
+            !map_find(map, symbol, &entry) || entry.symbol.ptr != symbol.ptr)
             continue;
-        uint32_t id = intern_add(&map->perf_forms, 0, (struct span){sink.out, sink.length});
+        uint32_t id = intern_add(&map->perf_forms, 0, buf_span(&form));
         if (id < map->perf_form_lines.count)
             map->perf_form_lines.items[id] = NO_ID;
         else

@@ -4,6 +4,7 @@
 #include "base/diag.h"
 #include "base/limits.h"
 #include "base/reader.h"
+#include "languages/language.h"
 
 #include <errno.h>
 #include <libiberty.h>
@@ -246,19 +247,12 @@ static bool index_pending(struct map_reader *reader, const struct pending *pendi
                      line_number(text, other), SPAN_ARG(span_head(pending->symbol, 60)));
 }
 
-static bool looks_compiled(struct span symbol)
-{
-    if (span_drop_while(&symbol, is_digit).len && span_ends(symbol, "_"))
-        return true;
-    return span_starts(symbol, "caml");
-}
-
 static bool read_entry(struct map_reader *reader, struct span line)
 {
     struct map_entry entry;
     if (!parse_line(reader, line, &entry, NULL))
         return false;
-    if (!looks_compiled(entry.symbol) && entry.name.len &&
+    if (!languages_have_cue(entry.symbol) && entry.name.len &&
         (entry.place.file.len || !span_equal(entry.name, entry.symbol)))
         reader->map->names_plain_words = true;
     struct pending *pending = &reader->pending[reader->entry_count % PENDING];

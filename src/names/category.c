@@ -3,17 +3,21 @@
 #include "base/install.h"
 #include "names/image_name.h"
 
+static bool load(struct categories *categories, const char *file)
+{
+    char *path = installed_map(file);
+    bool loaded = map_set_add_file(&categories->shipped, path);
+    free(path);
+    return loaded;
+}
+
 bool categories_load(struct categories *categories, const struct map_set *user)
 {
-    /* A later map wins, and the first has the rules that match anything.  */
-    static const char *const files[] = {"system.map", "mlton-runtime.map", "ocaml-runtime.map"};
     *categories = (struct categories){.user = user};
-    bool loaded = true;
-    for (size_t i = 0; i < COUNT_OF(files) && loaded; i++) {
-        char *path = installed_map(files[i]);
-        loaded = map_set_add_file(&categories->shipped, path);
-        free(path);
-    }
+    /* A later map wins, and the first has the rules that match anything.  */
+    bool loaded = load(categories, "system.map");
+    EACH_LANGUAGE (language)
+        loaded = loaded && (!language->runtime_map || load(categories, language->runtime_map));
     return loaded;
 }
 

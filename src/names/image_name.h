@@ -4,6 +4,8 @@
 
 #include "base/span.h"
 
+#define KERNEL_IMAGE SPAN("[kernel.kallsyms]")
+
 /* Without its folder, or the " (deleted)" of a file that was replaced.  */
 struct span image_file_name(struct span image);
 /* Whether two names are of one program, such as "/bin/prog" and "prog.debug".  */

@@ -3,10 +3,10 @@ libcore_a_SOURCES += \
 	src/names/category.h \
 	src/names/clashes.c \
 	src/names/clashes.h \
+	src/names/functions.c \
+	src/names/functions.h \
 	src/names/image_name.c \
 	src/names/image_name.h \
-	src/names/labels.c \
-	src/names/labels.h \
 	src/names/map_set.c \
 	src/names/map_set.h \
 	src/names/mapper.c \

@@ -2,9 +2,6 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-#include "languages/mlton.h"
-#include "languages/ocaml/buffered.h"
-#include "languages/ocaml/ocaml.h"
 #include "names/image_name.h"
 
 enum { MANY_LABELS = 3 };
@@ -90,31 +87,17 @@ static void name_from_entry(struct name *out)
     }
 }
 
-static bool name_from_ocaml(struct resolver *resolver, struct symbol symbol, struct name *out)
+static bool name_from_language(struct resolver *resolver, struct symbol symbol, struct name *out)
 {
-    struct ocaml_symbol parsed;
+    struct demangled *demangled = &resolver->demangled;
     if (native_is_off(&resolver->native) ||
-        !ocaml_parse_either(symbol.text, symbol.form == FORM_PERF, &parsed))
+        !languages_demangle(symbol.text, symbol.form == FORM_PERF, demangled))
         return false;
-
-    resolver->text.len = 0;
-    struct sink name = sink_into(&resolver->text, symbol.text.len);
-    out->opaque = ocaml_print_name(&parsed, &name);
-    sink_commit(&resolver->text, &name);
-    out->origin = NAMED_BY_OCAML;
-    out->text = buf_span(&resolver->text);
-    out->stamp = out->opaque ? NO_TEXT : parsed.stamp;
-    if (parsed.place.file_length) {
-        resolver->file.len = 0;
-        struct sink file = sink_into(&resolver->file, symbol.text.len);
-        sink_decoded(&file, parsed.place.file, parsed.place.file_length);
-        sink_commit(&resolver->file, &file);
-        out->place = (struct place){buf_span(&resolver->file), parsed.place.line};
-        /* The column tells lambdas apart, and unlike the stamp it is shared by their copies.  */
-        buf_set(&resolver->stamp, SPAN("c"));
-        buf_add_number(&resolver->stamp, parsed.place.column, 10);
-        out->stamp = buf_span(&resolver->stamp);
-    }
+    out->origin = NAMED_BY_LANGUAGE;
+    out->text = buf_span(&demangled->name);
+    out->stamp = buf_span(&demangled->stamp);
+    out->place = (struct place){buf_span(&demangled->file), demangled->line};
+    out->opaque = demangled->is_opaque;
     return true;
 }
 
@@ -168,7 +151,7 @@ static void name_symbol(struct resolver *resolver, struct symbol symbol, struct 
             return;
         if (verdict == NAMED)
             name_from_entry(out);
-        if (verdict == NAMED || name_from_ocaml(resolver, symbol, out) ||
+        if (verdict == NAMED || name_from_language(resolver, symbol, out) ||
             name_from_libiberty(resolver, symbol.text, out)) {
             out->suffix = span_from(whole, symbol.text.len);
             return;
@@ -178,7 +161,7 @@ static void name_symbol(struct resolver *resolver, struct symbol symbol, struct 
 
 static void note_unnamed(struct resolver *resolver, struct symbol symbol, struct name *out)
 {
-    bool is_label = !out->map && mlton_is_opaque(symbol.text);
+    bool is_label = !out->map && languages_find_opaque(symbol.text);
     out->opaque =
         is_label || span_is(symbol.text, "[unknown]") || span_is(symbol.text, "(no symbols)");
     if (is_label && symbol.form != FORM_WORD && resolver->unnamed_labels++ == 0)
@@ -195,7 +178,7 @@ void resolve(struct resolver *resolver, struct symbol symbol, struct name *out)
         return;
     if (symbol.text.len > LIMIT_SYMBOL) {
         if (symbol.form != FORM_WORD || symbol.text.ptr[0] == '_' ||
-            span_starts(symbol.text, "caml"))
+            language_of_prefix(symbol.text))
             diag_once(&resolver->said_symbol_limit,
                       "a symbol is longer than the symbol limit of %d KiB; such symbols are left "
                       "as they are",
@@ -305,7 +288,6 @@ void resolver_free(struct resolver *resolver)
 {
     map_set_free(&resolver->maps);
     buf_free(&resolver->text);
-    buf_free(&resolver->file);
-    buf_free(&resolver->stamp);
+    demangled_free(&resolver->demangled);
     buf_free(&resolver->label_image);
 }

@@ -2,6 +2,7 @@
 #ifndef MLFILT_NAMES_RESOLVER_H
 #define MLFILT_NAMES_RESOLVER_H
 
+#include "languages/language.h"
 #include "languages/native.h"
 #include "names/map_set.h"
 
@@ -14,13 +15,15 @@ enum symbol_form {
     FORM_CUT,    /* perhaps cut short, so not to be looked up */
 };
 
+enum { FORM_COUNT = FORM_CUT + 1 };
+
 struct symbol {
     struct span text;
     struct span image; /* empty where the report shows none */
     enum symbol_form form;
 };
 
-enum name_origin { NAMED_BY_NOTHING, NAMED_BY_MAP, NAMED_BY_OCAML, NAMED_BY_LIBIBERTY };
+enum name_origin { NAMED_BY_NOTHING, NAMED_BY_MAP, NAMED_BY_LANGUAGE, NAMED_BY_LIBIBERTY };
 
 struct name {
     enum name_origin origin;
@@ -36,10 +39,17 @@ struct name {
     struct map_entry entry;
 };
 
+/* Whether it is an ML name, whose parts have dots between them.  */
+static inline bool name_is_path(const struct name *name)
+{
+    return name->origin == NAMED_BY_MAP || name->origin == NAMED_BY_LANGUAGE;
+}
+
 struct resolver {
     struct map_set maps;
     struct native_options native;
-    struct buf text, file, stamp;
+    struct buf text;
+    struct demangled demangled;
 
     /* For resolver_advise.  */
     size_t unnamed_labels;

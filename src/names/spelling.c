@@ -50,7 +50,7 @@ void spell_plain_frame(struct buf *out, struct span text)
 
 static void add_frame_name(struct buf *out, const struct name *name, bool with_stamp)
 {
-    if (name->origin != NAMED_BY_MAP && name->origin != NAMED_BY_OCAML) {
+    if (!name_is_path(name)) {
         add_for_flame_graph(out, name->text, true);
         return;
     }

@@ -3,31 +3,37 @@
 #include "base/diag.h"
 #include "base/hash.h"
 
-enum { FORM_BITS = 3, QUEUED_FRAMES = 32 };
+/* A location's key is its symbol and, if it has a spot, the spot's place and a spot_key.  Its tag
+   has the form, HAS_SPOT and the image.  */
+enum { FORM_MASK = 7, HAS_SPOT = 8, IMAGE_SHIFT = 4, QUEUED_FRAMES = 32 };
 
-/* A sample's key is this and then its sites.  The event is the key's tag.  */
-struct key_head {
+struct spot_key {
     uint64_t offset;
-    uint32_t command, place;
-    uint32_t has_offset, place_is_line;
+    uint32_t place_length;
+    bool has_offset, place_is_line, is_inlined;
+    char mark;
+};
+
+/* A sample's key is this and then its locations.  The event is the key's tag.  */
+struct key_head {
+    const char *command;
+    uint32_t command_length, thread;
 };
 
 struct waiting_sample {
     struct key_head head;
     struct amount amount;
-    size_t innermost, depth; /* in the queue of sites */
+    size_t innermost, depth; /* in the queue of locations */
     enum frame_order order;
     uint32_t event;
 };
 
 uint32_t profile_event(struct profile *profile, struct span name, const char *unit)
 {
-    if (!name.len)
-        name = SPAN("samples");
-    uint32_t id = intern_add(&profile->event_names, 0, name);
+    uint32_t id = intern_add(&profile->event_keys, 0, name.len ? name : SPAN("samples"));
     if (id == profile->events.count)
         *ARRAY_PUSH(profile->events) =
-            (struct event){intern_text(&profile->event_names, id), unit, {0}};
+            (struct event){.name = intern_text(&profile->event_keys, id), .unit = unit};
     return id;
 }
 
@@ -40,7 +46,7 @@ void profile_list_events(const struct profile *profile, struct buf *out)
 
 bool profile_choose_event(const struct profile *profile, const char *wanted, uint32_t *event)
 {
-    *event = wanted ? intern_find(&profile->event_names, 0, span_of(wanted)) : 0;
+    *event = wanted ? intern_find(&profile->event_keys, 0, span_of(wanted)) : 0;
     if (*event != NO_ID)
         return true;
     struct buf names = {0};
@@ -50,80 +56,95 @@ bool profile_choose_event(const struct profile *profile, const char *wanted, uin
     return false;
 }
 
-/* 0 stands for no text.  */
-static uint32_t text_number(struct profile *profile, struct span text)
+uint32_t profile_image(struct profile *profile, struct span path)
 {
-    return text.len ? intern_add(&profile->texts, 0, text) + 1 : 0;
+    uint32_t id = profile->last_image - 1;
+    if (id != NO_ID && same_text(path, profile->images.items[id].path))
+        return id;
+    id = intern_add(&profile->image_keys, 0, path);
+    if (id == profile->images.count)
+        ARRAY_PUSH(profile->images)->path = intern_text(&profile->image_keys, id);
+    profile->last_image = id + 1;
+    return id;
 }
 
-static struct span text_of(const struct profile *profile, uint32_t number)
+uint32_t profile_source(struct profile *profile, const struct source *source)
 {
-    return number ? intern_text(&profile->texts, number - 1) : NO_TEXT;
-}
-
-static inline uint32_t recurring_number(struct profile *profile, struct numbered_text *last,
-                                        struct span text)
-{
-    if (!same_text(text, last->text)) {
-        last->number = text_number(profile, text);
-        last->text = text_of(profile, last->number);
-    }
-    return last->number;
-}
-
-uint32_t profile_site_count(const struct profile *profile)
-{
-    return intern_count(&profile->sites);
-}
-
-struct symbol profile_symbol(const struct profile *profile, uint32_t site)
-{
-    uint32_t tag = intern_tag(&profile->sites, site);
-    return (struct symbol){intern_text(&profile->sites, site), text_of(profile, tag >> FORM_BITS),
-                           tag % (1U << FORM_BITS)};
+    struct intern *texts = &profile->texts;
+    const struct span kept[] = {intern_keep(texts, source->name),
+                                intern_keep(texts, source->directory),
+                                intern_keep(texts, source->program)};
+    uint32_t id = intern_add(&profile->source_keys, source->is_standard_library, BYTES_OF(kept));
+    if (id == profile->sources.count)
+        *ARRAY_PUSH(profile->sources) =
+            (struct source){kept[0], kept[1], kept[2], source->is_standard_library};
+    return id;
 }
 
 void profile_begin_stack(struct profile *profile)
 {
-    if (profile->site_queue.requests.count >= QUEUED_FRAMES)
+    if (profile->location_queue.requests.count >= QUEUED_FRAMES)
         profile_settle(profile);
-    profile->stack_start = profile->site_queue.requests.count;
+    profile->stack_start = profile->location_queue.requests.count;
 }
 
-void profile_add_frame(struct profile *profile, const struct symbol *symbol)
+void profile_add_frame(struct profile *profile, const struct symbol *symbol,
+                       const struct spot *spot)
 {
-    uint32_t image = recurring_number(profile, &profile->last_image, symbol->image);
-    intern_enqueue(&profile->sites, &profile->site_queue, image << FORM_BITS | symbol->form,
-                   symbol->text);
+    uint32_t tag = profile_image(profile, symbol->image) << IMAGE_SHIFT | symbol->form;
+    struct span key = symbol->text;
+    bool has_line = spot && (profile->detail & KEEP_LINES) && (spot->has_offset || spot->place.len);
+    if (has_line || (spot && (spot->is_inlined || spot->mark))) {
+        struct spot_key tail = {.is_inlined = spot->is_inlined, .mark = spot->mark};
+        buf_set(&profile->key, key);
+        if (has_line) {
+            tail.offset = spot->has_offset ? spot->offset : 0;
+            tail.has_offset = spot->has_offset;
+            tail.place_length = (uint32_t)spot->place.len;
+            tail.place_is_line = spot->place_is_line;
+            buf_add(&profile->key, spot->place);
+        }
+        buf_add(&profile->key, BYTES_OF(tail));
+        key = buf_span(&profile->key);
+        tag |= HAS_SPOT;
+    }
+    intern_enqueue(&profile->location_keys, &profile->location_queue, tag, key);
 }
 
-static void add_amount(struct amount *sum, const struct amount *amount)
+static struct location location_of_key(struct span key, uint32_t tag)
 {
-    sum->count += amount->count;
-    sum->weight += amount->weight;
-    sum->percent += amount->percent;
+    struct spot_key tail = {0};
+    if (tag & HAS_SPOT) {
+        key.len -= sizeof tail;
+        memcpy(&tail, span_end(key), sizeof tail);
+    }
+    size_t length = key.len - tail.place_length;
+    return (struct location){.symbol = span_head(key, length),
+                             .image = tag >> IMAGE_SHIFT,
+                             .form = tag & FORM_MASK,
+                             .spot = {tail.offset, span_from(key, length), tail.has_offset,
+                                      tail.place_is_line, tail.is_inlined, tail.mark},
+                             .function = NO_ID,
+                             .source = NO_ID,
+                             .inlined_into = NO_ID,
+                             .precision = AT_NO_LINE};
 }
 
 bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order)
 {
-    size_t start = profile->stack_start, end = profile->site_queue.requests.count;
-    struct waiting_sample *waiting = ARRAY_PUSH(profile->waiting);
-    waiting->event = sample->event;
-    waiting->innermost = order == INNERMOST_FIRST ? start : end - 1;
-    waiting->depth = profile->whole_stacks ? end - start : 1;
-    waiting->order = order;
-    waiting->amount = sample->amount;
-    struct key_head *head = &waiting->head;
-    head->command = recurring_number(profile, &profile->last_command, sample->command);
-    if (!profile->whole_stacks && !profile->without_spots) {
-        head->has_offset = sample->spot.has_offset;
-        head->offset = sample->spot.has_offset ? sample->spot.offset : 0;
-        head->place = text_number(profile, sample->spot.place);
-        head->place_is_line = sample->spot.place_is_line;
-    }
+    if (!profile->last_command.ptr || !same_text(sample->command, profile->last_command))
+        profile->last_command = intern_keep(&profile->texts, sample->command);
+    size_t start = profile->stack_start, end = profile->location_queue.requests.count;
+    *ARRAY_PUSH(profile->waiting) = (struct waiting_sample){
+        .head = {profile->last_command.ptr, (uint32_t)sample->command.len, sample->thread},
+        .amount = sample->amount,
+        .innermost = order == INNERMOST_FIRST ? start : end - 1,
+        .depth = profile->detail & KEEP_CALLERS ? end - start : 1,
+        .order = order,
+        .event = sample->event};
     /* No sum is larger than the total.  */
     struct amount *total = &profile->events.items[sample->event].total;
-    add_amount(total, &sample->amount);
+    amount_add(total, &sample->amount);
     return (sample->amount.count | sample->amount.weight | total->count | total->weight) <=
            INT64_MAX;
 }
@@ -131,10 +152,11 @@ bool profile_add(struct profile *profile, const struct sample *sample, enum fram
 static struct span key_of(struct profile *profile, const struct waiting_sample *waiting)
 {
     size_t length = sizeof waiting->head + waiting->depth * sizeof(uint32_t);
+    profile->key.len = 0;
     char *key = buf_reserve(&profile->key, length);
     memcpy(key, &waiting->head, sizeof waiting->head);
     const struct intern_request *innermost =
-        &profile->site_queue.requests.items[waiting->innermost];
+        &profile->location_queue.requests.items[waiting->innermost];
     for (size_t i = 0; i < waiting->depth; i++)
         memcpy(key + sizeof waiting->head + i * sizeof(uint32_t),
                &(waiting->order == INNERMOST_FIRST ? innermost + i : innermost - i)->id,
@@ -142,57 +164,56 @@ static struct span key_of(struct profile *profile, const struct waiting_sample *
     return (struct span){key, length};
 }
 
+static void count(struct profile *profile, uint32_t id, const struct amount *amount)
+{
+    if (id == profile->samples.count) {
+        /* A table keeps its keys aligned for any type.  */
+        struct span key = intern_text(&profile->sample_keys, id);
+        const struct key_head *head = (const void *)key.ptr;
+        *ARRAY_PUSH(profile->samples) =
+            (struct sample){.event = intern_tag(&profile->sample_keys, id),
+                            .thread = head->thread,
+                            .command = {head->command, head->command_length},
+                            .locations = (const void *)(head + 1),
+                            .depth = (key.len - sizeof *head) / sizeof(uint32_t)};
+    }
+    amount_add(&profile->samples.items[id].amount, amount);
+}
+
 void profile_settle(struct profile *profile)
 {
-    intern_add_queue(&profile->sites, &profile->site_queue);
+    struct intern *keys = &profile->location_keys;
+    intern_add_queue(keys, &profile->location_queue);
+    for (uint32_t id = (uint32_t)profile->locations.count; id < intern_count(keys); id++)
+        *ARRAY_PUSH(profile->locations) =
+            location_of_key(intern_text(keys, id), intern_tag(keys, id));
     ARRAY_EACH (waiting, profile->waiting)
-        intern_enqueue(&profile->samples, &profile->sample_queue, waiting->event,
+        intern_enqueue(&profile->sample_keys, &profile->sample_queue, waiting->event,
                        key_of(profile, waiting));
-    intern_add_queue(&profile->samples, &profile->sample_queue);
-    for (size_t i = 0; i < profile->waiting.count; i++) {
-        uint32_t id = profile->sample_queue.requests.items[i].id;
-        ARRAY_REACH(profile->amounts, id);
-        add_amount(&profile->amounts.items[id], &profile->waiting.items[i].amount);
-    }
-    intern_queue_clear(&profile->site_queue);
+    intern_add_queue(&profile->sample_keys, &profile->sample_queue);
+    for (size_t i = 0; i < profile->waiting.count; i++)
+        count(profile, profile->sample_queue.requests.items[i].id,
+              &profile->waiting.items[i].amount);
+    intern_queue_clear(&profile->location_queue);
     intern_queue_clear(&profile->sample_queue);
     profile->waiting.count = 0;
 }
 
-uint32_t profile_sample_count(const struct profile *profile)
+uint32_t profile_sampled(const struct profile *profile, const struct sample *sample)
 {
-    return intern_count(&profile->samples);
-}
-
-struct sample profile_sample(const struct profile *profile, uint32_t id)
-{
-    struct span key = intern_text(&profile->samples, id);
-    struct key_head head;
-    memcpy(&head, key.ptr, sizeof head);
-    return (struct sample){
-        .event = intern_tag(&profile->samples, id),
-        .command = text_of(profile, head.command),
-        .spot = {head.has_offset, head.offset, text_of(profile, head.place), head.place_is_line},
-        .depth = (key.len - sizeof head) / sizeof(uint32_t),
-        .sites = key.ptr + sizeof head,
-        .amount = profile->amounts.items[id],
-    };
-}
-
-uint32_t sample_site(const struct sample *sample, size_t frame)
-{
-    uint32_t site;
-    memcpy(&site, (const char *)sample->sites + frame * sizeof site, sizeof site);
-    return site;
+    size_t at = 0;
+    while (at + 1 < sample->depth &&
+           profile->locations.items[sample->locations[at]].spot.is_inlined)
+        at++;
+    return sample->locations[at];
 }
 
 void profile_share_out(struct profile *profile)
 {
-    for (uint32_t id = 0; id < profile_sample_count(profile); id++) {
-        struct amount *total = &profile->events.items[intern_tag(&profile->samples, id)].total;
-        struct amount *amount = &profile->amounts.items[id];
+    ARRAY_EACH (sample, profile->samples) {
+        struct amount *total = &profile->events.items[sample->event].total;
         if (total->weight) {
-            amount->percent = 100 * (double)amount->weight / (double)total->weight;
+            sample->amount.percent = 100 * (double)sample->amount.weight / (double)total->weight;
             total->percent = 100;
         }
     }
@@ -201,15 +222,20 @@ void profile_share_out(struct profile *profile)
 void profile_free(struct profile *profile)
 {
     ARRAY_FREE(profile->events);
-    ARRAY_FREE(profile->amounts);
-    intern_free(&profile->event_names);
+    ARRAY_FREE(profile->images);
+    ARRAY_FREE(profile->locations);
+    ARRAY_FREE(profile->samples);
+    ARRAY_FREE(profile->languages);
+    ARRAY_FREE(profile->sources);
     intern_free(&profile->texts);
-    intern_free(&profile->sites);
-    intern_free(&profile->samples);
-    intern_queue_free(&profile->site_queue);
+    intern_free(&profile->event_keys);
+    intern_free(&profile->image_keys);
+    intern_free(&profile->source_keys);
+    intern_free(&profile->location_keys);
+    intern_free(&profile->sample_keys);
+    intern_queue_free(&profile->location_queue);
     intern_queue_free(&profile->sample_queue);
     ARRAY_FREE(profile->waiting);
     buf_free(&profile->key);
-    *profile = (struct profile){.whole_stacks = profile->whole_stacks,
-                                .without_spots = profile->without_spots};
+    *profile = (struct profile){.detail = profile->detail};
 }

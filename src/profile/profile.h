@@ -1,15 +1,23 @@
-/* A report's samples, whatever its dialect, with equal ones added up.  Memory grows with the
-   distinct samples only.  All zeros is an empty profile.  */
+/* The one model of what was measured, whatever it was read from.  Readers fill it, profile_name
+   names it, transforms change it, and writers only read it.  Equal samples are added up, so memory
+   follows the distinct stacks.  All zeros is an empty profile.  */
 #ifndef MLFILT_PROFILE_PROFILE_H
 #define MLFILT_PROFILE_PROFILE_H
 
-#include "names/resolver.h"
+#include "names/functions.h"
 
 struct amount {
     uint64_t count;  /* in the event's unit */
     uint64_t weight; /* the period where the report has one, else the count */
     double percent;  /* of the event, as the profiler would give it */
 };
+
+static inline void amount_add(struct amount *sum, const struct amount *more)
+{
+    sum->count += more->count;
+    sum->weight += more->weight;
+    sum->percent += more->percent;
+}
 
 struct event {
     struct span name; /* distinct; "samples" if the report gives none */
@@ -19,65 +27,121 @@ struct event {
     struct amount total;
 };
 
-/* What is known of where a sample fell, beyond its symbol.  */
+struct image {
+    struct span path, build_id; /* either may be empty */
+};
+
+/* A source file as a map or the report names it.  */
+struct source {
+    struct span name, directory;
+    struct span program; /* the binary's path, if that is known */
+    bool is_standard_library;
+};
+
+/* How near a location's line is to its instruction.  */
+enum precision { AT_LINE, AT_BRANCH, AT_DEFINITION, AT_NO_LINE };
+
+/* What a reader knows of a place in the code, beyond its symbol.  */
 struct spot {
+    uint64_t offset;   /* from the symbol's address */
+    struct span place; /* "file:line" as the report has it, or nothing */
     bool has_offset;
-    uint64_t offset;    /* from the symbol's address */
-    struct span place;  /* "file:line" as the report has it, or nothing */
-    bool place_is_line; /* the sample's own line, and not its function's first */
+    bool place_is_line; /* the instruction's own line, and not its function's first */
+    bool is_inlined;    /* the stack's next location is the code that holds this instruction */
+    char mark;          /* the letter of a folded frame's "_[k]", or 0 */
+};
+
+struct location {
+    struct span symbol;
+    uint32_t image;
+    enum symbol_form form;
+    struct spot spot;
+
+    /* Once it is named.  Until then, FUNCTION is NO_ID.  */
+    uint32_t function;
+    uint32_t source, line; /* NO_ID and 0 if they are not known */
+    uint32_t branch_line;
+    /* The frame of the function that this one was inlined into, or NO_ID.  Such a frame is a
+       location with the same symbol, and is in no stack itself.  */
+    uint32_t inlined_into;
+    enum precision precision;
+    bool is_named, is_opaque; /* as in struct name */
 };
 
 struct sample {
     uint32_t event;
+    uint32_t thread; /* 0 if it is not known */
     struct span command;
-    struct spot spot;
-    size_t depth;      /* at least 1 */
-    const void *sites; /* see sample_site */
+    const uint32_t *locations; /* from the innermost */
+    size_t depth;              /* at least 1 */
     struct amount amount;
 };
 
-struct numbered_text {
-    struct span text;
-    uint32_t number;
-};
+/* What readers keep.  A writer that needs less makes them quicker.  */
+enum detail { KEEP_CALLERS = 1, KEEP_LINES = 2 };
 
 struct profile {
-    bool whole_stacks; /* keep every frame and no spot, or else the innermost and its spot */
-    bool without_spots;
+    unsigned detail;
     ARRAY(struct event) events;
-    struct intern event_names, texts, sites, samples;
-    ARRAY(struct amount) amounts;
-    struct numbered_text last_image, last_command;
+    ARRAY(struct image) images;
+    ARRAY(struct location) locations;
+    ARRAY(struct sample) samples;
+    ARRAY(const char *) languages; /* that the profiler implies */
+    /* Once it is named.  */
+    ARRAY(struct source) sources;
+    const struct functions *functions;
 
+    struct intern texts, event_keys, image_keys, source_keys, location_keys, sample_keys;
+    uint32_t last_image; /* numbered from 1 */
+    struct span last_command;
     /* What has been added and not yet settled.  */
-    struct intern_queue site_queue, sample_queue;
+    struct intern_queue location_queue, sample_queue;
     ARRAY(struct waiting_sample) waiting;
-    size_t stack_start; /* in site_queue */
+    size_t stack_start; /* in location_queue */
     struct buf key;
 };
 
-/* A site is a symbol in an image.  Sites and samples are numbered from 0.  */
-uint32_t profile_site_count(const struct profile *profile);
-struct symbol profile_symbol(const struct profile *profile, uint32_t site);
-uint32_t profile_sample_count(const struct profile *profile);
-struct sample profile_sample(const struct profile *profile, uint32_t id);
-/* Frame 0 is the innermost.  */
-uint32_t sample_site(const struct sample *sample, size_t frame);
+static inline struct symbol profile_symbol(const struct profile *profile,
+                                           const struct location *location)
+{
+    return (struct symbol){location->symbol, profile->images.items[location->image].path,
+                           location->form};
+}
+
+static inline const struct function *profile_function(const struct profile *profile, uint32_t id)
+{
+    return &profile->functions->list.items[id];
+}
+
+/* The location of the sampled instruction, which follows any that perf shows as inlined there.  */
+uint32_t profile_sampled(const struct profile *profile, const struct sample *sample);
+
 void profile_list_events(const struct profile *profile, struct buf *out);
 /* The event called WANTED, or the first if that is NULL.  Reports a failure.  */
 bool profile_choose_event(const struct profile *profile, const char *wanted, uint32_t *event);
+/* Leaves an empty profile of the same detail.  */
 void profile_free(struct profile *profile);
 
-/* For readers.  */
+/* For readers.  These three give the number of what they find or add, and copy its texts.  */
 uint32_t profile_event(struct profile *profile, struct span name, const char *unit);
+uint32_t profile_image(struct profile *profile, struct span path);
+uint32_t profile_source(struct profile *profile, const struct source *source);
+
+/* For each sample, call profile_begin_stack, profile_add_frame for each frame, and profile_add.
+   Samples wait in a queue, so that their waits for memory overlap: end with profile_settle.  */
 void profile_begin_stack(struct profile *profile);
-void profile_add_frame(struct profile *profile, const struct symbol *symbol);
+/* SPOT may be NULL.  */
+void profile_add_frame(struct profile *profile, const struct symbol *symbol,
+                       const struct spot *spot);
 enum frame_order { INNERMOST_FIRST, OUTERMOST_FIRST };
-/* Count SAMPLE at the last stack, whatever its own sites.  False if a total would not fit.  */
+/* Count SAMPLE at the last stack, whatever its own locations.  False if a total would not fit.  */
 bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order);
-/* Sites and samples wait in a queue, so call this before asking for them.  */
 void profile_settle(struct profile *profile);
-/* Set each percentage from the weights, for reports that print none.  */
+/* Set each percentage from the weights, for input that has none.  */
 void profile_share_out(struct profile *profile);
+
+/* name_locations.c: give each location its function, and with KEEP_LINES its line.  FUNCTIONS has
+   been shown nothing yet, and must outlive the profile.  No frame can be added afterwards.  */
+void profile_name(struct profile *profile, struct functions *functions);
 
 #endif

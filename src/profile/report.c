@@ -199,7 +199,7 @@ bool report_finish(struct report *report)
         profile_free(&report->samples);
         stacks->saw_folded = false;
     }
-    bool has_samples = profile_sample_count(&report->samples) > 0;
+    bool has_samples = report->samples.samples.count > 0;
     if (has_samples && report->tallies.count)
         fail_at(report, report->tallies.items[0].line_number,
                 "here is a table, but there are samples of perf script too; give one or the other");
@@ -240,22 +240,17 @@ bool report_read(struct report *report, struct reader *input)
     return countable || report_complain(report);
 }
 
-void report_observe(const struct report *report, struct labeler *labeler)
+bool read_text_profile(struct reader *input, struct resolver *resolver, struct profile *profile)
 {
-    if (!labeler->has_categories)
-        return;
-    for (uint32_t site = 0; site < profile_site_count(&report->samples); site++)
-        labeler_observe(labeler, profile_symbol(&report->samples, site));
-    ARRAY_EACH (tally, report->tallies) {
-        if (tally->table.dialect->language)
-            categories_declare(&labeler->categories, NO_TEXT,
-                               span_of(tally->table.dialect->language));
-        for (uint32_t member = 0; member < tally->members.count; member++) {
-            struct symbol symbol = tally_key(tally, member).symbol;
-            if (symbol.form != FORM_SOURCE)
-                labeler_observe(labeler, symbol);
-        }
-    }
+    struct report report;
+    report_init(&report, input->name, resolver);
+    report.samples.detail = profile->detail;
+    bool read =
+        report_read(&report, input) && (report_count_tables(&report) || report_complain(&report));
+    *profile = report.samples;
+    report.samples = (struct profile){0};
+    report_free(&report);
+    return read;
 }
 
 void report_free(struct report *report)

@@ -3,7 +3,6 @@
 #define MLFILT_PROFILE_REPORT_H
 
 #include "base/reader.h"
-#include "names/labels.h"
 #include "profile/stack_reader.h"
 #include "retable/tally.h"
 
@@ -42,8 +41,11 @@ bool report_complain(const struct report *report);
 /* All of the above for a stream.  Reports a failure.  */
 bool report_read(struct report *report, struct reader *input);
 
-/* Show LABELER every symbol, and the language that a dialect implies.  */
-void report_observe(const struct report *report, struct labeler *labeler);
+/* count_tables.c: add the rows of the tables to the samples.  On failure the fault is set.  */
+bool report_count_tables(struct report *report);
+/* All of the above: read a report of any kind into *PROFILE, of which only the detail may be set.
+   Reports a failure, which includes finding no samples; the profile must still be freed.  */
+bool read_text_profile(struct reader *input, struct resolver *resolver, struct profile *profile);
 void report_free(struct report *report);
 
 #endif

@@ -2,33 +2,56 @@
 
 #include "formats/folded.h"
 #include "formats/perf_script.h"
+#include "names/image_name.h"
 
-static void push_frame(struct stack_reader *reader, const struct symbol *symbol)
+static void push_frame(struct stack_reader *reader, const struct symbol *symbol,
+                       const struct spot *spot)
 {
     if (reader->depth++ == 0)
         profile_begin_stack(reader->profile);
-    profile_add_frame(reader->profile, symbol);
+    profile_add_frame(reader->profile, symbol, spot);
+}
+
+static bool keeps_callers(const struct stack_reader *reader)
+{
+    return reader->profile->detail & KEEP_CALLERS;
+}
+
+/* ADDRESS is that of the next frame: the function that holds an address follows those inlined
+   there.  Gives the place that the held frame hands on to it.  */
+static struct span release_frame(struct stack_reader *reader, struct span address)
+{
+    struct held_frame *held = &reader->held;
+    if (!held->is_set)
+        return NO_TEXT;
+    held->is_set = false;
+    held->spot.is_inlined =
+        held->is_inlined && span_equal(span_trim(address), buf_span(&held->address));
+    reader->past_top |= !held->spot.is_inlined;
+    if (!held->spot.is_inlined || keeps_callers(reader))
+        push_frame(reader, &held->symbol, &held->spot);
+    return held->spot.is_inlined ? held->spot.place : NO_TEXT;
 }
 
 static void close_sample(struct stack_reader *reader)
 {
     if (!reader->is_open)
         return;
+    release_frame(reader, NO_TEXT);
     if (!reader->depth && reader->counts_without_frames)
-        push_frame(reader, &(struct symbol){SPAN("[unknown]"), NO_TEXT, FORM_PERF});
+        push_frame(reader, &(struct symbol){SPAN("[unknown]"), NO_TEXT, FORM_PERF}, NULL);
     if (!reader->depth)
         reader->frameless++;
     else if (!profile_add(reader->profile, &reader->sample,
                           reader->saw_folded ? OUTERMOST_FIRST : INNERMOST_FIRST))
         reader->fault = "the counts add up to more than 2^63";
-    reader->is_open = false;
+    reader->is_open = reader->past_top = false;
     reader->depth = 0;
 }
 
 static void open_sample(struct stack_reader *reader, uint64_t period)
 {
     reader->sample.amount = (struct amount){1, period, 0};
-    reader->sample.spot = (struct spot){0};
     reader->is_open = true;
     reader->is_flat = false;
 }
@@ -51,7 +74,8 @@ static void open_with_header(struct stack_reader *reader, struct span text,
     close_sample(reader);
     if (reader->saw_folded) {
         profile_free(profile);
-        profile->whole_stacks &= !reader->keep_folded_whole;
+        if (reader->keep_folded_whole)
+            profile->detail = 0;
     }
     if (!reader->saw_script || !span_equal(header->event, reader->event_name)) {
         sample->event = profile_event(profile, header->event, "samples");
@@ -71,27 +95,44 @@ static void open_with_header(struct stack_reader *reader, struct span text,
     reader->saw_folded = reader->saw_semicolon = false;
 }
 
+static void hold_frame(struct stack_reader *reader, const struct script_frame *frame,
+                       struct symbol symbol, const struct spot *spot)
+{
+    struct held_frame *held = &reader->held;
+    uint32_t image = profile_image(reader->profile, symbol.image);
+    buf_set(&held->text, symbol.text);
+    held->symbol = (struct symbol){buf_span(&held->text), reader->profile->images.items[image].path,
+                                   symbol.form};
+    held->spot = *spot;
+    held->is_set = true;
+    held->is_inlined = frame->inlined;
+    if (frame->inlined)
+        buf_set(&held->address, span_trim(frame->address));
+}
+
 static void add_frame(struct stack_reader *reader, const struct script_frame *frame)
 {
-    /* The function that holds an address follows those inlined there.  */
-    if (reader->depth && !reader->profile->whole_stacks) {
-        if (!reader->top_is_inlined ||
-            !span_equal(span_trim(frame->address), buf_span(&reader->top_address)))
-            return;
-        reader->depth = 0;
+    struct spot spot = {.place = release_frame(reader, frame->address), .place_is_line = true};
+    if (reader->past_top && !keeps_callers(reader))
+        return;
+    struct symbol symbol =
+        script_frame_symbol(frame, reader->resolver, &reader->program, &spot.offset);
+    bool keeps_lines = reader->profile->detail & KEEP_LINES;
+    if (keeps_lines) {
+        spot.has_offset =
+            symbol.text.ptr != frame->symbol.ptr || span_to_number(frame->offset, 16, &spot.offset);
+        /* A return address is just past its call, but the kernel returns to the very instruction.
+         */
+        if (reader->past_top && !reader->after_kernel && spot.offset)
+            spot.offset--;
+        reader->after_kernel = span_starts(frame->image, "[kernel");
     }
-    uint64_t offset = 0;
-    struct symbol symbol = script_frame_symbol(frame, reader->resolver, &reader->program, &offset);
-    if (!reader->depth) {
-        struct spot *spot = &reader->sample.spot;
-        spot->has_offset =
-            symbol.text.ptr != frame->symbol.ptr || span_to_number(frame->offset, 16, &offset);
-        spot->offset = offset;
-        reader->top_is_inlined = frame->inlined;
-        if (frame->inlined)
-            buf_set(&reader->top_address, span_trim(frame->address));
+    if (frame->inlined || (keeps_lines && !reader->past_top)) {
+        hold_frame(reader, frame, symbol, &spot);
+    } else {
+        push_frame(reader, &symbol, &spot);
+        reader->past_top = true;
     }
-    push_frame(reader, &symbol);
 }
 
 static void take_frame(struct stack_reader *reader, const struct script_frame *frame)
@@ -110,7 +151,7 @@ static void take_frame(struct stack_reader *reader, const struct script_frame *f
     }
     add_frame(reader, frame);
     reader->is_flat = !in_chain;
-    reader->after_top_frame = reader->depth == 1;
+    reader->after_top_frame = !reader->past_top || reader->depth == 1;
 }
 
 /* -F +srcline puts "  FILE:LINE" under each frame.  */
@@ -119,10 +160,8 @@ static bool take_source_line(struct stack_reader *reader, struct span text)
     struct place place;
     if (!span_take(&text, "  ") || !is_not_blank(span_at(text, 0)) || !place_parse(text, &place))
         return false;
-    if (place.line && !reader->sample.spot.place.len) {
-        reader->sample.spot.place = intern_keep(&reader->profile->texts, text);
-        reader->sample.spot.place_is_line = true;
-    }
+    if (place.line && !reader->past_top && !reader->held.spot.place.len)
+        reader->held.spot.place = intern_keep(&reader->profile->texts, text);
     return true;
 }
 
@@ -155,8 +194,9 @@ bool stack_reader_script(struct stack_reader *reader, struct span text)
 
 size_t stack_reader_callers(struct stack_reader *reader, struct span *lines)
 {
-    bool whole_stacks = reader->profile->whole_stacks;
-    if (!reader->depth || reader->is_flat || (reader->top_is_inlined && !whole_stacks))
+    bool whole_stacks = keeps_callers(reader);
+    if (!reader->is_open || reader->is_flat ||
+        !(reader->held.is_set ? whole_stacks || !reader->held.is_inlined : reader->depth))
         return 0;
     size_t count = 0;
     for (struct span rest = *lines; span_starts(rest, "\t"); *lines = rest, count++) {
@@ -189,7 +229,8 @@ bool stack_reader_folded(struct stack_reader *reader, struct span text)
                         "number; merge each profile before comparing them";
     else if (!span_to_number(line.count, 10, &count))
         reader->fault = "a stack's count must be a whole number below 2^63";
-    reader->profile->whole_stacks |= reader->keep_folded_whole;
+    if (reader->keep_folded_whole)
+        reader->profile->detail = KEEP_CALLERS;
     reader->saw_folded = reader->is_open = true;
     reader->saw_semicolon |= has_semicolon;
     reader->sample = (struct sample){.event = profile_event(reader->profile, NO_TEXT, "samples"),
@@ -197,9 +238,8 @@ bool stack_reader_folded(struct stack_reader *reader, struct span text)
     while (line.frames.len) {
         int mark;
         struct span frame = folded_take_frame(&line.frames, &mark);
-        /* A mark such as "_[k]" stands in for the image.  */
-        char image[] = {'_', '[', (char)mark, ']'};
-        push_frame(reader, &(struct symbol){frame, {image, mark ? sizeof image : 0}, FORM_PERF});
+        push_frame(reader, &(struct symbol){frame, mark == 'k' ? KERNEL_IMAGE : NO_TEXT, FORM_PERF},
+                   &(struct spot){.mark = (char)mark});
     }
     close_sample(reader);
     return true;
@@ -209,7 +249,8 @@ void stack_reader_finish(struct stack_reader *reader)
 {
     close_sample(reader);
     profile_settle(reader->profile);
-    buf_free(&reader->top_address);
+    buf_free(&reader->held.text);
+    buf_free(&reader->held.address);
     buf_free(&reader->program);
     buf_free(&reader->header);
     buf_free(&reader->unclear_header);

@@ -15,11 +15,19 @@ struct stack_reader {
     bool saw_semicolon; /* until then, a word and a number may be just that */
 
     /* The sample whose frames are being read.  */
-    bool is_open, has_header, counts_without_frames, top_is_inlined;
+    bool is_open, has_header, counts_without_frames, after_kernel;
     bool is_flat, after_top_frame;
     struct sample sample;
     size_t depth;
-    struct buf top_address, program, unclear_header;
+    struct buf program, unclear_header;
+    /* A frame that waits for the next line, which may give its place or the code that holds it.  */
+    struct held_frame {
+        bool is_set, is_inlined;
+        struct symbol symbol;
+        struct spot spot;
+        struct buf text, address;
+    } held;
+    bool past_top; /* the frames from here on are callers */
     struct span event_name;
     /* The last header that was read in full.  */
     struct buf header;

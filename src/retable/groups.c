@@ -1,146 +1,108 @@
 #include "retable/groups.h"
 
-#include "base/diag.h"
-#include "formats/number.h"
+#include "names/clashes.h"
 
-enum { NEARLY_ALL_PERCENT = 99 };
-
-bool groups_check(const struct tally *tally, const char *report_name)
+static uint32_t find_group(struct groups *groups, const struct group_member *member)
 {
-    const char *refusal = tally->table.unmergeable;
-    for (uint32_t id = 0; id < tally->members.count && !refusal; id++)
-        if (tally->members.items[id].rows > 1 && tally_key(tally, id).symbol.form == FORM_CUT)
-            refusal = "names are cut short, so their rows cannot be told apart; "
-                      "run perf report without -w or -t";
-    return !refusal || diag_fail(report_name, tally->line_number, "cannot merge: %s", refusal);
+    enum grouping grouping = groups->functions->grouping;
+    if (grouping == BY_SYMBOL)
+        return (uint32_t)groups->list.count;
+    uint32_t subject = groups->functions->list.items[member->function].group;
+    buf_set(&groups->text, member->command);
+    buf_add_char(&groups->text, '\n');
+    buf_add(&groups->text, member->sort_keys);
+    if (grouping == BY_FUNCTION && member->stays_apart)
+        buf_add(&groups->text, BYTES_OF(groups->members.count));
+    return intern_add(&groups->keys, 2 * subject + member->vanished, buf_span(&groups->text));
 }
 
-void warn_of_threshold(const struct tally *tally, const char *report_name)
+void groups_add(struct groups *groups, const struct group_member *member, const int64_t *values)
 {
-    size_t column = table_find_column(&tally->table, ROLE_SHARE, 0);
-    if (column == NO_COLUMN || !tally->row_count || !tally->columns.items[column].sum)
-        return;
-    const struct tallied_column *shares = &tally->columns.items[column];
-    struct span model = shares->model;
-    span_drop(&model, "%");
-    size_t digits = span_drop_while(&model, is_digit).len;
-    double rounding = digits > 2 ? 0 : 0.5 / (double)power_of_ten((unsigned)digits);
-    double percent = (double)shares->sum / ONE_PERCENT;
-    if (percent + rounding * (double)tally->row_count < NEARLY_ALL_PERCENT)
-        diag_note_at(report_name, tally->line_number,
-                     "these rows add up to %.1f%%: a threshold or filter has hidden the rest, so "
-                     "the sums are lower bounds; leave out opreport's -t or perf's --percent-limit",
-                     percent);
-}
-
-/* The column that says most exactly how hot a row is.  */
-static size_t heat_column(const struct table *table)
-{
-    static const enum role roles[] = {ROLE_PERIOD, ROLE_SHARE, ROLE_COUNT, ROLE_ADDEND};
-    for (size_t i = 0; i < COUNT_OF(roles); i++) {
-        size_t column = table_find_column(table, roles[i], 0);
-        if (column != NO_COLUMN)
-            return column;
-    }
-    return NO_COLUMN;
-}
-
-static int64_t value_in(const struct tally *tally, const int64_t *values, size_t column)
-{
-    return column == NO_COLUMN ? 0 : tally_value(tally, values, column);
-}
-
-static void add_group_key(struct labeler *labeler, const struct member_key *key, uint32_t member,
-                          struct buf *out)
-{
-    struct name name;
-    label_function(labeler, key->symbol, key->place, &name);
-    label_widen(labeler, key->symbol, key->place, &name);
-    label_add_identity(&name, out);
-    if (labeler->merge != MERGE_CATEGORY)
-        buf_add(out, key->symbol.image);
-    buf_add_char(out, '\n');
-    buf_add(out, key->command);
-    buf_add_char(out, '\n');
-    buf_add(out, key->sort_keys);
-    if (labeler->merge == MERGE_FUNCTION && (key->unique || key->symbol.form == FORM_CUT))
-        buf_add_bytes(out, &member, sizeof member);
-}
-
-static void join(struct groups *groups, uint32_t id, uint32_t member, const struct member_key *key,
-                 int64_t heat)
-{
-    const struct tally *tally = groups->tally;
-    *ARRAY_PUSH(groups->next_member) = NO_ID;
+    uint32_t id = find_group(groups, member), number = (uint32_t)groups->members.count;
+    *ARRAY_PUSH(groups->members) = (struct group_link){member->symbol.text, NO_ID};
     if (id == groups->list.count) {
-        *ARRAY_PUSH(groups->list) = (struct group){
-            .id = id, .hottest = member, .first = member, .heat = heat, .vanished = key->vanished};
-        ARRAY_REACH(groups->values, (id + 1) * tally->slot_count);
+        *ARRAY_PUSH(groups->list) =
+            (struct group){.id = id, .hottest = number, .first = number, .lead = *member};
+        ARRAY_REACH(groups->values, (id + 1) * groups->value_count);
     }
     struct group *group = &groups->list.items[id];
     if (group->member_count++) {
-        groups->next_member.items[group->last] = member;
-        struct member_key first = tally_key(tally, group->first);
-        group->several_images |= !span_equal(first.symbol.image, key->symbol.image);
-        group->several_places |= !span_equal(first.place, key->place);
+        groups->members.items[group->last].next = number;
+        group->several_images |= !span_equal(group->lead.symbol.image, member->symbol.image);
+        group->several_places |= !span_equal(group->lead.place, member->place);
     }
-    if (heat > group->heat) {
-        group->heat = heat;
-        group->hottest = member;
+    if (member->heat > group->lead.heat) {
+        group->lead = *member;
+        group->hottest = number;
     }
-    group->last = member;
-    group->rows += tally->members.items[member].rows;
-    for (size_t slot = 0; slot < tally->slot_count; slot++)
-        groups->values.items[id * tally->slot_count + slot] += tally_values(tally, member)[slot];
+    group->last = number;
+    group->rows += member->rows;
+    for (size_t slot = 0; slot < groups->value_count; slot++)
+        groups->values.items[id * groups->value_count + slot] += values[slot];
+}
+
+const int64_t *groups_values(const struct groups *groups, const struct group *group)
+{
+    return groups->values.items + group->id * groups->value_count;
+}
+
+const struct function *groups_subject(const struct groups *groups, const struct group *group)
+{
+    const struct function *functions = groups->functions->list.items;
+    return &functions[functions[group->lead.function].group];
 }
 
 static int compare_groups(const void *left, const void *right)
 {
     const struct group *a = left, *b = right;
-    if (a->vanished != b->vanished)
-        return COMPARE(a->vanished, b->vanished);
+    if (a->lead.vanished != b->lead.vanished)
+        return COMPARE(a->lead.vanished, b->lead.vanished);
     if (a->heat != b->heat)
         return COMPARE(b->heat, a->heat);
     return a->tie_break != b->tie_break ? COMPARE(b->tie_break, a->tie_break)
                                         : COMPARE(a->id, b->id);
 }
 
-void groups_make(struct groups *groups, const struct tally *tally, struct labeler *labeler)
+void groups_sort(struct groups *groups)
 {
-    *groups = (struct groups){.tally = tally};
-    size_t heat = heat_column(&tally->table),
-           count = table_find_column(&tally->table, ROLE_COUNT, 0);
-    struct intern labels = {0};
-    struct buf label = {0};
-    for (uint32_t member = 0; member < tally->members.count; member++) {
-        struct member_key key = tally_key(tally, member);
-        uint32_t id = member;
-        if (labeler->merge != MERGE_NONE) {
-            label.len = 0;
-            add_group_key(labeler, &key, member, &label);
-            id = intern_add(&labels, key.vanished, buf_span(&label));
-        }
-        join(groups, id, member, &key, value_in(tally, tally_values(tally, member), heat));
-    }
-    intern_free(&labels);
-    buf_free(&label);
-
-    ARRAY_EACH (group, groups->list) {
-        group->heat = value_in(tally, groups_values(groups, group), heat);
-        group->tie_break = value_in(tally, groups_values(groups, group), count);
-    }
-    if (labeler->merge != MERGE_NONE)
+    if (groups->functions->grouping != BY_SYMBOL)
         ARRAY_SORT(groups->list, compare_groups);
 }
 
-const int64_t *groups_values(const struct groups *groups, const struct group *group)
+void groups_label(struct groups *groups, const struct spelling *spelling)
 {
-    return groups->values.items + group->id * groups->tally->slot_count;
+    struct clashes clashes = {0};
+    bool keeps = spelling->keep_original && groups->functions->grouping == BY_FUNCTION;
+    ARRAY_EACH (group, groups->list) {
+        const struct function *subject = groups_subject(groups, group);
+        struct name name = function_name(subject);
+        /* mlprof's own way of giving a place is in the cell's tail.  */
+        if (group->lead.symbol.form == FORM_SOURCE)
+            name.place.file = NO_TEXT;
+        groups->text.len = 0;
+        spell(&groups->text, &name,
+              keeps && group->lead.is_named ? group->lead.symbol.text : NO_TEXT, STYLE_TEXT,
+              spelling);
+        group->label = arena_copy(&groups->labels, buf_span(&groups->text));
+        clashes_note(&clashes, group->label, function_definition(subject));
+    }
+    ARRAY_EACH (group, groups->list) {
+        if (!clashes_has(&clashes, group->label) ||
+            span_equal(group->lead.symbol.text, group->label))
+            continue;
+        buf_set(&groups->text, group->label);
+        spell_original(&groups->text, group->lead.symbol.text);
+        group->label = arena_copy(&groups->labels, buf_span(&groups->text));
+    }
+    clashes_free(&clashes);
 }
 
 void groups_free(struct groups *groups)
 {
     ARRAY_FREE(groups->list);
+    ARRAY_FREE(groups->members);
     ARRAY_FREE(groups->values);
-    ARRAY_FREE(groups->next_member);
+    intern_free(&groups->keys);
+    arena_free(&groups->labels);
+    buf_free(&groups->text);
 }

@@ -6,12 +6,6 @@
 
 enum { FORM_MASK = 7, VANISHED = 8, UNIQUE = 16 };
 
-int64_t share_of(int64_t part, int64_t whole)
-{
-    long double share = whole > 0 ? 100.0L * ONE_PERCENT * part / whole : 0;
-    return share >= 0 && share < INT64_MAX / 2 ? (int64_t)(share + 0.5L) : 0;
-}
-
 static void lay_out(struct tally *tally)
 {
     const struct table *table = &tally->table;

@@ -3,7 +3,10 @@
 #ifndef MLFILT_RETABLE_TALLY_H
 #define MLFILT_RETABLE_TALLY_H
 
+#include "base/writer.h"
 #include "filter/cuts.h"
+#include "names/name_cache.h"
+#include "retable/groups.h"
 
 struct member {
     struct span line; /* of its first row, as it came */
@@ -57,7 +60,7 @@ struct tally {
     struct buf key;
 };
 
-/* False if a sum no longer fits.  */
+/* Add the rows, then settle, and only then ask.  False if a sum no longer fits.  */
 bool tally_add_row(struct tally *tally, const struct line *line, const struct row *row);
 /* To the last row.  ROW is NULL for a blank line.  */
 void tally_attach(struct tally *tally, struct span raw, enum line_kind kind, const struct row *row);
@@ -68,6 +71,19 @@ struct member_key tally_key(const struct tally *tally, uint32_t member);
 const int64_t *tally_values(const struct tally *tally, uint32_t member);
 /* An added column's value among VALUES; a share is worked out from its count if it can be.  */
 int64_t tally_value(const struct tally *tally, const int64_t *values, size_t column);
-int64_t share_of(int64_t part, int64_t whole);
+
+/* tally_groups.c.  REPORT_NAME is for messages.  */
+/* Reports a table that cannot be merged.  */
+bool tally_check(const struct tally *tally, const char *report_name);
+/* Say so if the rows fall well short of the whole.  */
+void tally_warn_of_threshold(const struct tally *tally, const char *report_name);
+/* Observe every table of a report before grouping any.  */
+void tally_observe(const struct tally *tally, struct functions *functions);
+/* Sorted, for the caller to free.  */
+struct groups tally_group(const struct tally *tally, struct functions *functions);
+
+/* write_table.c: the table in its own layout, with one row for each group.  */
+void tally_write(struct tally *tally, struct functions *functions, struct name_cache *names,
+                 struct writer *out);
 
 #endif

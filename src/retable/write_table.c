@@ -1,78 +1,30 @@
 /* A merged row is the line of its hottest member with some cells replaced, which keeps every
    dialect's layout without knowing it.  */
-#include "export/writers.h"
+#include "retable/tally.h"
 
 #include "base/text.h"
-#include "filter/filter.h"
 #include "filter/fit.h"
 #include "formats/number.h"
-#include "names/clashes.h"
-#include "retable/groups.h"
 
 #define UNKNOWN SPAN("?")
 #define SEVERAL SPAN("*")
 
 struct table_writer {
     struct tally *tally;
-    struct labeler *labeler;
+    struct name_cache *names;
     struct writer *out;
     struct groups groups;
-    ARRAY(struct span) labels; /* for each group in order */
-    struct arena texts;
-    struct clashes clashes;
     struct fit fit;
     ARRAY(int64_t) running; /* the values of the groups so far */
     struct row row;
     struct buf cell;
 };
 
-static void spell_label(struct table_writer *writer, const struct group *group)
-{
-    struct labeler *labeler = writer->labeler;
-    struct member_key key = tally_key(writer->tally, group->hottest);
-    struct name name;
-    label_function(labeler, key.symbol, key.place, &name);
-    label_widen(labeler, key.symbol, key.place, &name);
-    name.branch_line = 0;
-    /* mlprof's own way of giving a place is in the cell's tail.  */
-    if (key.symbol.form == FORM_SOURCE)
-        name.place.file = NO_TEXT;
-    bool keep = labeler->names->spelling.keep_original && labeler->merge == MERGE_FUNCTION &&
-                name.origin != NAMED_BY_NOTHING;
-    writer->cell.len = 0;
-    spell(&writer->cell, &name, keep ? key.symbol.text : NO_TEXT, STYLE_TEXT,
-          &labeler->names->spelling);
-    struct span label = arena_copy(&writer->texts, buf_span(&writer->cell));
-    *ARRAY_PUSH(writer->labels) = label;
-
-    writer->cell.len = 0;
-    label_add_identity(&name, &writer->cell);
-    clashes_note(&writer->clashes, label, buf_span(&writer->cell));
-}
-
-static void choose_labels(struct table_writer *writer)
-{
-    ARRAY_EACH (group, writer->groups.list)
-        spell_label(writer, group);
-    for (size_t i = 0; i < writer->labels.count; i++) {
-        struct span *label = &writer->labels.items[i];
-        if (!clashes_has(&writer->clashes, *label))
-            continue;
-        struct span symbol =
-            tally_key(writer->tally, writer->groups.list.items[i].hottest).symbol.text;
-        buf_set(&writer->cell, *label);
-        if (!span_equal(symbol, *label))
-            spell_original(&writer->cell, symbol);
-        *label = arena_copy(&writer->texts, buf_span(&writer->cell));
-    }
-}
-
 static struct span plain_name(struct table_writer *writer, const struct mention *mention)
 {
-    struct span name =
-        cuts_suspect(&writer->tally->cuts, mention)
-            ? NO_TEXT
-            : name_cache_spell(writer->labeler->names, mention->symbol, mention->style);
+    struct span name = cuts_suspect(&writer->tally->cuts, mention)
+                           ? NO_TEXT
+                           : name_cache_spell(writer->names, mention->symbol, mention->style);
     return name.len ? name : mention->symbol.text;
 }
 
@@ -82,10 +34,10 @@ static struct span name_in_cell(struct table_writer *writer, size_t rank, enum r
     bool merged = writer->groups.list.items[rank].rows > 1;
     *keep_tail = true;
     if (role == ROLE_SYMBOL) {
-        *keep_tail = writer->labeler->merge == MERGE_FUNCTION &&
+        *keep_tail = writer->groups.functions->grouping == BY_FUNCTION &&
                      !span_starts(mention->tail, "+0x") &&
                      (!merged || mention->symbol.form != FORM_PERF);
-        return writer->labels.items[rank];
+        return writer->groups.list.items[rank].label;
     }
     if (role == ROLE_REMARK && merged) {
         *keep_tail = false;
@@ -160,10 +112,10 @@ static void write_cell(struct table_writer *writer, struct editor *editor,
 {
     enum role role = writer->tally->table.columns.items[index].role;
     if (role == ROLE_RUNNING_COUNT || role == ROLE_RUNNING_SHARE) {
-        if (!group->vanished)
+        if (!group->lead.vanished)
             set_running(writer, editor, index);
     } else if (group->rows == 1 ||
-               (group->vanished && (role == ROLE_SHARE || role == ROLE_RATIO))) {
+               (group->lead.vanished && (role == ROLE_SHARE || role == ROLE_RATIO))) {
         return;
     } else if (role_is_added(role)) {
         set_number(writer, editor, index,
@@ -265,12 +217,13 @@ static void write_heading(struct table_writer *writer)
     table->lines_read = lines_read;
 }
 
-static void write_table(struct tally *tally, struct labeler *labeler, struct writer *out)
+void tally_write(struct tally *tally, struct functions *functions, struct name_cache *names,
+                 struct writer *out)
 {
-    struct table_writer writer = {tally, labeler, out, .fit = {.table = &tally->table}};
-    groups_make(&writer.groups, tally, labeler);
+    struct table_writer writer = {tally, names, out, tally_group(tally, functions),
+                                  .fit = {.table = &tally->table}};
+    groups_label(&writer.groups, &names->spelling);
     ARRAY_REACH(writer.running, tally->slot_count);
-    choose_labels(&writer);
     for (size_t rank = 0; rank < writer.groups.list.count && fit_is_needed(&tally->table); rank++)
         measure_row(&writer, rank);
     write_heading(&writer);
@@ -278,25 +231,13 @@ static void write_table(struct tally *tally, struct labeler *labeler, struct wri
         const struct group *group = &writer.groups.list.items[rank];
         write_row(&writer, rank);
         for (uint32_t id = group->first; id != NO_ID && tally->attached.count;
-             id = writer.groups.next_member.items[id])
+             id = writer.groups.members.items[id].next)
             write_attached(&writer, group, id);
     }
 
     groups_free(&writer.groups);
-    ARRAY_FREE(writer.labels);
-    arena_free(&writer.texts);
-    clashes_free(&writer.clashes);
     fit_free(&writer.fit);
     ARRAY_FREE(writer.running);
     row_free(&writer.row);
     buf_free(&writer.cell);
-}
-
-void write_merged(struct report *report, struct labeler *labeler, struct writer *out)
-{
-    ARRAY_EACH (tally, report->tallies) {
-        filter_text(labeler->names, buf_span(&tally->text_before), out);
-        write_table(tally, labeler, out);
-    }
-    filter_text(labeler->names, buf_span(&report->text), out);
 }

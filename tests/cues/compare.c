@@ -1,6 +1,6 @@
 /* Holds the vectorised search equal to the portable one, on seeded text.  Prints how many
    searches found a cue, or "portable" on a processor that has no other.  */
-#include "filter/cues.h"
+#include "formats/table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,8 +30,9 @@ static void fill(char *text, size_t length, uint64_t *state)
 
 int main(void)
 {
-    struct cues cues;
-    cues_init(&cues);
+    struct cues cues = {0};
+    languages_add_cues(&cues);
+    formats_add_cues(&cues, false);
     if (!cues.vectorised)
         return puts("portable") < 0;
     uint64_t state = 1;

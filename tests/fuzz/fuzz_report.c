@@ -70,13 +70,13 @@ static void run_conversion(struct span text)
 {
     /* Those that load the category rules are slow, so they are few.  */
     static const struct conversion conversions[] = {
-        {.merge = MERGE_FUNCTION},
-        {.merge = MERGE_FUNCTION, .stats = true},
-        {.merge = MERGE_FUNCTION, .format = FORMAT_FOLDED},
+        {.grouping = BY_FUNCTION},
+        {.grouping = BY_FUNCTION, .stats = true},
+        {.grouping = BY_FUNCTION, .format = FORMAT_FOLDED},
         {.format = FORMAT_FOLDED},
-        {.merge = MERGE_CATEGORY},
-        {.merge = MERGE_FILE, .format = FORMAT_JSON},
-        {.merge = MERGE_MODULE},
+        {.grouping = BY_CATEGORY},
+        {.grouping = BY_FILE, .format = FORMAT_JSON},
+        {.grouping = BY_MODULE},
         {.format = FORMAT_CSV},
     };
     size_t choices = text.len % 5 ? 4 : COUNT_OF(conversions);

@@ -2,65 +2,6 @@
 
 #include "languages/ocaml/oxcaml.h"
 
-static int peek(struct encoded text)
-{
-    return decode_next(&text);
-}
-
-static bool take_separator(struct encoded *unit)
-{
-    return decode_take(unit, "__") || decode_take(unit, ".") || decode_take(unit, "$");
-}
-
-static bool take_part(struct encoded *unit, const char *part)
-{
-    struct encoded rest = *unit;
-    if (!decode_take(&rest, part) || !take_separator(&rest) || peek(rest) < 0)
-        return false;
-    *unit = rest;
-    return true;
-}
-
-void ocaml_print_unit(struct encoded unit, struct sink *sink)
-{
-    struct encoded rest = unit;
-    if (take_part(&rest, "Dune") && take_part(&rest, "exe")) {
-        unit = rest;
-    } else if (take_part(&unit, "Stdlib")) {
-        sink_text(sink, SPAN("Stdlib."));
-        /* From 4.07 to 4.12 its members were in lower case.  */
-        if (is_lower(peek(unit)))
-            sink_char(sink, decode_next(&unit) - 'a' + 'A');
-    }
-
-    size_t count = 0;
-    for (rest = unit; peek(rest) >= 0;) {
-        struct encoded after = rest;
-        if (take_separator(&after) && (peek(rest) != '_' || is_upper(peek(after)))) {
-            sink_decoded(sink, unit, count);
-            sink_char(sink, '.');
-            unit = rest = after;
-            count = 0;
-        } else {
-            decode_next(&rest);
-            count += 1 + decode_skip(&rest, is_letter).len;
-        }
-    }
-    sink_decoded(sink, unit, count);
-}
-
-void ocaml_print_ident(struct encoded ident, struct sink *sink)
-{
-    bool bracketed = ocaml_is_operator(ident);
-    if (bracketed)
-        sink_char(sink, '(');
-    else if (decode_take(&ident, "."))
-        sink_text(sink, SPAN("__"));
-    sink_decoded(sink, ident, SIZE_MAX);
-    if (bracketed)
-        sink_char(sink, ')');
-}
-
 bool ocaml_print_name(const struct ocaml_symbol *symbol, struct sink *sink)
 {
     if (symbol->scopes.len) {

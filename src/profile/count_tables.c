@@ -1,4 +1,5 @@
-#include "profile/read_profile.h"
+/* Reads the rows of tables as samples.  */
+#include "profile/report.h"
 
 #include "formats/number.h"
 
@@ -16,7 +17,8 @@ struct counter {
     ARRAY(struct measure) measures;
     ARRAY(struct amount) left; /* of the row, for each measure, after its details */
     struct row row;
-    bool fits;
+    struct member_key key; /* of the row at hand */
+    bool fits, has_sample;
 };
 
 static const char *unit_of(const struct table *table, const struct measure *measure)
@@ -33,7 +35,7 @@ static uint32_t new_event(struct profile *profile, struct span name, const char 
 {
     struct buf distinct = {0};
     buf_add(&distinct, name.len ? name : SPAN("samples"));
-    while (intern_find(&profile->event_names, 0, buf_span(&distinct)) != NO_ID)
+    while (intern_find(&profile->event_keys, 0, buf_span(&distinct)) != NO_ID)
         buf_printf(&distinct, " #%zu", profile->events.count + 1);
     uint32_t event = profile_event(profile, buf_span(&distinct), unit);
     buf_free(&distinct);
@@ -72,13 +74,19 @@ static struct amount amount_of(const struct tally *tally, const int64_t *values,
     return amount;
 }
 
-static void add(struct counter *counter, struct sample *sample, size_t measure,
+static void add(struct counter *counter, const struct spot *spot, size_t measure,
                 struct amount amount)
 {
-    sample->event = counter->measures.items[measure].event;
-    sample->amount = amount;
-    if (amount.count || amount.weight)
-        counter->fits &= profile_add(&counter->report->samples, sample, INNERMOST_FIRST);
+    if (!amount.count && !amount.weight)
+        return;
+    struct profile *profile = &counter->report->samples;
+    struct sample sample = {.event = counter->measures.items[measure].event,
+                            .command = counter->key.command,
+                            .amount = amount};
+    profile_begin_stack(profile);
+    profile_add_frame(profile, &counter->key.symbol, spot);
+    counter->fits &= profile_add(profile, &sample, INNERMOST_FIRST);
+    counter->has_sample = true;
 }
 
 static bool read_address(struct counter *counter, struct span raw, enum line_kind kind,
@@ -90,8 +98,7 @@ static bool read_address(struct counter *counter, struct span raw, enum line_kin
 }
 
 /* opreport -d splits a row by address.  */
-static void count_details(struct counter *counter, const struct member *member,
-                          struct sample sample)
+static void count_details(struct counter *counter, const struct member *member)
 {
     const struct tally *tally = counter->tally;
     size_t place = table_find_column(&tally->table, ROLE_PLACE, 0);
@@ -104,8 +111,10 @@ static void count_details(struct counter *counter, const struct member *member,
         if (!read_address(counter, tally->attached.items[next - 1].line, LINE_DETAIL, &address))
             continue;
         const struct cell *cells = counter->row.cells.items;
-        sample.spot = (struct spot){address >= start && member->rows == 1, address - start,
-                                    place == NO_COLUMN ? NO_TEXT : cells[place].text, true};
+        struct spot spot = {.offset = address - start,
+                            .has_offset = address >= start && member->rows == 1,
+                            .place = place == NO_COLUMN ? NO_TEXT : cells[place].text,
+                            .place_is_line = true};
         for (size_t i = 0; i < counter->measures.count; i++) {
             size_t column = counter->measures.items[i].count;
             uint64_t count = column == NO_COLUMN ? 0 : (uint64_t)cells[column].value;
@@ -113,7 +122,7 @@ static void count_details(struct counter *counter, const struct member *member,
             if (!count || count > left->count)
                 continue;
             double percent = left->percent * (double)count / (double)left->count;
-            add(counter, &sample, i, (struct amount){count, count, percent});
+            add(counter, &spot, i, (struct amount){count, count, percent});
             *left =
                 (struct amount){left->count - count, left->count - count, left->percent - percent};
         }
@@ -139,20 +148,21 @@ static struct spot spot_of(struct counter *counter, struct member_key *key)
 static void count_member(struct counter *counter, uint32_t id)
 {
     const struct tally *tally = counter->tally;
-    struct member_key key = tally_key(tally, id);
-    if (key.vanished)
+    counter->key = tally_key(tally, id);
+    if (counter->key.vanished)
         return;
-    struct spot spot = spot_of(counter, &key);
-    profile_begin_stack(&counter->report->samples);
-    profile_add_frame(&counter->report->samples, &key.symbol);
-    struct sample sample = {.command = key.command, .spot = spot};
+    struct spot spot = spot_of(counter, &counter->key);
+    counter->has_sample = false;
     counter->left.count = 0;
     ARRAY_EACH (measure, counter->measures)
         *ARRAY_PUSH(counter->left) = amount_of(tally, tally_values(tally, id), measure);
     if (tally->members.items[id].first_attached)
-        count_details(counter, &tally->members.items[id], sample);
+        count_details(counter, &tally->members.items[id]);
     for (size_t i = 0; i < counter->left.count; i++)
-        add(counter, &sample, i, counter->left.items[i]);
+        add(counter, &spot, i, counter->left.items[i]);
+    /* A row of zeros still has a symbol, which --stats counts.  */
+    if (!counter->has_sample)
+        profile_add_frame(&counter->report->samples, &counter->key.symbol, NULL);
 }
 
 bool report_count_tables(struct report *report)
@@ -162,6 +172,7 @@ bool report_count_tables(struct report *report)
         if (!tally->members.count || report->fault)
             continue;
         counter.tally = tally;
+        *ARRAY_PUSH(report->samples.languages) = tally->table.dialect->language;
         find_measures(&counter);
         for (uint32_t id = 0; id < tally->members.count; id++)
             count_member(&counter, id);
@@ -173,7 +184,7 @@ bool report_count_tables(struct report *report)
             report->fault = "a count is negative, or the counts add up to more than 2^63";
     }
     profile_settle(&report->samples);
-    if (!report->fault && !profile_sample_count(&report->samples)) {
+    if (!report->fault && !report->samples.samples.count) {
         report->fault = "no samples found: the table is empty";
         report->fault_line = 0;
     }
@@ -181,19 +192,4 @@ bool report_count_tables(struct report *report)
     ARRAY_FREE(counter.left);
     row_free(&counter.row);
     return !report->fault;
-}
-
-bool read_profile(struct reader *input, struct labeler *labeler, struct profile *profile)
-{
-    struct report report;
-    report_init(&report, input->name, &labeler->names->resolver);
-    report.samples.whole_stacks = profile->whole_stacks;
-    bool read = report_read(&report, input);
-    if (read)
-        report_observe(&report, labeler);
-    read = read && (report_count_tables(&report) || report_complain(&report));
-    *profile = report.samples;
-    report.samples = (struct profile){0};
-    report_free(&report);
-    return read;
 }

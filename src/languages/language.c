@@ -1,0 +1,89 @@
+#include "languages/language.h"
+
+#include "languages/native.h"
+
+void languages_add_cues(struct cues *cues)
+{
+    EACH_LANGUAGE (language)
+        cues_add(cues, language->cues);
+    cues_add(cues, native_cues);
+}
+
+bool languages_have_cue(struct span word)
+{
+    static struct cues cues;
+    if (!cues.count)
+        languages_add_cues(&cues);
+    return cues_find_portable(&cues, word) < word.len;
+}
+
+const struct language *language_of_prefix(struct span text)
+{
+    EACH_LANGUAGE (language)
+        for (const char *const *prefix = language->prefixes; prefix && *prefix; prefix++)
+            if (span_at(text, 0) == **prefix && span_starts(text, *prefix))
+                return language;
+    return NULL;
+}
+
+const struct language *language_of_library(struct span file, struct span directory)
+{
+    struct span variable = span_take(&file, "$(") ? span_take_field(&file, ')') : NO_TEXT;
+    EACH_LANGUAGE (language) {
+        const struct standard_library *library = &language->library;
+        if (library->built_in ? span_is(span_basename(directory), library->built_in)
+                              : library->variable && span_is(variable, library->variable))
+            return language;
+    }
+    return NULL;
+}
+
+bool languages_demangle(struct span symbol, bool allow_perf_form, struct demangled *out)
+{
+    out->name.len = out->stamp.len = out->file.len = 0;
+    out->line = 0;
+    out->is_opaque = false;
+    EACH_LANGUAGE (language)
+        if (language->demangle && language->demangle(symbol, allow_perf_form, out))
+            return true;
+    return false;
+}
+
+bool languages_can_demangle(struct span symbol)
+{
+    struct demangled demangled = {0};
+    bool can = languages_demangle(symbol, true, &demangled);
+    demangled_free(&demangled);
+    return can;
+}
+
+bool languages_have_label(struct span symbol)
+{
+    EACH_LANGUAGE (language)
+        if (language->is_label && language->is_label(symbol))
+            return true;
+    return false;
+}
+
+bool languages_find_opaque(struct span symbol)
+{
+    EACH_LANGUAGE (language)
+        if (language->is_opaque && language->is_opaque(symbol))
+            return true;
+    return false;
+}
+
+bool languages_find_cut(struct span text)
+{
+    EACH_LANGUAGE (language)
+        if (language->looks_cut && language->looks_cut(text))
+            return true;
+    return false;
+}
+
+void demangled_free(struct demangled *demangled)
+{
+    buf_free(&demangled->name);
+    buf_free(&demangled->stamp);
+    buf_free(&demangled->file);
+}

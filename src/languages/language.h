@@ -1,0 +1,77 @@
+/* All that the other folders know of an ML compiler is its row in the table of languages.  Any
+   field but the name and the cues may be left out.  */
+#ifndef MLFILT_LANGUAGES_LANGUAGE_H
+#define MLFILT_LANGUAGES_LANGUAGE_H
+
+#include "base/buf.h"
+#include "base/cues.h"
+
+/* For help and advice.  */
+#define ML_PROGRAM "an OCaml or MLton program"
+#define ML_BUILD_ADVICE "'ocamlopt -g' or mlton-map"
+
+/* What a symbol says of its function.  A parser finds it empty.  */
+struct demangled {
+    struct buf name;
+    struct buf stamp; /* tells it from another function of this name and place */
+    struct buf file;
+    uint32_t line;
+    bool is_opaque; /* the name is no more than a number */
+};
+
+struct language {
+    const char *name;
+    /* Every symbol has one of CUES.  What perf makes of one may have only one of FRAME_CUES, with
+       the blank before it.  */
+    const struct cue *cues, *frame_cues;
+
+    /* For symbols that spell their names.  They start with one of PREFIXES, which ends with NULL.
+       ALLOW_PERF_FORM is set where perf may have half demangled SYMBOL.  */
+    const char *const *prefixes;
+    bool (*demangle)(struct span symbol, bool allow_perf_form, struct demangled *out);
+    /* Add what perf makes of SYMBOL; false if it leaves it alone.  */
+    bool (*add_perf_form)(struct span symbol, struct buf *out);
+
+    /* For symbols that need a map: whether SYMBOL has their form, and whether it says nothing.  */
+    bool (*is_label)(struct span symbol);
+    bool (*is_opaque)(struct span symbol);
+
+    /* Whether TEXT starts like one of its symbols and does not end like one.  */
+    bool (*looks_cut)(struct span text);
+    /* The file of maps/ that sorts its runtime into categories.  */
+    const char *runtime_map;
+
+    struct standard_library {
+        const char *folders[2]; /* from the folder of the compiler */
+        const char *variable;   /* of the environment, that names the folder */
+        /* Its sources are known by names that start with "$(VARIABLE)", or else by having been
+           compiled in a folder of this name.  */
+        const char *built_in;
+    } library;
+};
+
+/* table.c.  It ends with NULL.  Where two runtime maps disagree, the later wins.  */
+extern const struct language *const languages[];
+
+#define EACH_LANGUAGE(language)                                                                    \
+    for (const struct language *const *row_ = languages, *language; (language = *row_); row_++)
+
+/* Those of every language, and of C++, Rust and D.  */
+void languages_add_cues(struct cues *cues);
+/* Whether WORD has one.  If not, only a map can make a symbol of it.  */
+bool languages_have_cue(struct span word);
+/* The language whose prefix TEXT starts with, or NULL.  */
+const struct language *language_of_prefix(struct span text);
+/* The language whose standard library FILE is in, or NULL.  */
+const struct language *language_of_library(struct span file, struct span directory);
+
+/* Each asks every language.  */
+bool languages_demangle(struct span symbol, bool allow_perf_form, struct demangled *out);
+bool languages_can_demangle(struct span symbol);
+bool languages_have_label(struct span symbol);
+bool languages_find_opaque(struct span symbol);
+bool languages_find_cut(struct span text);
+
+void demangled_free(struct demangled *demangled);
+
+#endif

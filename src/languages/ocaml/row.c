@@ -1,0 +1,56 @@
+/* OCaml's row of the table of languages.  */
+#include "languages/language.h"
+#include "languages/native.h"
+#include "languages/ocaml/buffered.h"
+#include "languages/ocaml/ocaml.h"
+
+static bool demangle(struct span symbol, bool allow_perf_form, struct demangled *out)
+{
+    struct ocaml_symbol parsed;
+    if (!ocaml_parse_either(symbol, allow_perf_form, &parsed))
+        return false;
+    struct sink name = sink_into(&out->name, symbol.len);
+    out->is_opaque = ocaml_print_name(&parsed, &name);
+    sink_commit(&out->name, &name);
+    if (parsed.place.file_length) {
+        struct sink file = sink_into(&out->file, symbol.len);
+        sink_decoded(&file, parsed.place.file, parsed.place.file_length);
+        sink_commit(&out->file, &file);
+        out->line = parsed.place.line;
+        /* The column tells lambdas apart, and unlike the stamp it is shared by their copies.  */
+        buf_add_char(&out->stamp, 'c');
+        buf_add_number(&out->stamp, parsed.place.column, 10);
+    } else if (!out->is_opaque) {
+        buf_add(&out->stamp, parsed.stamp);
+    }
+    return true;
+}
+
+static bool add_perf_form(struct span symbol, struct buf *out)
+{
+    struct sink sink = sink_into(out, symbol.len);
+    bool differs = ocaml_print_perf_form(symbol, &sink);
+    sink_commit(out, &sink);
+    return differs;
+}
+
+static bool looks_cut(struct span text)
+{
+    struct ocaml_symbol parsed;
+    if (span_starts(text, "caml") && is_upper(span_at(text, 4)))
+        return !ocaml_parse(text, &parsed);
+    return is_upper(span_at(text, 0)) && span_find(text, '.') &&
+           native_without_clone(text).len == text.len && !ocaml_parse_perf_form(text, &parsed);
+}
+
+const struct language ocaml_language = {
+    .name = "ocaml",
+    .cues = (const struct cue[]){{{"c", "a", "m", "l"}}, {{"_", "C"}}, {{0}}},
+    .frame_cues = (const struct cue[]){{{" ", CAPITALS}}, {{0}}},
+    .prefixes = (const char *const[]){"caml", "_caml", "_Caml", "__Caml", NULL},
+    .demangle = demangle,
+    .add_perf_form = add_perf_form,
+    .looks_cut = looks_cut,
+    .runtime_map = "ocaml-runtime.map",
+    .library = {{"../lib/ocaml", "../lib64/ocaml"}, "OCAMLLIB", "stdlib"},
+};

@@ -1,0 +1,61 @@
+/* The table of functions: the one answer to "are these two symbols the same function?", and to
+   "what is it added up under?".  Call functions_init, then functions_observe with every symbol,
+   and only then functions_find.  */
+#ifndef MLFILT_NAMES_FUNCTIONS_H
+#define MLFILT_NAMES_FUNCTIONS_H
+
+#include "names/category.h"
+
+/* BY_SYMBOL adds nothing up, and so also keeps a C function's clones apart.  */
+enum grouping { BY_SYMBOL, BY_FUNCTION, BY_MODULE, BY_FILE, BY_CATEGORY };
+
+/* A definition in an image.  Modules, files and categories have entries of this kind too.  */
+struct function {
+    struct span name, suffix, stamp, image;
+    struct place place;
+    struct span module;   /* the start of its name, or nothing */
+    struct span category; /* if the table was asked for categories */
+    enum name_origin origin;
+    uint32_t group; /* the entry that it is added up under, which may be itself */
+    /* Where it is defined, as a profile knows it: a source of the profile or NO_ID, and a line.  */
+    uint32_t source, line;
+};
+
+struct functions {
+    struct resolver *resolver;
+    enum grouping grouping;
+    bool with_categories;
+    ARRAY(struct function) list;
+
+    struct intern keys;
+    struct categories categories;
+    struct buf key, label;
+};
+
+/* Without them, there is no need to observe.  */
+static inline bool functions_need_rules(const struct functions *functions)
+{
+    return functions->with_categories || functions->grouping > BY_FUNCTION;
+}
+
+/* Reports a failure, after which the table must still be freed.  */
+bool functions_init(struct functions *functions, struct resolver *resolver, enum grouping grouping,
+                    bool with_categories);
+void functions_observe(struct functions *functions, struct symbol symbol);
+/* LANGUAGE is that of the symbols without an image, or NULL.  */
+void functions_declare(struct functions *functions, const char *language);
+
+/* Resolve SYMBOL into *NAME, which lasts until the next call, and give its function's number.
+   PLACE is the "file:line" that the report gives for it, or nothing.  */
+uint32_t functions_find(struct functions *functions, struct symbol symbol, struct span place,
+                        struct name *name);
+/* The same for a NAME that is known already, such as that of a function inlined in SYMBOL.  */
+uint32_t functions_add(struct functions *functions, struct symbol symbol, const struct name *name);
+void functions_free(struct functions *functions);
+
+/* For spell.  */
+struct name function_name(const struct function *function);
+/* Bytes that are equal just for one definition, in whichever image.  */
+struct span function_definition(const struct function *function);
+
+#endif

@@ -1,0 +1,306 @@
+/* The naming pass: each location to its function, the functions that it was inlined into, and
+   the finest line that is known.  */
+#include "profile/profile.h"
+
+#include "base/limits.h"
+#include "languages/language.h"
+
+/* What is worked out once for a symbol, however many offsets it has.  */
+struct named_symbol {
+    const struct map *map;
+    uint64_t size;
+    uint32_t function; /* numbered from 1 */
+    uint32_t source, branch_line, inlined_into;
+    uint32_t first_row, row_count;
+    bool is_named, is_opaque;
+};
+
+/* A function of MLton's has hundreds of labels, which mostly need the answer of the last.  */
+struct last_source {
+    const struct map *map;
+    uint32_t number, source;
+    bool is_set;
+};
+
+struct naming {
+    struct profile *profile;
+    struct functions *functions;
+    struct intern symbol_keys, caller_keys, file_keys;
+    ARRAY(struct named_symbol) symbols;
+    ARRAY(uint32_t) caller_locations, file_numbers;
+    ARRAY(struct last_source) last_sources; /* for each function */
+    ARRAY(struct line_row) rows;
+};
+
+static struct function *function_at(const struct naming *naming, uint32_t id)
+{
+    return &naming->functions->list.items[id];
+}
+
+static struct span program_of(const struct naming *naming, const struct map *map, struct span image)
+{
+    ARRAY_EACH (loaded, naming->functions->resolver->maps.maps)
+        if (loaded->map == map && loaded->binary)
+            return span_of(loaded->binary);
+    return span_starts(image, "/") ? image : NO_TEXT;
+}
+
+/* The map's source NUMBER or, if that is 0, FILE.  FUNCTION is that whose code it is.  */
+static uint32_t source_of(struct naming *naming, const struct map *map, uint32_t number,
+                          struct span file, const struct function *function)
+{
+    struct map_source source = map && number && number <= map->sources.count
+                                   ? map->sources.items[number - 1]
+                                   : (struct map_source){file, NO_TEXT};
+    if (!source.file.len)
+        return NO_ID;
+    /* Without a folder, only the category tells the library's list.ml from the program's.  */
+    bool is_library = language_of_library(source.file, source.directory) ||
+                      (!source.directory.len && span_is(function->category, "standard library"));
+    return profile_source(naming->profile,
+                          &(struct source){source.file, source.directory,
+                                           program_of(naming, map, function->image), is_library});
+}
+
+/* Profilers print a file's last name only, or join it to its folder.  */
+static bool may_be_named(struct span recorded, struct span reported)
+{
+    struct span longer = recorded.len > reported.len ? recorded : reported;
+    struct span shorter = recorded.len > reported.len ? reported : recorded;
+    size_t start = longer.len - shorter.len;
+    return span_equal(span_from(longer, start), shorter) &&
+           (!start || longer.ptr[start - 1] == '/');
+}
+
+/* The number of the one source of MAP that can be FILE, or 0.  */
+static uint32_t source_named(struct naming *naming, const struct map *map, struct span file)
+{
+    uint32_t tag = intern_add(&naming->file_keys, 0, BYTES_OF(map)) + 1;
+    uint32_t known = intern_count(&naming->file_keys),
+             id = intern_add(&naming->file_keys, tag, file);
+    ARRAY_REACH(naming->file_numbers, id);
+    for (uint32_t number = 1, count = 0; id == known && number <= map->sources.count; number++)
+        if (may_be_named(map->sources.items[number - 1].file, file))
+            naming->file_numbers.items[id] = count++ ? 0 : number;
+    return naming->file_numbers.items[id];
+}
+
+static uint32_t source_of_file(struct naming *naming, const struct map *map, struct span file,
+                               const struct function *function)
+{
+    return source_of(naming, map, map ? source_named(naming, map, file) : 0, file, function);
+}
+
+static void define(struct function *function, uint32_t source, uint32_t line)
+{
+    if (function->source == NO_ID && source != NO_ID && line) {
+        function->source = source;
+        function->line = line;
+    }
+}
+
+static void place_at_definition(struct location *location, const struct function *function)
+{
+    location->source = function->source;
+    location->line = function->line;
+    location->precision = function->source == NO_ID ? AT_NO_LINE : AT_DEFINITION;
+}
+
+/* The frame of the map's caller NUMBER, within the code of HOST.  The recursion is bounded by
+   LIMIT_INLINING.  */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static uint32_t caller_location(struct naming *naming, const struct location *host,
+                                const struct name *host_name, uint32_t number)
+{
+    if (!number)
+        return NO_ID;
+    struct profile *profile = naming->profile;
+    const struct map *map = host_name->map;
+    const struct map_caller *caller = &map->callers.items[number - 1];
+    uint32_t id = intern_add(&naming->caller_keys, host->image, BYTES_OF(caller));
+    if (id < naming->caller_locations.count)
+        return naming->caller_locations.items[id];
+    ARRAY_REACH(naming->caller_locations, id);
+
+    struct symbol symbol = {host_name->entry.symbol, profile->images.items[host->image].path,
+                            FORM_RAW};
+    struct location frame = {
+        .symbol = host->symbol, .image = host->image, .form = host->form, .is_named = true};
+    frame.inlined_into = caller_location(naming, host, host_name, caller->caller);
+    frame.function =
+        functions_add(naming->functions, symbol,
+                      &(struct name){NAMED_BY_MAP, caller->name, .place = caller->place});
+    struct function *function = function_at(naming, frame.function);
+    if ((profile->detail & KEEP_LINES) && function->source == NO_ID && caller->place.line)
+        define(function, source_of_file(naming, map, caller->place.file, function),
+               caller->place.line);
+    place_at_definition(&frame, function);
+    *ARRAY_PUSH(profile->locations) = frame;
+    return naming->caller_locations.items[id] = (uint32_t)profile->locations.count - 1;
+}
+
+static void find_lines(struct naming *naming, const struct location *location,
+                       const struct name *name, struct named_symbol *named)
+{
+    struct function *function = function_at(naming, named->function - 1);
+    ARRAY_REACH(naming->last_sources, named->function - 1);
+    struct last_source *last = &naming->last_sources.items[named->function - 1];
+    if (!last->is_set || last->map != name->map || last->number != name->entry.source)
+        *last = (struct last_source){
+            name->map, name->entry.source,
+            source_of(naming, name->map, name->entry.source, name->place.file, function), true};
+    named->source = last->source;
+    define(function, named->source, name->place.line);
+
+    /* An offset in a clone or a stub says nothing of the function's own code.  */
+    if (!location->spot.has_offset || name->suffix.len ||
+        native_without_clone(location->symbol).len != location->symbol.len)
+        return;
+    named->first_row = (uint32_t)naming->rows.count;
+    struct line_row row;
+    for (struct span rest = name->entry.rows; rest.len && line_row_take(&rest, &row);
+         named->row_count++)
+        *ARRAY_PUSH(naming->rows) = row;
+}
+
+static struct named_symbol name_symbol(struct naming *naming, const struct location *location)
+{
+    struct profile *profile = naming->profile;
+    struct name name;
+    uint32_t function = functions_find(naming->functions, profile_symbol(profile, location),
+                                       location->spot.place, &name);
+    struct named_symbol named = {.map = name.map,
+                                 .size = name.entry.size,
+                                 .function = function + 1,
+                                 .source = NO_ID,
+                                 .branch_line = name.branch_line,
+                                 .inlined_into = NO_ID,
+                                 .is_named = name.origin != NAMED_BY_NOTHING,
+                                 .is_opaque = name.opaque};
+    if (profile->detail & KEEP_LINES)
+        find_lines(naming, location, &name, &named);
+    if (profile->detail & KEEP_CALLERS)
+        named.inlined_into = caller_location(naming, location, &name, name.entry.caller);
+    return named;
+}
+
+static const struct line_row *row_at(const struct naming *naming, const struct named_symbol *named,
+                                     uint64_t offset)
+{
+    if (!named->row_count || (named->size && offset >= named->size))
+        return NULL;
+    const struct line_row *rows = naming->rows.items + named->first_row;
+    size_t low = 0, high = named->row_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (rows[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && rows[low - 1].line ? &rows[low - 1] : NULL;
+}
+
+static bool read_reported_place(struct span text, struct place *out)
+{
+    const char *remark = span_search(text, " (discriminator ");
+    return place_parse(span_trim(remark ? span_between(text.ptr, remark) : text), out) &&
+           out->line && !span_is(out->file, "??") && !span_is(out->file, ".");
+}
+
+static uint32_t reported_source(struct naming *naming, const struct named_symbol *named,
+                                struct span file)
+{
+    if (named->source != NO_ID &&
+        may_be_named(naming->profile->sources.items[named->source].name, file))
+        return named->source;
+    return source_of_file(naming, named->map, file, function_at(naming, named->function - 1));
+}
+
+static void place_at(struct location *location, uint32_t source, uint32_t line,
+                     enum precision precision)
+{
+    location->source = source;
+    location->line = line;
+    location->precision = precision;
+}
+
+static void find_line(struct naming *naming, const struct named_symbol *named,
+                      struct location *location)
+{
+    struct function *function = function_at(naming, location->function);
+    const struct spot *spot = &location->spot;
+    const struct line_row *row = spot->has_offset ? row_at(naming, named, spot->offset) : NULL;
+    struct place reported;
+    bool is_reported = spot->place.len && read_reported_place(spot->place, &reported);
+    if (row && row->source) {
+        place_at(location, source_of(naming, named->map, row->source, NO_TEXT, function), row->line,
+                 AT_LINE);
+    } else if (row && named->source != NO_ID) {
+        place_at(location, named->source, row->line, AT_LINE);
+    } else if (is_reported && spot->place_is_line) {
+        place_at(location, reported_source(naming, named, reported.file), reported.line, AT_LINE);
+    } else if (named->branch_line && named->source != NO_ID) {
+        place_at(location, named->source, named->branch_line, AT_BRANCH);
+    } else {
+        if (is_reported && function->source == NO_ID)
+            define(function, reported_source(naming, named, reported.file), reported.line);
+        place_at_definition(location, function);
+    }
+}
+
+/* A number for the symbol of a location with an offset, which many may share; else NO_ID.  */
+static uint32_t shared_symbol(struct naming *naming, const struct location *location)
+{
+    return location->spot.has_offset
+               ? intern_add(&naming->symbol_keys, location->image * FORM_COUNT + location->form,
+                            location->symbol)
+               : NO_ID;
+}
+
+static void name_location(struct naming *naming, uint32_t id, uint32_t symbol)
+{
+    /* A copy, since inlined frames are added to the array.  */
+    struct location location = naming->profile->locations.items[id];
+    struct named_symbol alone = {0};
+    struct named_symbol *named = symbol == NO_ID ? &alone : &naming->symbols.items[symbol];
+    if (!named->function)
+        *named = name_symbol(naming, &location);
+    location.function = named->function - 1;
+    location.branch_line = named->branch_line;
+    location.inlined_into = named->inlined_into;
+    location.is_named = named->is_named;
+    location.is_opaque = named->is_opaque;
+    if (naming->profile->detail & KEEP_LINES)
+        find_line(naming, named, &location);
+    naming->profile->locations.items[id] = location;
+}
+
+void profile_name(struct profile *profile, struct functions *functions)
+{
+    struct naming naming = {.profile = profile, .functions = functions};
+    ARRAY(uint32_t) symbols = {0};
+    profile->functions = functions;
+    ARRAY_EACH (language, profile->languages)
+        functions_declare(functions, *language);
+    ARRAY_EACH (location, profile->locations) {
+        uint32_t symbol = *ARRAY_PUSH(symbols) = shared_symbol(&naming, location);
+        if (symbol == naming.symbols.count)
+            (void)ARRAY_PUSH(naming.symbols);
+        else if (symbol != NO_ID)
+            continue;
+        functions_observe(functions, profile_symbol(profile, location));
+    }
+    for (uint32_t id = 0; id < symbols.count; id++)
+        name_location(&naming, id, symbols.items[id]);
+
+    ARRAY_FREE(symbols);
+    intern_free(&naming.symbol_keys);
+    intern_free(&naming.caller_keys);
+    intern_free(&naming.file_keys);
+    ARRAY_FREE(naming.symbols);
+    ARRAY_FREE(naming.caller_locations);
+    ARRAY_FREE(naming.file_numbers);
+    ARRAY_FREE(naming.last_sources);
+    ARRAY_FREE(naming.rows);
+}
