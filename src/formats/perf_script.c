@@ -6,12 +6,12 @@
 /* perf right-aligns these in fields at least this wide.  */
 enum { ADDRESS_WIDTH = 16, PERIOD_WIDTH = 10 };
 
-const struct cue script_cues[] = {{{DIGITS, ":", " \t\r\n"}}, /* after the time */
-                                  {{":", " ", " \r\n"}},      /* after the event */
-                                  {{" ", "(", "/[i"}},        /* the image, or "(inlined)" */
-                                  {{"\t ", " ", DIGITS, HEX_DIGITS}}, /* a padded address */
-                                  {{"\t", HEX_DIGITS, HEX_DIGITS, HEX_DIGITS}},
-                                  {{0}}};
+const struct cue script_cues[] = {
+    {{DIGITS, ":", " \t\r\n"}},                               /* after the time */
+    {{":", " ", " \r\n"}},                                    /* after the event */
+    {{" ", "(", "/[i"}},                                      /* the image, or "(inlined)" */
+    {{"\t", " " HEX_DIGITS, " " HEX_DIGITS, " " HEX_DIGITS}}, /* a frame's address */
+    {{0}}};
 
 const struct cue script_frame_cues[] = {{{"o", "w", "n", "]"}}, {{0}}};
 
