@@ -6,14 +6,20 @@ import re
 import shlex
 from collections import namedtuple
 
-from support import DATA, MLMAP, run, scratch, write
+from support import BUILD, DATA, MLMAP, SOURCE, run, scratch, write
 
 SAMPLES = DATA / "mlton"
+MLTON_MAP = SOURCE / "contrib" / "mlton-map"
 DUMP_SUFFIX = ".implementProfiling.pre.rssa"
 CC = shlex.split(os.environ.get("CC", "cc"))
 
 # CALLERS are names, outermost first.
 Entry = namedtuple("Entry", "name place callers attributes")
+
+
+def mlton_map(folder, *arguments, env=None, **keywords):
+    env = {"PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}", **(env or {})}
+    return run(MLTON_MAP, *arguments, cwd=folder, env=env, **keywords)
 
 
 def sample(name):

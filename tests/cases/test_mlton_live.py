@@ -1,15 +1,14 @@
 """mlton-map and mlmap with the real compiler, and real profiles of what it makes."""
 
 import functools
-import os
 import random
 import re
 import shutil
 import unittest
 from pathlib import Path
 
-from mlton_support import DUMP_SUFFIX, SAMPLES, map_of, parse_map, refusal, shares
-from support import BUILD, MLMAP, SOURCE, mlfilt, needs, run, scratch, write
+from mlton_support import DUMP_SUFFIX, SAMPLES, map_of, mlton_map, parse_map, refusal, shares
+from support import MLMAP, mlfilt, needs, run, scratch, write
 
 PHASES = (SAMPLES / "phases.sml").read_text()
 KEEP_DUMP = ("-keep-pass", "implementProfiling")
@@ -19,11 +18,6 @@ PLACES = {
     "chains.collatz": "phases.sml:12",
     "orbit": "phases.sml:23",
 }
-
-
-def mlton_map(folder, *arguments, env=None, **keywords):
-    env = {"PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}", **(env or {})}
-    return run(SOURCE / "contrib" / "mlton-map", *arguments, cwd=folder, env=env, **keywords)
 
 
 @functools.cache
@@ -190,7 +184,7 @@ class Wrapper(unittest.TestCase):
         folder = scratch()
         write(folder, "my src/a b.sml", PHASES)
         write(folder, "my src/it's.mlb", '$(SML_LIB)/basis/basis.mlb\n"a b.sml"\n')
-        write(folder, "my bin/x y.exe.map", "old")
+        write(folder, "my bin/x y.exe.map", "#!mlfilt-map 1\n")
         before = self.files_in(folder)
         mlton_map(folder, "-output", "my bin/x y.exe", "my src/it's.mlb")
         self.assertEqual(self.files_in(folder), sorted([*before, "my bin/x y.exe"]))
@@ -214,17 +208,3 @@ class Wrapper(unittest.TestCase):
         self.assertIn(b"Undefined variable", mlton_map(folder, "a.sml", status=1).stderr)
         self.assertEqual(self.files_in(folder), ["a" + DUMP_SUFFIX, "a.map", "a.sml"])
         self.assertEqual((folder / "a.map").read_text(), "old")
-
-    def test_arguments_reach_the_compiler_as_given(self):
-        compiler = write(scratch(), "compiler", '#!/bin/sh\nprintf "%s\\n" "$@"\nexit 7\n')
-        compiler.chmod(0o755)
-        options = ["@MLton", "fixed-heap", "1g", "--", "-codegen", "amd64", "-const", "A.b $(x) *"]
-        options += ["-target-link-opt", "linux", "-lm", "-link-opt", "-output"]
-        files = ["a b.mlb", "c.o"]
-        done = mlton_map(scratch(), *options, *files, env={"MLTON": str(compiler)}, status=7)
-        expected = [*options, "-profile", "drop", *KEEP_DUMP, *files]
-        self.assertEqual(done.stdout.decode().splitlines(), expected)
-
-    def test_wrong_usage(self):
-        for arguments in [], ["-output"], ["a.c"], ["-stop", "tc", "a.sml"], ["@MLton", "a.sml"]:
-            self.assertIn(b"usage: mlton-map", mlton_map(scratch(), *arguments, status=2).stderr)
