@@ -12,6 +12,8 @@ libcore_a_SOURCES += \
 	src/base/diag.c \
 	src/base/diag.h \
 	src/base/hash.h \
+	src/base/inputs.c \
+	src/base/inputs.h \
 	src/base/install.c \
 	src/base/install.h \
 	src/base/intern.c \

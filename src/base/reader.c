@@ -1,6 +1,7 @@
 #include "base/reader.h"
 
 #include "base/diag.h"
+#include "base/inputs.h"
 #include "base/limits.h"
 
 #include <errno.h>
@@ -23,11 +24,13 @@ static ssize_t read_more(int fd, struct buf *buf, size_t most)
 bool reader_open(struct reader *reader, const char *path)
 {
     *reader = (struct reader){.fd = STDIN_FILENO, .name = "standard input"};
-    if (!path || strcmp(path, "-") == 0)
-        return true;
-    reader->name = path;
-    reader->fd = open(path, O_RDONLY | O_CLOEXEC);
-    return reader->fd >= 0 || diag_fail(path, 0, "%s", strerror(errno));
+    if (path && strcmp(path, "-") != 0) {
+        reader->name = path;
+        if ((reader->fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+            return diag_fail(path, 0, "%s", strerror(errno));
+    }
+    inputs_note_fd(reader->fd);
+    return true;
 }
 
 static enum read_result hand_on(struct reader *reader, const char *end, struct span *piece,
@@ -98,6 +101,7 @@ int read_whole(int fd, size_t limit, struct buf *out)
     struct stat status;
     if (fstat(fd, &status) != 0)
         return errno;
+    inputs_note_fd(fd);
     if ((uint64_t)status.st_size > limit)
         return EFBIG;
     buf_reserve(out, (size_t)status.st_size + BLOCK);

@@ -1,5 +1,5 @@
 /* Block input that is handed on as whole lines, so that nothing after it can tell how the
-   input was cut into reads.  */
+   input was cut into reads.  Every file read here is noted in inputs.h.  */
 #ifndef MLFILT_BASE_READER_H
 #define MLFILT_BASE_READER_H
 

@@ -6,13 +6,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libiberty.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONG_RUN = 16 * KIB };
+enum { LONG_RUN = 16 * KIB, MOST_LINKS = 8 };
 
 /* The half-written file, which no way of ending may leave behind.  */
 static char *volatile temporary;
@@ -59,19 +60,53 @@ static int open_temporary(struct writer *writer, const char *path, mode_t mode)
     return fd;
 }
 
+/* The descriptor that PATH stands for, or -1.  To open it anew would lose the shell's ">>".  */
+static int named_descriptor(const char *path)
+{
+    char targets[2][PATH_MAX];
+    for (int i = 0; i < MOST_LINKS; i++) {
+        struct span name = span_of(path);
+        uint32_t fd;
+        if ((span_take(&name, "/dev/fd/") || span_take(&name, "/proc/self/fd/")) &&
+            span_to_u32(name, &fd) && fd <= INT_MAX)
+            return (int)fd;
+        char *target = targets[i % 2];
+        ssize_t length = readlink(path, target, PATH_MAX - 1);
+        if (length <= 0 || target[0] != '/')
+            break;
+        target[length] = '\0';
+        path = target;
+    }
+    return -1;
+}
+
+static bool spares_inputs(const struct writer *writer)
+{
+    return !inputs_include(writer->file) ||
+           diag_fail(writer->name, 0, "this file is one of the inputs; write to another");
+}
+
 bool writer_open(struct writer *writer, const char *path)
 {
     /* So that a file size limit is a failed write like any other.  */
     signal(SIGXFSZ, SIG_IGN);
     *writer = (struct writer){.fd = STDOUT_FILENO, .name = "standard output"};
-    if (!path || strcmp(path, "-") == 0)
+    if (!path || strcmp(path, "-") == 0) {
+        writer->file = file_id_of_fd(STDOUT_FILENO);
         return true;
+    }
+    writer->name = path;
+    writer->file = file_id_of_path(path);
+    if (!spares_inputs(writer))
+        return false;
 
     mode_t mask = umask(0);
     umask(mask);
     struct stat status;
-    writer->name = path;
-    if (stat(path, &status) != 0)
+    int descriptor = named_descriptor(path);
+    if (descriptor >= 0)
+        writer->fd = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    else if (stat(path, &status) != 0)
         writer->fd = open_temporary(writer, path, 0666 & ~mask);
     else if (S_ISREG(status.st_mode))
         writer->fd = open_temporary(writer, path, status.st_mode & 0777);
@@ -90,6 +125,8 @@ static _Noreturn void fail(const struct writer *writer)
 
 static void write_all(const struct writer *writer, struct span text)
 {
+    if (!spares_inputs(writer))
+        exit(EXIT_FAILURE);
     while (text.len) {
         ssize_t count = TEMP_FAILURE_RETRY(write(writer->fd, text.ptr, text.len));
         if (count < 0)

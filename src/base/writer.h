@@ -1,9 +1,11 @@
 /* Block output.  Callers add to BUF.  A failed write is reported and ends the program with
-   status 1; a closed pipe ends it quietly.  */
+   status 1; a closed pipe ends it quietly.  Writing to a file of inputs.h is a failure, also
+   if it becomes an input only after writer_open.  */
 #ifndef MLFILT_BASE_WRITER_H
 #define MLFILT_BASE_WRITER_H
 
 #include "base/buf.h"
+#include "base/inputs.h"
 
 enum { WRITER_BLOCK = 256 * 1024 };
 
@@ -11,11 +13,13 @@ struct writer {
     struct buf buf;
     int fd;
     const char *name;
-    char *target; /* the file that writer_close replaces, if any */
+    char *target;        /* the file that writer_close replaces, if any */
+    struct file_id file; /* that is written or replaced */
 };
 
 /* A PATH of NULL or "-" is standard output.  A regular file is replaced only by writer_close,
-   all at once; one such writer may be open at a time.  Reports a failure.  */
+   all at once; one such writer may be open at a time.  /dev/stdout and /dev/fd/N are written
+   as they were opened.  Reports a failure.  */
 bool writer_open(struct writer *writer, const char *path);
 /* Add TEXT; a long run goes out without being copied.  */
 void writer_pass(struct writer *writer, struct span text);

@@ -4,7 +4,6 @@
 
 #include <getopt.h>
 #include <libiberty.h>
-#include <sys/stat.h>
 
 enum { RSSA = LONG_ONLY, IMAGE, DEBUG_DIR, BUILD_ID };
 
@@ -25,13 +24,6 @@ struct map_job {
     const char *program, *output, *dump, *image, *debug_dir;
     bool only_build_id;
 };
-
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a, b;
-    return path && other && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
 
 static struct map_job parse_options(int argc, char **argv)
 {
@@ -55,7 +47,9 @@ static struct map_job parse_options(int argc, char **argv)
     job.program = argv[optind];
     if (job.image && !span_trim(span_basename(span_of(job.image))).len)
         options_fail("--image needs a file name");
-    if (is_same_file(job.output, job.program) || is_same_file(job.output, job.dump))
+    inputs_note(job.program);
+    inputs_note(job.dump);
+    if (inputs_include(file_id_of_path(job.output)))
         options_fail("-o would replace the input '%s'", job.output);
     return job;
 }
@@ -74,8 +68,9 @@ static bool write_output(const struct map_job *job, struct binary *binary, struc
         .binary = binary,
         .image = span_basename(span_of(job->image ? job->image : path)),
     };
-    bool written =
-        binary_read_symbols(binary, job->debug_dir) && make_map(binary, job->dump, &writer);
+    bool written = binary_read_symbols(binary, job->debug_dir);
+    inputs_note(binary->debug_path);
+    written = written && make_map(binary, job->dump, &writer);
     map_writer_free(&writer);
     free(path);
     return written;
