@@ -37,12 +37,20 @@ static struct span without_functor_marks(struct arena *names, struct span path)
     return name;
 }
 
+/* TEXT ends with ": LINE", or under Exn.keepHistory with " LINE.COLUMN".  */
+static bool drop_line(struct span *text, uint32_t *line)
+{
+    struct span number = span_drop_while(text, is_digit);
+    if (number.len && span_drop(text, "."))
+        return span_to_u32(span_drop_while(text, is_digit), line) && span_drop(text, " ");
+    return span_to_u32(number, line) && span_drop(text, ": ");
+}
+
 static struct dump_source parse_source(struct arena *names, struct span text)
 {
     struct span words = text, first = span_take_word(&words);
     struct dump_source source = {.name = first, .is_branch = names_branch(first)};
-    if (span_to_u32(span_drop_while(&text, is_digit), &source.place.line) &&
-        span_drop(&text, ": ")) {
+    if (drop_line(&text, &source.place.line)) {
         source.name = take_name(&text, source.is_branch);
         source.place.file = span_trim(text);
         source.is_basis = span_starts(text, "$(SML_LIB)");
