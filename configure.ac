@@ -42,10 +42,14 @@ MLFILT_REQUIRE([demangle.h], [iberty], [rust_demangle_callback], [libiberty-dev]
 CPPFLAGS=$saved_CPPFLAGS
 MLFILT_REQUIRE([pcre2.h], [pcre2-8], [pcre2_compile_8], [libpcre2-dev], [pcre2-devel])
 MLFILT_REQUIRE([elfutils/libdw.h], [dw], [dwarf_begin], [libdw-dev], [elfutils-devel])
+MLFILT_REQUIRE([gelf.h], [elf], [elf_begin], [libelf-dev], [elfutils-libelf-devel])
+MLFILT_REQUIRE([zlib.h], [z], [inflate], [zlib1g-dev], [zlib-devel])
 
 AC_ARG_VAR([BFD_LIBS], [how to link libbfd; the default is its shared library])
 : ${BFD_LIBS=-lbfd}
 MLFILT_REQUIRE([bfd.h], [bfd], [bfd_openr], [binutils-dev], [binutils-devel], [$BFD_LIBS -liberty])
+dnl What reads binaries needs these too, and nothing else may link them.
+BFD_LIBS="$BFD_LIBS -lelf -lz"
 
 dnl Without these, libiberty.h declares its own.
 AC_CHECK_DECLS([basename(char *), ffs, asprintf, vasprintf, snprintf, vsnprintf, strnlen, strverscmp,

@@ -115,6 +115,16 @@ bool writer_open(struct writer *writer, const char *path)
     return writer->fd >= 0 || diag_fail(path, 0, "%s", strerror(errno));
 }
 
+bool writer_open_replacement(struct writer *writer, const char *path)
+{
+    signal(SIGXFSZ, SIG_IGN);
+    *writer = (struct writer){.fd = -1, .name = path};
+    struct stat status;
+    if (stat(path, &status) == 0)
+        writer->fd = open_temporary(writer, path, status.st_mode & 0777);
+    return writer->fd >= 0 || diag_fail(path, 0, "%s", strerror(errno));
+}
+
 static _Noreturn void fail(const struct writer *writer)
 {
     if (errno == EPIPE)

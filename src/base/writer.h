@@ -21,6 +21,8 @@ struct writer {
    all at once; one such writer may be open at a time.  /dev/stdout and /dev/fd/N are written
    as they were opened.  Reports a failure.  */
 bool writer_open(struct writer *writer, const char *path);
+/* The same for an input that is meant to be replaced: a regular file.  */
+bool writer_open_replacement(struct writer *writer, const char *path);
 /* Add TEXT; a long run goes out without being copied.  */
 void writer_pass(struct writer *writer, struct span text);
 void writer_flush(struct writer *writer);

@@ -1,11 +1,17 @@
+#include "base/limits.h"
+#include "base/reader.h"
 #include "cli/options.h"
+#include "image/embedded_map.h"
 #include "image/make_map.h"
 #include "languages/language.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <libiberty.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-enum { RSSA = LONG_ONLY, IMAGE, DEBUG_DIR, BUILD_ID };
+enum { RSSA = LONG_ONLY, IMAGE, DEBUG_DIR, BUILD_ID, EMBED, IF_ML };
 
 static const struct option_spec options[] = {
     {'o', "output", "FILE", "replace this file, all at once, in place of standard output"},
@@ -13,6 +19,8 @@ static const struct option_spec options[] = {
     {IMAGE, "image", "NAME", "the program's name in reports, if it runs under another"},
     {DEBUG_DIR, "debug-dir", "DIR", "where separate debug files are; by default /usr/lib/debug"},
     {BUILD_ID, "build-id", NULL, "print only the program's build id"},
+    {EMBED, "embed", NULL, "put the map into the program, in place of printing it"},
+    {IF_ML, "if-ml", NULL, "print nothing for a binary without OCaml or MLton code"},
     {0},
 };
 
@@ -21,22 +29,27 @@ static const struct command command = {
     "Print the map from " ML_PROGRAM "'s symbols to source names and places.", options};
 
 struct map_job {
-    const char *program, *output, *dump, *image, *debug_dir;
-    bool only_build_id;
+    const char *program, *output, *image;
+    struct map_request request;
+    bool only_build_id, embeds;
 };
 
 static struct map_job parse_options(int argc, char **argv)
 {
-    struct map_job job = {.debug_dir = "/usr/lib/debug"};
+    struct map_job job = {.request.debug_dir = "/usr/lib/debug"};
     for (int key; (key = options_next(&command, argc, argv)) != OPTIONS_END;) {
         if (key == 'o')
             job.output = optarg;
         else if (key == RSSA)
-            job.dump = optarg;
+            job.request.dump = optarg;
         else if (key == IMAGE)
             job.image = optarg;
         else if (key == DEBUG_DIR)
-            job.debug_dir = optarg;
+            job.request.debug_dir = optarg;
+        else if (key == EMBED)
+            job.embeds = true;
+        else if (key == IF_ML)
+            job.request.only_ml = true;
         else
             job.only_build_id = true;
     }
@@ -47,20 +60,17 @@ static struct map_job parse_options(int argc, char **argv)
     job.program = argv[optind];
     if (job.image && !span_trim(span_basename(span_of(job.image))).len)
         options_fail("--image needs a file name");
+    if (job.embeds && job.only_build_id)
+        options_fail("--build-id makes no map for --embed");
     inputs_note(job.program);
-    inputs_note(job.dump);
+    inputs_note(job.request.dump);
     if (inputs_include(file_id_of_path(job.output)))
         options_fail("-o would replace the input '%s'", job.output);
     return job;
 }
 
-static bool write_output(const struct map_job *job, struct binary *binary, struct writer *out)
+static bool write_map(const struct map_job *job, struct binary *binary, struct writer *out)
 {
-    if (job->only_build_id) {
-        buf_add(&out->buf, buf_span(&binary->build_id));
-        buf_add_char(&out->buf, '\n');
-        return true;
-    }
     /* A profiler shows the file that was run, and not a link to it.  */
     char *path = lrealpath(job->program);
     struct map_writer writer = {
@@ -68,25 +78,67 @@ static bool write_output(const struct map_job *job, struct binary *binary, struc
         .binary = binary,
         .image = span_basename(span_of(job->image ? job->image : path)),
     };
-    bool written = binary_read_symbols(binary, job->debug_dir);
-    inputs_note(binary->debug_path);
-    written = written && make_map(binary, job->dump, &writer);
+    bool written = make_map(binary, &job->request, &writer);
     map_writer_free(&writer);
     free(path);
     return written;
+}
+
+static bool print(const struct map_job *job, struct binary *binary)
+{
+    /* After a failure it stays open, so that the old file is kept.  */
+    static struct writer out;
+    if (!writer_open(&out, job->output))
+        return false;
+    if (job->only_build_id) {
+        buf_add(&out.buf, buf_span(&binary->build_id));
+        buf_add_char(&out.buf, '\n');
+    } else if (!write_map(job, binary, &out)) {
+        return false;
+    }
+    writer_close(&out);
+    return true;
+}
+
+static bool make_text(const struct map_job *job, struct binary *binary, struct buf *text)
+{
+    struct writer memory = {.fd = memfd_create("map", MFD_CLOEXEC), .name = "the map"};
+    if (memory.fd < 0)
+        return diag_fail(memory.name, 0, "%s", strerror(errno));
+    bool made = write_map(job, binary, &memory);
+    writer_flush(&memory);
+    lseek(memory.fd, 0, SEEK_SET);
+    int error = made ? read_whole(memory.fd, LIMIT_MAP, text) : 0;
+    writer_close(&memory);
+    if (error)
+        diag_note_at(job->program, 0, "%s",
+                     error == EFBIG ? "its map is larger than the map limit" : strerror(error));
+    return made && !error;
+}
+
+static bool embed(const struct map_job *job, struct binary *binary)
+{
+    struct buf text = {0};
+    struct writer out;
+    bool done = make_text(job, binary, &text) &&
+                (!text.len || embedded_map_store(job->program, buf_span(&text)));
+    if (done && job->output && (done = writer_open(&out, job->output))) {
+        writer_pass(&out, buf_span(&text));
+        writer_close(&out);
+    }
+    buf_free(&text);
+    return done;
 }
 
 int main(int argc, char **argv)
 {
     diag_set_program(command.name);
     struct map_job job = parse_options(argc, argv);
+    if (job.request.only_ml && lacks_ml_code(job.program))
+        return EXIT_SUCCESS;
     struct binary binary;
-    /* After a failure it stays open, so that the old file is kept.  */
-    static struct writer out;
-    bool done = binary_open(&binary, job.program) && writer_open(&out, job.output) &&
-                write_output(&job, &binary, &out);
-    if (done)
-        writer_close(&out);
+    bool done = binary_open(&binary, job.program) &&
+                (job.embeds ? embed(&job, &binary) : print(&job, &binary));
     binary_close(&binary);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -39,10 +39,12 @@ def profiled(program):
 
 
 def copy_of(program, *patterns):
+    """Without the map that it carries."""
     folder = scratch()
     for pattern in program.name, *patterns:
         for path in program.parent.glob(pattern):
             shutil.copy(path, folder)
+    run("objcopy", "-R", ".mlfilt.map", folder / program.name)
     return folder / program.name
 
 
@@ -98,6 +100,13 @@ class Builds(unittest.TestCase):
         found = {entry[:2] for entry in map_of(compiled()).values()}
         self.assertLessEqual(set(PLACES.items()), found)
 
+    def test_a_stripped_copy_runs_and_carries_its_map(self):
+        program = scratch() / "phases"
+        run("strip", "-o", program, compiled())
+        self.assertEqual(run(MLMAP, program).stdout, Path(f"{compiled()}.map").read_bytes())
+        self.assertIn(b"Missing --", run(program, "@MLton", status=1).stderr)
+        self.assertIn("stripped", refusal(copy_of(program), "--if-ml"))
+
     def test_the_binary_alone_agrees_with_the_dump_on_who_holds_each_block(self):
         entries, checked = map_of(copy_of(compiled())), 0
         for text in Path(f"{compiled()}{DUMP_SUFFIX}").read_text().split("\nfun ")[1:]:
@@ -152,7 +161,7 @@ class Chunks(unittest.TestCase):
 
     def test_files_of_another_compile(self):
         program = copy_of(self.program("-chunkify", "func"), "*.c")
-        shutil.copy(self.program(), program)
+        shutil.copy(copy_of(self.program()), program)
         self.assert_unnamed(program, "from another compile")
 
     def test_files_left_from_before_a_renaming(self):

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from mlton_support import DUMP_SUFFIX, MLTON_MAP, mlton_map, recorded_program, sample
-from support import BUILD, mlfilt, needs, run, scratch, write
+from support import BUILD, MLMAP, mlfilt, needs, run, scratch, write
 
 KEEP_DUMP = ["-keep-pass", "implementProfiling"]
 ADDED = ["-profile", "drop", *KEEP_DUMP]
@@ -141,6 +141,7 @@ class Builds(unittest.TestCase):
             path = write(self.folder, "app.map", text)
             self.assertIn(b"left alone", self.build("-mlb-path-map", "app.map", "app.mlb").stderr)
             self.assertEqual(path.read_text(), text)
+            self.assertRegex(run(MLMAP, self.folder / "app").stdout, rb"\.sml:\d+")
             self.assert_files("app", "app.map")
 
     def test_a_map_that_the_linker_wrote_is_not_replaced(self):

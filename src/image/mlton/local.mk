@@ -1,4 +1,6 @@
 libimage_a_SOURCES += \
+	src/image/embedded_map.c src/image/embedded_map.h \
+	src/image/raw_sections.c src/image/raw_sections.h \
 	src/image/mlton/chunks.c src/image/mlton/chunks.h \
 	src/image/mlton/code.h \
 	src/image/mlton/describe.c src/image/mlton/describe.h \
