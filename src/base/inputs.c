@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 static struct intern inputs;
+static bool is_paused;
 
 static struct file_id id_of(const struct stat *status)
 {
@@ -31,7 +32,7 @@ static struct span key_of(const struct file_id *file)
 
 static void note(struct file_id file)
 {
-    if (file.device || file.inode)
+    if (!is_paused && (file.device || file.inode))
         intern_add(&inputs, 0, key_of(&file));
 }
 
@@ -48,4 +49,9 @@ void inputs_note(const char *path)
 bool inputs_include(struct file_id file)
 {
     return intern_find(&inputs, 0, key_of(&file)) != NO_ID;
+}
+
+void inputs_pause(bool paused)
+{
+    is_paused = paused;
 }

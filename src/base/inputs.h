@@ -20,5 +20,7 @@ void inputs_note_fd(int fd);
 /* PATH may be NULL or missing.  */
 void inputs_note(const char *path);
 bool inputs_include(struct file_id file);
+/* While paused nothing is noted: for a look at an earlier output, to see if it may be replaced.  */
+void inputs_pause(bool paused);
 
 #endif
