@@ -20,7 +20,10 @@ static bool is_gutter_byte(int c)
 static bool is_earlier_copy(const char *path)
 {
     struct source_text copy;
-    if (source_text_read(&copy, path) != 0)
+    inputs_pause(true);
+    int error = source_text_read(&copy, path);
+    inputs_pause(false);
+    if (error)
         return false;
     bool has_gutter = copy.line_count > 0;
     for (struct span rest = buf_span(&copy.bytes); rest.len && has_gutter;) {
