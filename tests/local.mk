@@ -9,11 +9,22 @@ check_PROGRAMS += tests/cues/compare
 tests_cues_compare_SOURCES = tests/cues/compare.c
 tests_cues_compare_LDADD = $(CORE_LIBS) -lpcre2-8
 
+check_PROGRAMS += tests/toy/mlfilt tests/toy/mlannotate
+tests_toy_mlfilt_SOURCES = tests/toy/table.c $(mlfilt_SOURCES)
+tests_toy_mlfilt_LDADD = $(mlfilt_LDADD)
+tests_toy_mlannotate_SOURCES = tests/toy/table.c $(mlannotate_SOURCES)
+tests_toy_mlannotate_LDADD = $(mlannotate_LDADD)
+
 RUN_TESTS = MLFILT_BUILD='$(abs_builddir)' CC='$(CC)' $(PYTHON) -B $(srcdir)/tests/run.py
 
 # make check ONLY="test_maps test_names.Eras" runs some of the tests.
 check-local: $(bin_PROGRAMS) $(check_PROGRAMS) $(lib_LTLIBRARIES)
 	$(RUN_TESTS) $(ONLY)
+
+# The tests that need no compiler, profiler, editor or browser.
+.PHONY: quick
+quick: $(bin_PROGRAMS) $(check_PROGRAMS) $(lib_LTLIBRARIES)
+	MLFILT_QUICK=1 $(RUN_TESTS) $(ONLY)
 
 .PHONY: check-release
 check-release: all dist

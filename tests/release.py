@@ -22,7 +22,7 @@ class Installation(unittest.TestCase):
     def install(self, fetch, folder):
         """Build what FETCH puts in FOLDER, install it, and remove the source and the build."""
         work, prefix = scratch(), scratch() / "prefix"
-        shell(f"{fetch}; cd {folder}; ./configure --prefix={prefix}; make -j2; make install", work)
+        shell(f"{fetch}; cd {folder}; ./configure --prefix={prefix} CFLAGS=-O0; make -j2; make install", work)
         shutil.rmtree(work)
         return prefix
 

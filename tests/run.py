@@ -22,7 +22,8 @@ def run_here(name):
     for test, trace in result.failures + result.errors:
         print(f"FAILED {test}\n{trace}")
     for test, reason in result.skipped:
-        print(f"SKIPPED {test.id()}: {reason}")
+        if "make quick" not in reason:
+            print(f"SKIPPED {test.id()}: {reason}")
     # A test with many failed or skipped subtests counts once.
     failed, skipped = (
         {getattr(test, "test_case", test).id() for test, _ in outcomes}

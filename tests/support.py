@@ -18,6 +18,9 @@ MLFILT, MLMAP, MLANNOTATE = (str(BUILD / name) for name in ("mlfilt", "mlmap", "
 SANITIZED = b"__asan_init" in Path(MLFILT).read_bytes()
 # For perf record with call chains.  Some kernels refuse other users than root the kernel's frames.
 PERMITTED_FRAMES = [] if os.geteuid() == 0 else ["--all-user", "--user-callchains"]
+# make quick leaves out every test that needs a tool.
+QUICK = "MLFILT_QUICK" in os.environ
+LEFT_OUT = "left out by make quick"
 
 
 def scratch():
@@ -76,6 +79,8 @@ def perf_records():
 
 def needs(*tools):
     """Skip a test or class, visibly, unless these programs are on PATH and perf can record."""
+    if QUICK:
+        return unittest.skip(LEFT_OUT)
     missing = [tool for tool in tools if not shutil.which(tool)]
     if not missing and "perf" in tools and not perf_records():
         missing = ["permission for perf record"]

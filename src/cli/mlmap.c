@@ -20,7 +20,7 @@ static const struct option_spec options[] = {
     {DEBUG_DIR, "debug-dir", "DIR", "where separate debug files are; by default /usr/lib/debug"},
     {BUILD_ID, "build-id", NULL, "print only the program's build id"},
     {EMBED, "embed", NULL, "put the map into the program, in place of printing it"},
-    {IF_ML, "if-ml", NULL, "print nothing for a binary without OCaml or MLton code"},
+    {IF_ML, "if-ml", NULL, "print nothing for a binary without ML code"},
     {0},
 };
 

@@ -25,6 +25,7 @@ struct event {
        percentages only.  */
     const char *unit;
     struct amount total;
+    bool has_periods; /* the weights are in the event's own unit: nanoseconds, for a clock */
 };
 
 struct image {

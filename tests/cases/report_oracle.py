@@ -10,7 +10,12 @@ LABEL = r"(?<![\w.])(?:L|loop|x|Chunk)_\d+\b"
 UNIT_WORD = r"(?:entry|code_begin|code_end|data_begin|data_end|gc_roots|frametable)"
 RAW = rf"(?<![\w/])caml[A-Z][\w$.]*(?:_\d+|[_.]{UNIT_WORD}|\.\d+)(?![\w$])"
 PERF_FORM = rf"(?<=[ ;-])(?:[A-Z]\w*\.)+(?:\S+?_\d+|{UNIT_WORD})(?=\+0x|[\s;,|]|$)"
-ORIGINAL = r"(?: \{%s\})?"
+HEADING = re.compile(
+    r"[#\s]*(?:Overhead|Children|Symbol|Baseline|Samples|Period|Pid:Command)\b(?!:).*Sym"
+    r"|# Symbol|.* symbol name$|.* ticks total$| *time +seconds|index % time"
+)
+BARE_ROW = re.compile(r".*\[[.kguH]\] |(?:[0-9a-f]{8,} +)?\d+ +\d+\.\d{3,4} +[^:\s]| *[\[(]\d+[\])] [a-zL]")
+IDENTIFIER = re.compile(r"c?fn=|<symboldata ")
 
 
 def read(path):
@@ -65,7 +70,43 @@ def is_stack(line):
     return bool(frame or folded)
 
 
-def line_pattern(line, symbols, may_pad):
+def scopes(lines):
+    """Yield for each line the set of lines whose names are told apart, or None, and whether
+    they are all held back before any is written."""
+    scope, held, has_chains = None, False, False
+    for number, line in enumerate(lines):
+        if HEADING.match(line):
+            scope, held, has_chains = number, True, False
+        elif not line.strip():
+            if not lines[number - 1].strip() or (held and not has_chains):
+                scope = None
+        elif "PerfTop:" in line:
+            scope = None
+        elif scope is None and BARE_ROW.match(line):
+            scope, held = number, False
+        elif re.match(r" *(\||--|\d+(\.\d+%)?( \S+)?$)", line):
+            has_chains = True
+        yield ("identifiers", False) if IDENTIFIER.match(line) else (scope, held)
+
+
+def originals(lines, symbols):
+    """The (line number, symbol) pairs that must end in " {symbol}": those that read like another
+    symbol of their table.  Where lines are not held back, the first keeps its bare name."""
+    mentions, owners = [], {}
+    for number, (line, (scope, held)) in enumerate(zip(lines, scopes(lines))):
+        for symbol in symbols.findall(line) if scope is not None and not is_stack(line) else []:
+            rivals = owners.setdefault((scope, spelling(symbol, False)), {})
+            rivals[symbol] = None
+            if spelling(symbol, False) != symbol:
+                mentions.append((number, symbol, held, rivals))
+    return {
+        (number, symbol)
+        for number, symbol, held, rivals in mentions
+        if len(rivals) > 1 and (held or next(iter(rivals)) != symbol)
+    }
+
+
+def line_pattern(line, symbols, may_pad, keeps_original):
     """Each symbol named, and all else as it was."""
     pattern, copied = "", 0
     for match in symbols.finditer(line):
@@ -73,7 +114,7 @@ def line_pattern(line, symbols, may_pad):
         name = spelling(match[0], is_stack(line))
         if line.startswith("<symboldata"):
             name = name.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-        pattern += re.escape(name) + ORIGINAL % re.escape(match[0])
+        pattern += re.escape(f"{name} {{{match[0]}}}" if keeps_original(match[0]) else name)
         copied = match.end()
     return pattern + literal(line[copied:], may_pad and copied)
 
@@ -129,12 +170,13 @@ class Check:
     def everything(self):
         """Gives the number of symbols that were looked at."""
         self.tables()
+        kept = originals(self.before, self.symbols)
         for number, (old, new) in enumerate(zip(self.before, self.after)):
             if number in self.fitted:
                 old, new = (re.sub(r" +", " ", re.sub(r"\.{4,}", "....", s)) for s in (old, new))
             # Rows with no heading, and gprof's index, keep their columns as far as they can.
             may_pad = re.search(r"\[[.k]\] ", old) or re.match(r" *[\[(]\d+[\])] [^\d ]", old)
-            pattern = line_pattern(old, self.symbols, may_pad)
+            pattern = line_pattern(old, self.symbols, may_pad, lambda s: (number, s) in kept)
             if number in self.fitted:
                 pattern, new = (re.sub(r"(\\? \+?)(?=\\?[,|\t;_])", "", s) for s in (pattern, new))
             self.test.assertTrue(re.fullmatch(pattern, new), f"line {number + 1}:\n{old}\n{new}")

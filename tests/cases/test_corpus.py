@@ -4,7 +4,7 @@ import re
 import unittest
 from xml.etree import ElementTree
 
-from report_oracle import Check, label_map, read, reports
+from report_oracle import Check, label_map, label_name, read, reports
 from support import DATA, MLFILT, mlfilt, run, scratch, write
 
 # What the profiler cut short, or wrote its separator into.
@@ -48,6 +48,22 @@ class Corpus(unittest.TestCase):
         ):
             with self.assertRaises(AssertionError):
                 Check(self, before, damaged, True).everything()
+
+    def test_the_check_knows_where_an_original_belongs(self):
+        rows = "    50.00%  [.] L_1\n    30.00%  [.] L_98\n    20.00%  [.] L_2\n"
+        heading = "# Overhead  Symbol\n# ........  ..........\n"
+        for before, right, wrong in (
+            (heading + rows, " {L_1}", " {L_2}"),
+            (rows, " {L_98}", " {L_1}"),
+            ("L_1 calls L_98\n", "", " {L_98}"),
+        ):
+            after = mlfilt(before, "-m", label_map(before))
+            Check(self, before, after, True).everything()
+            name = "%s [%s]" % label_name(wrong.strip(" {}"))
+            for damaged in {after.replace(right, ""), after.replace(name, name + wrong, 1)} - {after}:
+                with self.assertRaises(AssertionError):
+                    Check(self, before, damaged, True).everything()
+            self.assertIn(right, after)
 
 
 class Layouts(unittest.TestCase):
