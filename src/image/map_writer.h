@@ -14,6 +14,8 @@ struct map_writer {
     struct span image;
     struct intern sources, directories;
     uint32_t caller_count;
+    /* Set this before map_writer_begin if any row will have "inlined", or any caller a "call".  */
+    bool has_inlined_rows;
 };
 
 /* The header.  LANGUAGE is "ocaml", "mlton" or NULL.  */
@@ -24,6 +26,9 @@ uint32_t map_writer_source(struct map_writer *writer, struct span file, struct s
 /* Write a new caller, itself inlined into number CALLER or 0, and give its number.  */
 uint32_t map_writer_caller(struct map_writer *writer, struct span name, struct place place,
                            uint32_t caller);
+/* Likewise, with all that such a line can say: FUNCTION's name, place, stamp, source, caller and
+   call.  The rest of it must be zero.  The number serves as a row's "inlined" too.  */
+uint32_t map_writer_frame(struct map_writer *writer, struct map_entry function);
 /* A symbol may have only one entry.  */
 void map_writer_entry(struct map_writer *writer, const struct map_entry *entry);
 /* List a C or assembly function under its own name, so that its addresses resolve.  Does

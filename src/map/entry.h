@@ -4,11 +4,18 @@
 
 #include "base/buf.h"
 
-enum { MAP_VERSION = 1 };
+/* Version 2 adds "^N" in rows, and "call=".  A map that has neither is written as version 1.  */
+enum { MAP_VERSION_PLAIN_ROWS = 1, MAP_VERSION = 2 };
 
 struct place {
     struct span file; /* empty if there is no place */
     uint32_t line;
+};
+
+/* Where an inlined function was called, in the function that it was inlined into.  */
+struct call_site {
+    uint32_t line;   /* 0 if it is not known */
+    uint32_t source; /* 0 for that function's own */
 };
 
 struct map_entry {
@@ -19,6 +26,7 @@ struct map_entry {
     struct span stamp;     /* tells it from another function of this name and place */
     struct span category;
     uint32_t caller, source; /* numbers of "#!caller" and "#!source" lines, or 0 */
+    struct call_site call;   /* only on a "#!caller" line */
     bool has_address;
     uint64_t address, size; /* a size of 0 reaches to the next entry */
     struct span rows;
@@ -35,6 +43,9 @@ struct line_row {
     uint64_t offset;
     uint32_t line;
     uint32_t source; /* 0 for the entry's own */
+    /* The "#!caller" line of the inlined function whose code this is, or 0 for the entry's own.
+       Its chain of callers goes up to the entry's function, and includes it.  */
+    uint32_t inlined;
 };
 
 struct entry_fault {

@@ -17,12 +17,18 @@ bool place_parse(struct span text, struct place *out)
     return text.len > 0;
 }
 
+/* If TEXT starts with MARK, a number must follow.  */
+static bool take_optional(struct span *text, const char *mark, uint32_t *out)
+{
+    *out = 0;
+    return !span_take(text, mark) || span_to_u32(span_take_while(text, is_digit), out);
+}
+
 bool line_row_take(struct span *rows, struct line_row *out)
 {
-    out->source = 0;
     return span_to_number(span_take_while(rows, is_hex), 16, &out->offset) &&
            span_take(rows, ":") && span_to_u32(span_take_while(rows, is_digit), &out->line) &&
-           (!span_take(rows, "@") || span_to_u32(span_take_while(rows, is_digit), &out->source)) &&
+           take_optional(rows, "@", &out->source) && take_optional(rows, "^", &out->inlined) &&
            (!rows->len || span_take(rows, ","));
 }
 
@@ -37,6 +43,12 @@ static enum attribute set_text(struct span *attribute, struct span value)
 {
     *attribute = value;
     return checked(value.len > 0);
+}
+
+static enum attribute parse_call(struct span text, struct call_site *out)
+{
+    return checked(span_to_u32(span_take_while(&text, is_digit), &out->line) && out->line &&
+                   take_optional(&text, "@", &out->source) && !text.len);
 }
 
 static enum attribute parse_condition(struct span field, struct rule_conditions *out)
@@ -125,7 +137,10 @@ bool entry_parse(struct span line, struct map_entry *out, struct rule_conditions
         if (!first && span_starts(field, "#") &&
             !(by_tabs && place_parse(field, &(struct place){0})))
             break;
-        enum attribute attribute = parse_attribute(field, out, conditions);
+        /* In version 1, a name may start so.  */
+        enum attribute attribute = !first && span_starts(field, "call=")
+                                       ? parse_call(span_from(field, strlen("call=")), &out->call)
+                                       : parse_attribute(field, out, conditions);
         if (attribute == BAD_ATTRIBUTE)
             return fail(fault, "a bad value", field);
         if (attribute == GOOD_ATTRIBUTE)

@@ -26,6 +26,8 @@ void line_row_add(struct buf *rows, struct line_row row)
     add_number(rows, ":", row.line, 10);
     if (row.source)
         add_number(rows, "@", row.source, 10);
+    if (row.inlined)
+        add_number(rows, "^", row.inlined, 10);
 }
 
 void entry_write(struct buf *out, const struct map_entry *entry)
@@ -45,6 +47,11 @@ void entry_write(struct buf *out, const struct map_entry *entry)
     }
     if (entry->caller)
         add_number(out, "\tin=", entry->caller, 10);
+    if (entry->call.line) {
+        add_number(out, "\tcall=", entry->call.line, 10);
+        if (entry->call.source)
+            add_number(out, "@", entry->call.source, 10);
+    }
     if (entry->has_address)
         add_number(out, "\tat=", entry->address, 16);
     if (entry->size)

@@ -7,11 +7,15 @@
 #include "base/intern.h"
 #include "map/rule.h"
 
-/* A function that others were inlined into.  */
+/* A function in a chain of inlining.  It is the same function as an entry of equal name, place and
+   stamp.  */
 struct map_caller {
     struct span name;
     struct place place;
-    uint32_t caller, depth;
+    struct span stamp;
+    uint32_t source;        /* the number of a "#!source" line, or 0 */
+    uint32_t caller, depth; /* what it was inlined into, or 0; the length of the chain from it */
+    struct call_site call;  /* in that caller */
 };
 
 struct map_source {

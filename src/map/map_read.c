@@ -15,7 +15,7 @@ enum { PENDING = 8 };
 struct map_reader {
     struct map *map;
     size_t line;
-    bool has_version;
+    uint32_t version; /* 0 if the map states none */
     struct pending {
         struct span symbol;
         uint64_t hash;
@@ -104,20 +104,43 @@ static bool survey(const char *path, struct span text, size_t *line_count)
     return true;
 }
 
+static bool check_source(struct map_reader *reader, uint32_t source)
+{
+    return source <= reader->map->sources.count ||
+           FAIL(reader, "source %u has no '#!source' line before it", source);
+}
+
+/* An older mlfilt must refuse such a map for its version, and not for a line in it.  */
+static bool check_version(struct map_reader *reader, const char *feature)
+{
+    return reader->version != MAP_VERSION_PLAIN_ROWS ||
+           FAIL(reader, "%s needs '#!mlfilt-map %d'", feature, MAP_VERSION);
+}
+
+static bool check_rows(struct map_reader *reader, struct span rows)
+{
+    for (struct line_row row; rows.len;) {
+        if (!line_row_take(&rows, &row))
+            return FAIL(reader, "rows= must be a list of OFFSET:LINE");
+        if (!check_source(reader, row.source) ||
+            (row.inlined && !check_version(reader, "'^' in a row")))
+            return false;
+        if (row.inlined > reader->map->callers.count)
+            return FAIL(reader, "^%u has no '#!caller' line before it", row.inlined);
+    }
+    return true;
+}
+
 static bool check_references(struct map_reader *reader, const struct map_entry *entry)
 {
     const struct map *map = reader->map;
     if (entry->caller > map->callers.count)
         return FAIL(reader, "in=%u has no '#!caller' line before it", entry->caller);
-    struct line_row row = {.source = entry->source};
-    for (struct span rows = entry->rows;;) {
-        if (row.source > map->sources.count)
-            return FAIL(reader, "source %u has no '#!source' line before it", row.source);
-        if (!rows.len)
-            return true;
-        if (!line_row_take(&rows, &row))
-            return FAIL(reader, "rows= must be a list of OFFSET:LINE");
-    }
+    if (entry->call.line && !(entry->caller && span_all(entry->symbol, is_digit)))
+        return FAIL(reader, "call= belongs on a '#!caller' line that has in=");
+    return (!entry->call.line || check_version(reader, "call=")) &&
+           check_source(reader, entry->source) && check_source(reader, entry->call.source) &&
+           check_rows(reader, entry->rows);
 }
 
 static bool parse_line(struct map_reader *reader, struct span line, struct map_entry *entry,
@@ -146,7 +169,15 @@ static bool read_caller(struct map_reader *reader, struct span rest)
     uint32_t depth = entry.caller ? map->callers.items[entry.caller - 1].depth + 1 : 1;
     if (depth > LIMIT_INLINING)
         return FAIL(reader, "deeper than the inlining limit of %d", LIMIT_INLINING);
-    *ARRAY_PUSH(map->callers) = (struct map_caller){entry.name, entry.place, entry.caller, depth};
+    *ARRAY_PUSH(map->callers) = (struct map_caller){
+        .name = entry.name,
+        .place = entry.place,
+        .stamp = entry.stamp,
+        .source = entry.source,
+        .caller = entry.caller,
+        .depth = depth,
+        .call = entry.call,
+    };
     return entry.name.len || FAIL(reader, "a caller needs a name");
 }
 
@@ -178,7 +209,7 @@ static bool read_version(struct map_reader *reader, struct span text)
                     "map format version %u is newer than version %d, which this program reads; "
                     "upgrade mlfilt, or make the map again with this mlmap",
                     version, MAP_VERSION);
-    reader->has_version = true;
+    reader->version = version;
     return true;
 }
 
@@ -209,7 +240,7 @@ static bool read_directive(struct map_reader *reader, struct span line)
     if (span_is(word, "code"))
         return read_code(reader, rest);
     /* In the least map, which has no version, it is just a comment.  */
-    return !reader->has_version ||
+    return !reader->version ||
            FAIL(reader, "unknown header line '#!%.*s'", SPAN_ARG(span_head(word, 60)));
 }
 

@@ -259,7 +259,7 @@ class Refusals(unittest.TestCase):
             "#!caller 2\tf": "numbered in order",
             "#!code 1 2": "ADDRESS OFFSET SIZE",
             "#!imag prog": "unknown header line",
-            "#!mlfilt-map 2": "version 2 is newer",
+            "#!mlfilt-map 3": "version 3 is newer",
         }.items():
             with self.subTest(line):
                 self.refused(a_map(f"#!mlfilt-map 1\nL_1\tf\n{line}\n"), "a.map:3: ", cause)

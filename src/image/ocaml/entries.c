@@ -163,7 +163,7 @@ static struct span rows_of(struct entry_writer *writer, const struct ocaml_funct
         uint32_t source = source_number(writer, row->source);
         line_row_add(&writer->rows,
                      (struct line_row){row->address - function->symbol->address, row->line,
-                                       source == own_source ? 0 : source});
+                                       source == own_source ? 0 : source, 0});
         written = row;
     }
     return buf_span(&writer->rows);
