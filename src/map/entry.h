@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 
-/* Version 2 adds "^N" in rows, and "call=".  A map that has neither is written as version 1.  */
+/* Version 2 adds "^N" in rows, "call=" and "mixed=".  A map with none is written as version 1.  */
 enum { MAP_VERSION_PLAIN_ROWS = 1, MAP_VERSION = 2 };
 
 struct place {
@@ -27,6 +27,9 @@ struct map_entry {
     struct span category;
     uint32_t caller, source; /* numbers of "#!caller" and "#!source" lines, or 0 */
     struct call_site call;   /* only on a "#!caller" line */
+    /* Its code is that of several source functions, and NAME only the one with most.  Where it
+       has rows, they tell them apart for a sample that has an offset.  */
+    bool is_mixed;
     bool has_address;
     uint64_t address, size; /* a size of 0 reaches to the next entry */
     struct span rows;

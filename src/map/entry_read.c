@@ -88,6 +88,17 @@ static enum attribute parse_attribute(struct span field, struct map_entry *out,
     return conditions ? parse_condition(field, conditions) : NOT_AN_ATTRIBUTE;
 }
 
+/* In version 1, a name may start as these do.  */
+static enum attribute parse_after_name(struct span field, struct map_entry *out,
+                                       struct rule_conditions *conditions)
+{
+    if (span_take(&field, "call="))
+        return parse_call(field, &out->call);
+    if (span_take(&field, "mixed="))
+        return checked((out->is_mixed = span_is(field, "1")));
+    return parse_attribute(field, out, conditions);
+}
+
 static struct span take_field(struct span *line, bool by_tabs)
 {
     span_take_while(line, is_blank);
@@ -137,10 +148,8 @@ bool entry_parse(struct span line, struct map_entry *out, struct rule_conditions
         if (!first && span_starts(field, "#") &&
             !(by_tabs && place_parse(field, &(struct place){0})))
             break;
-        /* In version 1, a name may start so.  */
-        enum attribute attribute = !first && span_starts(field, "call=")
-                                       ? parse_call(span_from(field, strlen("call=")), &out->call)
-                                       : parse_attribute(field, out, conditions);
+        enum attribute attribute = first ? parse_attribute(field, out, conditions)
+                                         : parse_after_name(field, out, conditions);
         if (attribute == BAD_ATTRIBUTE)
             return fail(fault, "a bad value", field);
         if (attribute == GOOD_ATTRIBUTE)

@@ -52,6 +52,8 @@ void entry_write(struct buf *out, const struct map_entry *entry)
         if (entry->call.source)
             add_number(out, "@", entry->call.source, 10);
     }
+    if (entry->is_mixed)
+        buf_add_string(out, "\tmixed=1");
     if (entry->has_address)
         add_number(out, "\tat=", entry->address, 16);
     if (entry->size)

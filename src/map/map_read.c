@@ -139,6 +139,7 @@ static bool check_references(struct map_reader *reader, const struct map_entry *
     if (entry->call.line && !(entry->caller && span_all(entry->symbol, is_digit)))
         return FAIL(reader, "call= belongs on a '#!caller' line that has in=");
     return (!entry->call.line || check_version(reader, "call=")) &&
+           (!entry->is_mixed || check_version(reader, "mixed=")) &&
            check_source(reader, entry->source) && check_source(reader, entry->call.source) &&
            check_rows(reader, entry->rows);
 }

@@ -31,6 +31,10 @@ class Version2(unittest.TestCase):
         for header in ("#!mlfilt-map 2\n", ""):
             self.assertEqual(mlfilt("camlA__f_1\n", "-m", a_map(header + FRAMES)), "A.f [a.ml:3]\n")
 
+    def test_a_mixed_block_keeps_its_one_name(self):
+        path = a_map("#!mlfilt-map 2\nL_1\tf\ta.sml:1\tmixed=1\nL_2\tmixed=1\n")
+        self.assertEqual(mlfilt("L_1 L_2\n", "-m", path), "f [a.sml:1] mixed=1\n")
+
     def test_faults(self):
         for version, line, cause in (
             (2, "L_2\tf\trows=0:1^2", "^2 has no '#!caller'"),
@@ -41,6 +45,8 @@ class Version2(unittest.TestCase):
             (2, "#!caller 2\tg\tin=1\tcall=3x", "a bad value"),
             (2, "#!caller 2\tg\tin=1\tcall=3@1", "source 1 has no '#!source'"),
             (2, "#!caller 2\tg\tsource=1", "source 1 has no '#!source'"),
+            (2, "L_2\tf\tmixed=yes", "a bad value"),
+            (1, "L_2\tf\tmixed=1", "needs '#!mlfilt-map 2'"),
             (1, "L_2\tf\trows=0:1^1", "needs '#!mlfilt-map 2'"),
             (1, "#!caller 2\tg\tin=1\tcall=3", "needs '#!mlfilt-map 2'"),
         ):
