@@ -44,6 +44,11 @@ MLFILT_REQUIRE([pcre2.h], [pcre2-8], [pcre2_compile_8], [libpcre2-dev], [pcre2-d
 MLFILT_REQUIRE([elfutils/libdw.h], [dw], [dwarf_begin], [libdw-dev], [elfutils-devel])
 MLFILT_REQUIRE([gelf.h], [elf], [elf_begin], [libelf-dev], [elfutils-libelf-devel])
 MLFILT_REQUIRE([zlib.h], [z], [inflate], [zlib1g-dev], [zlib-devel])
+MLFILT_REQUIRE([protobuf-c/protobuf-c.h], [protobuf-c], [protobuf_c_message_unpack],
+               [libprotobuf-c-dev], [protobuf-c-devel])
+AC_CHECK_PROGS([PROTOC], [protoc-c protoc])
+AS_IF([test -z "$PROTOC"],
+      [MLFILT_MISSING([protoc-c], [protobuf-c-compiler], [protobuf-c-compiler])])
 
 AC_ARG_VAR([BFD_LIBS], [how to link libbfd; the default is its shared library])
 : ${BFD_LIBS=-lbfd}

@@ -1,7 +1,7 @@
 # Fails if a file of src/ includes a header of a folder that comes later in this order.
 BEGIN {
-    count = split("base languages map image names formats filter retable profile export annotate " \
-                  "record cli", folders)
+    count = split("base languages map image names formats filter retable profile pprof export " \
+                  "sources report annotate record cli", folders)
     for (i = 1; i <= count; i++)
         rank[folders[i]] = i
     FS = "\""
@@ -19,8 +19,8 @@ FNR == 1 {
         complain("src/" own " has no place in .ci/layers.awk")
 }
 
-# An .inc file is made in the build folder.
-/^# *include "/ && $2 !~ /\.inc$/ {
+# An .inc file and protobuf-c's header are made in the build folder.
+/^# *include "/ && $2 !~ /\.(inc|pb-c\.h)$/ {
     split($2, path, "/")
     if (!(path[1] in rank) || $2 ~ /\.\./)
         complain("write \"" $2 "\" as a path from src/")

@@ -12,6 +12,7 @@ include src/formats/local.mk
 include src/filter/local.mk
 include src/retable/local.mk
 include src/profile/local.mk
+include src/pprof/local.mk
 include src/export/local.mk
 include src/annotate/local.mk
 include src/cli/local.mk

@@ -121,6 +121,7 @@ class NewerBinutils(Installation):
     def test_builds_without_a_warning_and_makes_the_same_map(self):
         work = scratch()
         libraries = "make binutils-dev libdw-dev libiberty-dev libpcre2-dev"
+        libraries += " libprotobuf-c-dev protobuf-c-compiler"
         shell(
             f"apt-get install -y --no-install-recommends {libraries} || "
             f"{{ apt-get update; apt-get install -y --no-install-recommends {libraries}; }}",

@@ -11,6 +11,8 @@ libcore_a_SOURCES += \
 	src/base/cues.h \
 	src/base/diag.c \
 	src/base/diag.h \
+	src/base/gzip.c \
+	src/base/gzip.h \
 	src/base/hash.h \
 	src/base/inputs.c \
 	src/base/inputs.h \

@@ -27,4 +27,4 @@ include src/image/mlton/local.mk
 
 bin_PROGRAMS += mlmap
 mlmap_SOURCES = src/cli/mlmap.c
-mlmap_LDADD = libimage.a $(BFD_LIBS) -ldw $(CORE_LIBS)
+mlmap_LDADD = libimage.a $(BFD_LIBS) -ldw $(CORE_LIBS) -lz

@@ -87,6 +87,7 @@ static uint32_t enter(struct functions *functions, const struct name *name, stru
                                                      .stamp = kept[5],
                                                      .image = kept[7],
                                                      .origin = name->origin,
+                                                     .is_opaque = name->opaque,
                                                      .group = id,
                                                      .source = NO_ID};
     return id;
@@ -122,6 +123,16 @@ static uint32_t add(struct functions *functions, struct symbol symbol, const str
 uint32_t functions_add(struct functions *functions, struct symbol symbol, const struct name *name)
 {
     return add(functions, symbol, name, NO_TEXT);
+}
+
+uint32_t functions_restore(struct functions *functions, struct symbol symbol,
+                           const struct name *name, struct span category)
+{
+    uint32_t id = enter(functions, name, symbol.image, NO_TEXT);
+    struct function *function = &functions->list.items[id];
+    function->module = module_of(symbol, name, function->name);
+    function->category = category;
+    return id;
 }
 
 uint32_t functions_find(struct functions *functions, struct symbol symbol, struct span place,

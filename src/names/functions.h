@@ -16,6 +16,7 @@ struct function {
     struct span module;   /* the start of its name, or nothing */
     struct span category; /* if the table was asked for categories */
     enum name_origin origin;
+    bool is_opaque; /* as in struct name */
     uint32_t group; /* the entry that it is added up under, which may be itself */
     /* Where it is defined, as a profile knows it: a source of the profile or NO_ID, and a line.  */
     uint32_t source, line;
@@ -51,7 +52,17 @@ uint32_t functions_find(struct functions *functions, struct symbol symbol, struc
                         struct name *name);
 /* The same for a NAME that is known already, such as that of a function inlined in SYMBOL.  */
 uint32_t functions_add(struct functions *functions, struct symbol symbol, const struct name *name);
+/* The same for one that a recording has kept whole.  CATEGORY must outlive the table.  */
+uint32_t functions_restore(struct functions *functions, struct symbol symbol,
+                           const struct name *name, struct span category);
 void functions_free(struct functions *functions);
+
+/* Whether it is the standard library's or the compiler's, and so calls others only on its caller's
+ * behalf.  */
+static inline bool function_is_helper(const struct function *function)
+{
+    return span_is(function->category, "standard library") || span_is(function->category, "glue");
+}
 
 /* For spell.  */
 struct name function_name(const struct function *function);

@@ -1,9 +1,13 @@
 libcore_a_SOURCES += \
 	src/profile/count_tables.c \
 	src/profile/name_locations.c \
+	src/profile/pattern.c \
+	src/profile/pattern.h \
 	src/profile/profile.c \
 	src/profile/profile.h \
 	src/profile/report.c \
 	src/profile/report.h \
 	src/profile/stack_reader.c \
-	src/profile/stack_reader.h
+	src/profile/stack_reader.h \
+	src/profile/transform.c \
+	src/profile/transform.h

@@ -8,11 +8,12 @@
 /* What is worked out once for a symbol, however many offsets it has.  */
 struct named_symbol {
     const struct map *map;
+    struct span raw_symbol; /* as the map has it */
     uint64_t size;
     uint32_t function; /* numbered from 1 */
     uint32_t source, branch_line, inlined_into;
     uint32_t first_row, row_count;
-    bool is_named, is_opaque;
+    bool is_named, is_opaque, is_mixed;
 };
 
 /* A function of MLton's has hundreds of labels, which mostly need the answer of the last.  */
@@ -99,42 +100,66 @@ static void define(struct function *function, uint32_t source, uint32_t line)
     }
 }
 
-static void place_at_definition(struct location *location, const struct function *function)
+static void place_at(struct location *location, uint32_t source, uint32_t line,
+                     enum precision precision)
 {
-    location->source = function->source;
-    location->line = function->line;
-    location->precision = function->source == NO_ID ? AT_NO_LINE : AT_DEFINITION;
+    location->source = source;
+    location->line = line;
+    location->precision = precision;
 }
 
-/* The frame of the map's caller NUMBER, within the code of HOST.  The recursion is bounded by
-   LIMIT_INLINING.  */
+static void place_at_definition(struct location *location, const struct function *function)
+{
+    place_at(location, function->source, function->line,
+             function->source == NO_ID ? AT_NO_LINE : AT_DEFINITION);
+}
+
+/* The function of the map's caller NUMBER, whose code is within that of HOST.  */
+static uint32_t caller_function(struct naming *naming, const struct location *host,
+                                const struct named_symbol *named, uint32_t number)
+{
+    const struct map_caller *caller = &named->map->callers.items[number - 1];
+    struct symbol symbol = {named->raw_symbol, naming->profile->images.items[host->image].path,
+                            FORM_RAW};
+    uint32_t id = functions_add(
+        naming->functions, symbol,
+        &(struct name){NAMED_BY_MAP, caller->name, .place = caller->place, .stamp = caller->stamp});
+    struct function *function = function_at(naming, id);
+    if ((naming->profile->detail & KEEP_LINES) && function->source == NO_ID && caller->place.line)
+        define(function,
+               caller->source ? source_of(naming, named->map, caller->source, NO_TEXT, function)
+                              : source_of_file(naming, named->map, caller->place.file, function),
+               caller->place.line);
+    return id;
+}
+
+/* The frame of that caller, at CALL.  The recursion is bounded by LIMIT_INLINING.  */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static uint32_t caller_location(struct naming *naming, const struct location *host,
-                                const struct name *host_name, uint32_t number)
+                                const struct named_symbol *named, uint32_t number,
+                                struct call_site call)
 {
-    if (!number)
-        return NO_ID;
     struct profile *profile = naming->profile;
-    const struct map *map = host_name->map;
-    const struct map_caller *caller = &map->callers.items[number - 1];
-    uint32_t id = intern_add(&naming->caller_keys, host->image, BYTES_OF(caller));
+    if (!number || !(profile->detail & KEEP_CALLERS))
+        return NO_ID;
+    const struct map_caller *caller = &named->map->callers.items[number - 1];
+    const uintptr_t key[] = {(uintptr_t)caller, call.line, call.source};
+    uint32_t id = intern_add(&naming->caller_keys, host->image, BYTES_OF(key));
     if (id < naming->caller_locations.count)
         return naming->caller_locations.items[id];
     ARRAY_REACH(naming->caller_locations, id);
 
-    struct symbol symbol = {host_name->entry.symbol, profile->images.items[host->image].path,
-                            FORM_RAW};
     struct location frame = {
         .symbol = host->symbol, .image = host->image, .form = host->form, .is_named = true};
-    frame.inlined_into = caller_location(naming, host, host_name, caller->caller);
-    frame.function =
-        functions_add(naming->functions, symbol,
-                      &(struct name){NAMED_BY_MAP, caller->name, .place = caller->place});
-    struct function *function = function_at(naming, frame.function);
-    if ((profile->detail & KEEP_LINES) && function->source == NO_ID && caller->place.line)
-        define(function, source_of_file(naming, map, caller->place.file, function),
-               caller->place.line);
-    place_at_definition(&frame, function);
+    frame.inlined_into = caller_location(naming, host, named, caller->caller, caller->call);
+    frame.function = caller_function(naming, host, named, number);
+    const struct function *function = function_at(naming, frame.function);
+    uint32_t source = call.source ? source_of(naming, named->map, call.source, NO_TEXT, function)
+                                  : function->source;
+    if (call.line && source != NO_ID)
+        place_at(&frame, source, call.line, AT_LINE);
+    else
+        place_at_definition(&frame, function);
     *ARRAY_PUSH(profile->locations) = frame;
     return naming->caller_locations.items[id] = (uint32_t)profile->locations.count - 1;
 }
@@ -174,13 +199,14 @@ static struct named_symbol name_symbol(struct naming *naming, const struct locat
                                  .function = function + 1,
                                  .source = NO_ID,
                                  .branch_line = name.branch_line,
-                                 .inlined_into = NO_ID,
+                                 .raw_symbol = name.entry.symbol,
+                                 .is_mixed = name.entry.is_mixed,
                                  .is_named = name.origin != NAMED_BY_NOTHING,
                                  .is_opaque = name.opaque};
     if (profile->detail & KEEP_LINES)
         find_lines(naming, location, &name, &named);
-    if (profile->detail & KEEP_CALLERS)
-        named.inlined_into = caller_location(naming, location, &name, name.entry.caller);
+    named.inlined_into =
+        caller_location(naming, location, &named, name.entry.caller, (struct call_site){0});
     return named;
 }
 
@@ -198,7 +224,7 @@ static const struct line_row *row_at(const struct naming *naming, const struct n
         else
             high = middle;
     }
-    return low && rows[low - 1].line ? &rows[low - 1] : NULL;
+    return low ? &rows[low - 1] : NULL;
 }
 
 static bool read_reported_place(struct span text, struct place *out)
@@ -217,20 +243,26 @@ static uint32_t reported_source(struct naming *naming, const struct named_symbol
     return source_of_file(naming, named->map, file, function_at(naming, named->function - 1));
 }
 
-static void place_at(struct location *location, uint32_t source, uint32_t line,
-                     enum precision precision)
-{
-    location->source = source;
-    location->line = line;
-    location->precision = precision;
-}
-
 static void find_line(struct naming *naming, const struct named_symbol *named,
                       struct location *location)
 {
-    struct function *function = function_at(naming, location->function);
+    /* perf gives an inlined frame the offset in the symbol that holds it.  */
     const struct spot *spot = &location->spot;
-    const struct line_row *row = spot->has_offset ? row_at(naming, named, spot->offset) : NULL;
+    const struct line_row *row =
+        spot->has_offset && !spot->is_inlined ? row_at(naming, named, spot->offset) : NULL;
+    location->is_mixed &= !row;
+    if (row && row->inlined) {
+        const struct map_caller *inlined = &named->map->callers.items[row->inlined - 1];
+        location->function = caller_function(naming, location, named, row->inlined);
+        location->inlined_into =
+            caller_location(naming, location, named, inlined->caller, inlined->call);
+    }
+    struct function *function = function_at(naming, location->function);
+    if (row && row->inlined && !row->line) {
+        place_at_definition(location, function);
+        return;
+    }
+    row = row && row->line ? row : NULL;
     struct place reported;
     bool is_reported = spot->place.len && read_reported_place(spot->place, &reported);
     if (row && row->source) {
@@ -271,6 +303,7 @@ static void name_location(struct naming *naming, uint32_t id, uint32_t symbol)
     location.inlined_into = named->inlined_into;
     location.is_named = named->is_named;
     location.is_opaque = named->is_opaque;
+    location.is_mixed = named->is_mixed;
     if (naming->profile->detail & KEEP_LINES)
         find_line(naming, named, &location);
     naming->profile->locations.items[id] = location;

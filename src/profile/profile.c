@@ -37,6 +37,14 @@ uint32_t profile_event(struct profile *profile, struct span name, const char *un
     return id;
 }
 
+const char *event_weight_unit(const struct event *event)
+{
+    if (!event->has_periods)
+        return event->unit;
+    bool is_clock = span_starts(event->name, "cpu-clock") || span_starts(event->name, "task-clock");
+    return event->period_unit ? event->period_unit : is_clock ? "nanoseconds" : "events";
+}
+
 void profile_list_events(const struct profile *profile, struct buf *out)
 {
     ARRAY_EACH (event, profile->events)
@@ -130,23 +138,34 @@ static struct location location_of_key(struct span key, uint32_t tag)
                              .precision = AT_NO_LINE};
 }
 
-bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order)
+static inline struct key_head head_of(struct profile *profile, const struct sample *sample)
 {
     if (!profile->last_command.ptr || !same_text(sample->command, profile->last_command))
         profile->last_command = intern_keep(&profile->texts, sample->command);
-    size_t start = profile->stack_start, end = profile->location_queue.requests.count;
-    *ARRAY_PUSH(profile->waiting) = (struct waiting_sample){
-        .head = {profile->last_command.ptr, (uint32_t)sample->command.len, sample->thread},
-        .amount = sample->amount,
-        .innermost = order == INNERMOST_FIRST ? start : end - 1,
-        .depth = profile->detail & KEEP_CALLERS ? end - start : 1,
-        .order = order,
-        .event = sample->event};
-    /* No sum is larger than the total.  */
+    return (struct key_head){profile->last_command.ptr, (uint32_t)sample->command.len,
+                             sample->thread};
+}
+
+/* No sum is larger than the total.  */
+static inline bool add_to_total(struct profile *profile, const struct sample *sample)
+{
     struct amount *total = &profile->events.items[sample->event].total;
     amount_add(total, &sample->amount);
     return (sample->amount.count | sample->amount.weight | total->count | total->weight) <=
            INT64_MAX;
+}
+
+bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order)
+{
+    size_t start = profile->stack_start, end = profile->location_queue.requests.count;
+    *ARRAY_PUSH(profile->waiting) =
+        (struct waiting_sample){.head = head_of(profile, sample),
+                                .amount = sample->amount,
+                                .innermost = order == INNERMOST_FIRST ? start : end - 1,
+                                .depth = profile->detail & KEEP_CALLERS ? end - start : 1,
+                                .order = order,
+                                .event = sample->event};
+    return add_to_total(profile, sample);
 }
 
 static struct span key_of(struct profile *profile, const struct waiting_sample *waiting)
@@ -197,6 +216,29 @@ void profile_settle(struct profile *profile)
     intern_queue_clear(&profile->location_queue);
     intern_queue_clear(&profile->sample_queue);
     profile->waiting.count = 0;
+}
+
+bool profile_add_stack(struct profile *profile, const struct sample *sample)
+{
+    struct key_head head = head_of(profile, sample);
+    buf_set(&profile->key, BYTES_OF(head));
+    buf_add_bytes(&profile->key, sample->locations, sample->depth * sizeof *sample->locations);
+    count(profile, intern_add(&profile->sample_keys, sample->event, buf_span(&profile->key)),
+          &sample->amount);
+    return add_to_total(profile, sample);
+}
+
+uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name)
+{
+    struct symbol symbol = {span_of(name), NO_TEXT, FORM_RAW};
+    if (!profile->locations.count || ARRAY_LAST(profile->locations).symbol.ptr != name) {
+        struct location location = location_of_key(
+            symbol.text, profile_image(profile, NO_TEXT) << IMAGE_SHIFT | symbol.form);
+        location.function = functions_restore(functions, symbol,
+                                              &(struct name){.text = symbol.text}, SPAN("unknown"));
+        *ARRAY_PUSH(profile->locations) = location;
+    }
+    return (uint32_t)profile->locations.count - 1;
 }
 
 uint32_t profile_sampled(const struct profile *profile, const struct sample *sample)

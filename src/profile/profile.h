@@ -25,8 +25,12 @@ struct event {
        percentages only.  */
     const char *unit;
     struct amount total;
-    bool has_periods; /* the weights are in the event's own unit: nanoseconds, for a clock */
+    bool has_periods;        /* the weights are periods, and not the counts again */
+    const char *period_unit; /* NULL if its name must tell */
 };
+
+/* The unit of its weights: "nanoseconds" for a clock, "events" for other periods, else its own.  */
+const char *event_weight_unit(const struct event *event);
 
 struct image {
     struct span path, build_id; /* either may be empty */
@@ -67,7 +71,19 @@ struct location {
     uint32_t inlined_into;
     enum precision precision;
     bool is_named, is_opaque; /* as in struct name */
+    bool
+        is_mixed; /* its block also has the code of other functions, and nothing tells them apart */
+    bool was_inlined; /* into the next location of its stacks, once they are expanded */
 };
+
+/* Whether the next frame is no caller of it, but holds its code.  */
+static inline bool location_is_inlined(const struct location *location)
+{
+    return location->was_inlined || location->spot.is_inlined;
+}
+
+/* The outermost frame of a stack that could not be followed to its end.  */
+#define INCOMPLETE_FRAME "[incomplete]"
 
 struct sample {
     uint32_t event;
@@ -138,6 +154,10 @@ enum frame_order { INNERMOST_FIRST, OUTERMOST_FIRST };
 /* Count SAMPLE at the last stack, whatever its own locations.  False if a total would not fit.  */
 bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order);
 void profile_settle(struct profile *profile);
+/* profile_add for a SAMPLE whose locations are in the profile already.  It needs no settling.  */
+bool profile_add_stack(struct profile *profile, const struct sample *sample);
+/* A named location for samples that have no frame.  NAME is a literal.  */
+uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name);
 /* Set each percentage from the weights, for input that has none.  */
 void profile_share_out(struct profile *profile);
 

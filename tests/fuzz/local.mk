@@ -6,4 +6,4 @@ fuzzer: $(noinst_LIBRARIES) $(noinst_LTLIBRARIES)
 	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -o fuzz_$(FUZZER) \
 	    $(srcdir)/tests/fuzz/fuzz_$(FUZZER).c $(srcdir)/src/languages/ocaml/libmlfilt.c \
 	    -Wl,--start-group $(noinst_LIBRARIES) .libs/libocaml.a -Wl,--end-group \
-	    $(BFD_LIBS) -ldw -lelf -lpcre2-8 -liberty -lm
+	    $(BFD_LIBS) -ldw -lelf -lpcre2-8 -lprotobuf-c -lz -liberty -lm

@@ -1,0 +1,77 @@
+#include "base/gzip.h"
+
+#include "base/limits.h"
+
+#include <endian.h>
+#include <libiberty.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum { GZIP_WINDOW = MAX_WBITS + 16, MEMORY_LEVEL = 8, BEST_DEFLATE_RATIO = 1032, STEP = MIB };
+
+static z_stream stream_from(struct span bytes)
+{
+    return (z_stream){.next_in = (const Bytef *)bytes.ptr, .avail_in = (uInt)bytes.len};
+}
+
+/* Have CONVERT, which is deflate or inflate, add at most ROOM bytes.  */
+static int step(int (*convert)(z_stream *, int), z_stream *stream, int flush, size_t room,
+                struct buf *out)
+{
+    stream->next_out = (Bytef *)buf_reserve(out, room);
+    stream->avail_out = (uInt)room;
+    int status = convert(stream, flush);
+    out->len += room - stream->avail_out;
+    return status;
+}
+
+void gzip_pack(struct span bytes, struct buf *out)
+{
+    z_stream stream = stream_from(bytes);
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        xmalloc_failed(0);
+    while (step(deflate, &stream, Z_FINISH, STEP, out) == Z_OK)
+        continue;
+    deflateEnd(&stream);
+}
+
+static z_stream *start_inflating(z_stream *stream)
+{
+    if (inflateInit2(stream, GZIP_WINDOW) != Z_OK)
+        xmalloc_failed(0);
+    return stream;
+}
+
+/* What the last member says of itself, if that can be true.  */
+static size_t stated_size(struct span packed)
+{
+    uint32_t size = 0;
+    if (packed.len >= sizeof size)
+        memcpy(&size, span_end(packed) - sizeof size, sizeof size);
+    return le32toh(size) / BEST_DEFLATE_RATIO > packed.len ? 0 : le32toh(size);
+}
+
+enum gzip_result gzip_unpack(struct span packed, size_t limit, struct buf *out)
+{
+    if (stated_size(packed) > limit)
+        return GZIP_TOO_LARGE;
+    z_stream stream = stream_from(packed);
+    start_inflating(&stream);
+    int status = Z_OK;
+    while (status == Z_OK && out->len <= limit) {
+        status = step(inflate, &stream, Z_NO_FLUSH, STEP, out);
+        if (status == Z_STREAM_END && stream.avail_in)
+            status = inflateReset(&stream);
+    }
+    inflateEnd(&stream);
+    return out->len > limit ? GZIP_TOO_LARGE : status == Z_STREAM_END ? GZIP_WHOLE : GZIP_DAMAGED;
+}
+
+void gzip_peek(struct span packed, size_t count, struct buf *out)
+{
+    z_stream stream = stream_from(packed);
+    step(inflate, start_inflating(&stream), Z_NO_FLUSH, count, out);
+    inflateEnd(&stream);
+}

@@ -1,0 +1,215 @@
+/* A pprof file's envelope, events and samples.  */
+#include "pprof/pprof.h"
+
+#include "base/diag.h"
+#include "base/gzip.h"
+#include "base/limits.h"
+#include "pprof/reader.h"
+
+#include <libiberty.h>
+#include <objalloc.h>
+
+/* A real file's messages take about 8 times its size.  Empty ones would take 50.  */
+enum { SIGN_LENGTH = 4 * KIB, MOST_GROWTH = 24 };
+
+/* The columns of an event.  They are one if the file has no count of its samples.  */
+struct event_columns {
+    size_t count, weight;
+};
+
+struct sample_reader {
+    struct pprof_reader *reader;
+    ARRAY(struct event_columns) events;
+    ARRAY(uint32_t) stack;
+};
+
+static bool is_text_byte(int c)
+{
+    return !is_control(c) || is_one_of(c, "\t\n\r\f\033");
+}
+
+bool pprof_recognise(struct span start)
+{
+    /* Some writers put a time before the first sample type, whose bytes these are.  */
+    for (size_t at = 0; at < 32; at++)
+        if (span_at(start, at) == 0x0a && span_at(start, at + 1) < 0x10 &&
+            span_at(start, at + 2) == 0x08)
+            return true;
+    return is_gzip(start);
+}
+
+static bool counts_samples_of_next(struct pprof_reader *reader, size_t column)
+{
+    const Pprof__ValueType *type = reader->file->sample_types[column];
+    struct span name = pprof_string(reader, type->type);
+    return column + 1 < reader->file->n_sample_types &&
+           span_is(pprof_string(reader, type->unit), "count") &&
+           (span_is(name, "samples") || span_ends(name, "_samples"));
+}
+
+/* With a NUL, and lasting as long as the profile.  */
+static const char *keep_unit(struct profile *profile, struct span unit)
+{
+    buf_set(&profile->key, unit.len ? unit : SPAN("events"));
+    buf_add_char(&profile->key, '\0');
+    return intern_keep(&profile->texts, buf_span(&profile->key)).ptr;
+}
+
+static uint32_t read_events(struct sample_reader *samples)
+{
+    struct pprof_reader *reader = samples->reader;
+    const Pprof__Profile *file = reader->file;
+    uint32_t first = NO_ID;
+    for (size_t column = 0; column < file->n_sample_types && !reader->fault; column++) {
+        struct event_columns columns = {column, column};
+        columns.weight = column += counts_samples_of_next(reader, column);
+        struct span name = pprof_string(reader, file->sample_types[column]->type);
+        struct span unit = pprof_string(reader, file->sample_types[column]->unit);
+        bool is_pair = columns.count != columns.weight;
+        if (span_is(unit, "count"))
+            unit = is_pair || file->n_sample_types > 1 ? SPAN("events") : SPAN("samples");
+        uint32_t id = profile_event(reader->profile, name,
+                                    is_pair ? "samples" : keep_unit(reader->profile, unit));
+        if (id < samples->events.count)
+            pprof_fail(reader, "two of its sample types have one name");
+        struct event *event = &reader->profile->events.items[id];
+        event->has_periods = is_pair;
+        event->period_unit = is_pair ? keep_unit(reader->profile, unit) : NULL;
+        *ARRAY_PUSH(samples->events) = columns;
+        if (span_equal(name, pprof_string(reader, file->default_sample_type)))
+            first = id;
+    }
+    /* As in pprof.  */
+    return first == NO_ID ? (uint32_t)samples->events.count - 1 : first;
+}
+
+static void read_labels(struct pprof_reader *reader, const Pprof__Sample *given,
+                        struct sample *sample)
+{
+    for (size_t i = 0; i < given->n_labels; i++) {
+        struct span key = pprof_string(reader, given->labels[i]->key);
+        if (span_is(key, PPROF_COMMAND))
+            sample->command = pprof_string(reader, given->labels[i]->text);
+        else if (span_is(key, PPROF_THREAD))
+            sample->thread = (uint32_t)given->labels[i]->number;
+    }
+}
+
+static bool read_sample(struct sample_reader *samples, const Pprof__Sample *given)
+{
+    struct pprof_reader *reader = samples->reader;
+    if (given->n_values != reader->file->n_sample_types)
+        return pprof_fail(reader, "a sample lacks a value for one of its sample types");
+    ARRAY_REACH(samples->stack, given->n_location_ids);
+    for (size_t i = 0; i < given->n_location_ids; i++) {
+        uint32_t index = pprof_index(reader, PPROF_LOCATIONS, given->location_ids[i]);
+        if (index == NO_ID)
+            return false;
+        samples->stack.items[i] = reader->locations.items[index];
+    }
+    if (!given->n_location_ids)
+        *samples->stack.items = profile_stand_in(reader->profile, reader->functions, "[unknown]");
+    struct sample sample = {.locations = samples->stack.items,
+                            .depth = given->n_location_ids ? given->n_location_ids : 1};
+    read_labels(reader, given, &sample);
+    for (; sample.event < samples->events.count; sample.event++) {
+        struct event_columns columns = samples->events.items[sample.event];
+        sample.amount = (struct amount){(uint64_t)given->values[columns.count],
+                                        (uint64_t)given->values[columns.weight], 0};
+        if ((sample.amount.count || sample.amount.weight) &&
+            !profile_add_stack(reader->profile, &sample))
+            return pprof_fail(reader, "a value is negative, as in a difference of two profiles, or "
+                                      "the values add up to more than 2^63");
+    }
+    return !reader->fault;
+}
+
+static void read_file(struct pprof_reader *reader, uint32_t *event)
+{
+    const Pprof__Profile *file = reader->file;
+    struct sample_reader samples = {.reader = reader};
+    if (!file->n_strings || file->strings[0].len || !file->n_sample_types)
+        pprof_fail(reader, "it has no sample types, or no table of strings");
+    else if (file->n_sample_types > LIMIT_COLUMNS)
+        pprof_fail(reader, "it has more sample types than the column limit");
+    *event = read_events(&samples);
+    if (!reader->fault)
+        pprof_read_code(reader);
+    for (size_t i = 0; i < file->n_samples && !reader->fault; i++)
+        read_sample(&samples, file->samples[i]);
+    profile_share_out(reader->profile);
+    ARRAY_FREE(samples.events);
+    ARRAY_FREE(samples.stack);
+}
+
+/* The messages are many and small, and all die together.  */
+struct message_pool {
+    struct objalloc *memory;
+    size_t room;
+};
+
+static void *allocate(void *context, size_t size)
+{
+    struct message_pool *pool = context;
+    if (size > pool->room)
+        return NULL;
+    pool->room -= size;
+    void *memory = _objalloc_alloc(pool->memory, size);
+    if (!memory)
+        xmalloc_failed(size);
+    return memory;
+}
+
+static void release(void *context, void *memory)
+{
+    (void)context;
+    (void)memory;
+}
+
+static bool inflate_file(struct span bytes, const char *name, struct buf *out)
+{
+    gzip_peek(bytes, SIGN_LENGTH, out);
+    if (span_all(buf_span(out), is_text_byte))
+        return diag_fail(name, 0, "this is gzipped text, and no pprof file; pass it through zcat");
+    if (span_starts(buf_span(out), "PERFILE"))
+        return diag_fail(name, 0, "this is a gzipped perf.data; unpack it with gunzip or zcat");
+    out->len = 0;
+    enum gzip_result result = gzip_unpack(bytes, LIMIT_PPROF, out);
+    if (result == GZIP_TOO_LARGE)
+        return diag_fail(name, 0, "damaged, or larger than the pprof limit of %d MiB once inflated",
+                         LIMIT_PPROF / MIB);
+    return result == GZIP_WHOLE ||
+           diag_fail(name, 0, "damaged: its gzip data is cut short or corrupt");
+}
+
+bool pprof_read(struct span bytes, const char *name, struct profile *profile,
+                struct functions *functions, uint32_t *event)
+{
+    struct buf inflated = {0};
+    if (is_gzip(bytes) && !inflate_file(bytes, name, &inflated)) {
+        buf_free(&inflated);
+        return false;
+    }
+    bytes = is_gzip(bytes) ? buf_span(&inflated) : bytes;
+    struct message_pool pool = {objalloc_create(), MOST_GROWTH * bytes.len + MIB};
+    if (!pool.memory)
+        xmalloc_failed(0);
+    struct pprof_reader reader = {.profile = profile, .functions = functions};
+    reader.file = pprof__profile__unpack(&(ProtobufCAllocator){allocate, release, &pool}, bytes.len,
+                                         (const uint8_t *)bytes.ptr);
+    buf_free(&inflated);
+    profile->functions = functions;
+    if (reader.file)
+        read_file(&reader, event);
+    else
+        pprof_fail(&reader, "its bytes are not messages of that format");
+    objalloc_free(pool.memory);
+    intern_free(&reader.ids);
+    ARRAY_FREE(reader.indices);
+    ARRAY_FREE(reader.locations);
+    if (reader.fault)
+        return diag_fail(name, 0, "damaged, or no pprof file that can be counted: %s",
+                         reader.fault);
+    return profile->samples.count ||
+           diag_fail(name, 0, "no samples found: the program may have ended too soon");
+}

@@ -1,0 +1,271 @@
+/* A pprof file's locations, and the functions and images that they refer to.  */
+#include "pprof/reader.h"
+
+#include "base/limits.h"
+
+struct code_reader {
+    struct pprof_reader *reader;
+    ARRAY(uint32_t) sources;
+    struct intern function_keys;
+    ARRAY(uint32_t) functions;
+    struct buf address;
+};
+
+bool pprof_fail(struct pprof_reader *reader, const char *fault)
+{
+    if (!reader->fault)
+        reader->fault = fault;
+    return false;
+}
+
+struct span pprof_string(struct pprof_reader *reader, int64_t index)
+{
+    if (index < 0 || (uint64_t)index >= reader->file->n_strings) {
+        pprof_fail(reader, "it refers to a string that it lacks");
+        return NO_TEXT;
+    }
+    ProtobufCBinaryData text = reader->file->strings[index];
+    if (text.len > LIMIT_NAME)
+        pprof_fail(reader, "a string is longer than the name limit");
+    return text.len && !reader->fault ? (struct span){(const char *)text.data, text.len} : NO_TEXT;
+}
+
+static size_t count_of(const Pprof__Profile *file, enum pprof_table table)
+{
+    return table == PPROF_MAPPINGS    ? file->n_mappings
+           : table == PPROF_FUNCTIONS ? file->n_functions
+                                      : file->n_locations;
+}
+
+static uint64_t id_at(const Pprof__Profile *file, enum pprof_table table, size_t index)
+{
+    return table == PPROF_MAPPINGS    ? file->mappings[index]->id
+           : table == PPROF_FUNCTIONS ? file->functions[index]->id
+                                      : file->locations[index]->id;
+}
+
+static bool is_in_order(const Pprof__Profile *file, enum pprof_table table, uint64_t id)
+{
+    return id - 1 < count_of(file, table) && id_at(file, table, id - 1) == id;
+}
+
+static void index_ids(struct pprof_reader *reader, enum pprof_table table)
+{
+    for (uint32_t index = 0; index < count_of(reader->file, table); index++) {
+        uint64_t id = id_at(reader->file, table, index);
+        if (id == index + 1U)
+            continue;
+        if (is_in_order(reader->file, table, id) ||
+            intern_add(&reader->ids, table, BYTES_OF(id)) < reader->indices.count)
+            pprof_fail(reader, "two of its entries have one id");
+        else
+            *ARRAY_PUSH(reader->indices) = index;
+    }
+}
+
+uint32_t pprof_index(struct pprof_reader *reader, enum pprof_table table, uint64_t id)
+{
+    if (is_in_order(reader->file, table, id))
+        return (uint32_t)(id - 1);
+    uint32_t number = intern_find(&reader->ids, table, BYTES_OF(id));
+    if (number != NO_ID)
+        return reader->indices.items[number];
+    pprof_fail(reader, "it refers to a location, function or mapping that it lacks");
+    return NO_ID;
+}
+
+static struct span kept_string(struct pprof_reader *reader, int64_t index)
+{
+    return intern_keep(&reader->profile->texts, pprof_string(reader, index));
+}
+
+static uint32_t source_numbered(struct code_reader *code, uint32_t number)
+{
+    if (number > code->sources.count)
+        pprof_fail(code->reader, "it refers to a source that it lacks");
+    return number && number <= code->sources.count ? code->sources.items[number - 1] : NO_ID;
+}
+
+static uint32_t line_number(int64_t line)
+{
+    return line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0;
+}
+
+/* The location as far as its mapping tells, with its offset in the file for a symbol.  */
+static struct location bare_location(struct code_reader *code, const Pprof__Location *given)
+{
+    struct pprof_reader *reader = code->reader;
+    uint32_t index =
+        given->mapping_id ? pprof_index(reader, PPROF_MAPPINGS, given->mapping_id) : NO_ID;
+    const Pprof__Mapping *mapping = index == NO_ID ? NULL : reader->file->mappings[index];
+    uint32_t image =
+        profile_image(reader->profile, mapping ? pprof_string(reader, mapping->file) : NO_TEXT);
+    if (mapping)
+        reader->profile->images.items[image].build_id = kept_string(reader, mapping->build_id);
+    struct location location = {.image = image,
+                                .form = FORM_PERF,
+                                .source = NO_ID,
+                                .inlined_into = NO_ID,
+                                .precision = AT_NO_LINE};
+    if (!given->n_lines) {
+        buf_set(&code->address, SPAN("0x"));
+        buf_add_number(&code->address,
+                       given->address + (mapping ? mapping->file_offset - mapping->start : 0), 16);
+        location.symbol = intern_keep(&reader->profile->texts, buf_span(&code->address));
+    }
+    return location;
+}
+
+static const Pprof__Function *function_of(struct pprof_reader *reader, const Pprof__Line *line)
+{
+    uint32_t index = pprof_index(reader, PPROF_FUNCTIONS, line->function_id);
+    return index == NO_ID ? NULL : reader->file->functions[index];
+}
+
+static struct span symbol_of(struct pprof_reader *reader, const Pprof__Function *function)
+{
+    struct span symbol = kept_string(reader, function->symbol);
+    symbol = symbol.len ? symbol : kept_string(reader, function->name);
+    return symbol.len ? symbol : SPAN("[unknown]");
+}
+
+/* Categories depend on all the symbols of an image, and are needed only where the file has none. */
+static void observe(struct code_reader *code, const Pprof__Location *given)
+{
+    struct pprof_reader *reader = code->reader;
+    struct location location = bare_location(code, given);
+    if (!given->n_lines)
+        functions_observe(reader->functions, profile_symbol(reader->profile, &location));
+    for (size_t i = 0; i < given->n_lines; i++) {
+        const Pprof__Function *function = function_of(reader, given->lines[i]);
+        if (!function || function->category)
+            continue;
+        location.symbol = symbol_of(reader, function);
+        functions_observe(reader->functions, profile_symbol(reader->profile, &location));
+    }
+}
+
+/* Another tool's function may still have the bare symbol for a name.  */
+static uint32_t add_foreign_function(struct pprof_reader *reader, struct symbol symbol,
+                                     struct name name)
+{
+    struct name found;
+    resolve(reader->functions->resolver, symbol, &found);
+    if (name.text.len && !span_equal(name.text, symbol.text)) {
+        name.origin = languages_have_cue(symbol.text) && !span_starts(symbol.text, "_")
+                          ? NAMED_BY_MAP
+                          : NAMED_BY_LIBIBERTY;
+        name.stamp = name.place.line ? NO_TEXT : found.stamp;
+    } else {
+        found.place = found.place.file.len ? found.place : name.place;
+        name = found;
+    }
+    uint32_t id = functions_add(reader->functions, symbol, &name);
+    struct function *function = &reader->functions->list.items[id];
+    if (function->source == NO_ID && function->place.file.len) {
+        function->source = profile_source(
+            reader->profile, &(struct source){function->place.file, NO_TEXT, symbol.image,
+                                              span_is(function->category, "standard library")});
+        function->line = function->place.line;
+    }
+    return id;
+}
+
+static uint32_t add_function(struct code_reader *code, const Pprof__Function *given,
+                             struct symbol symbol)
+{
+    struct pprof_reader *reader = code->reader;
+    struct name name = {.origin =
+                            given->origin <= NAMED_BY_LIBIBERTY ? given->origin : NAMED_BY_NOTHING,
+                        .text = pprof_string(reader, given->name),
+                        .place = {pprof_string(reader, given->file), line_number(given->line)},
+                        .stamp = pprof_string(reader, given->stamp),
+                        .opaque = given->is_opaque};
+    if (!given->category)
+        return add_foreign_function(reader, symbol, name);
+    uint32_t id =
+        functions_restore(reader->functions, symbol, &name, kept_string(reader, given->category));
+    struct function *function = &reader->functions->list.items[id];
+    function->source = given->source_line ? source_numbered(code, given->source) : NO_ID;
+    function->line = given->source_line;
+    return id;
+}
+
+static void name_frame(struct code_reader *code, const Pprof__Line *line,
+                       const Pprof__Function *given, struct location *location)
+{
+    struct pprof_reader *reader = code->reader;
+    location->symbol = symbol_of(reader, given);
+    uint32_t key = intern_add(&code->function_keys, location->image, BYTES_OF(given->id));
+    if (key == code->functions.count) {
+        uint32_t id = add_function(code, given, profile_symbol(reader->profile, location));
+        *ARRAY_PUSH(code->functions) = id;
+    }
+    location->function = code->functions.items[key];
+    const struct function *function = profile_function(reader->profile, location->function);
+    location->is_named = function->origin != NAMED_BY_NOTHING;
+    location->is_opaque = function->is_opaque;
+    if (given->category) {
+        location->source = source_numbered(code, line->source);
+        location->line = line->source_line;
+        location->precision = line->precision < AT_NO_LINE ? line->precision : AT_NO_LINE;
+    } else {
+        location->source = function->source;
+        location->line = line_number(line->line) ? line_number(line->line) : function->line;
+        location->precision = line_number(line->line) ? AT_LINE : AT_DEFINITION;
+    }
+    if (location->source == NO_ID || !location->line || location->precision == AT_NO_LINE) {
+        location->source = NO_ID;
+        location->line = 0;
+        location->precision = AT_NO_LINE;
+    }
+}
+
+static void add_location(struct code_reader *code, const Pprof__Location *given)
+{
+    struct pprof_reader *reader = code->reader;
+    struct profile *profile = reader->profile;
+    struct location location = bare_location(code, given);
+    if (given->n_lines > LIMIT_INLINING)
+        pprof_fail(reader, "a location is deeper than the inlining limit");
+    if (!given->n_lines) {
+        struct name name;
+        location.function =
+            functions_find(reader->functions, profile_symbol(profile, &location), NO_TEXT, &name);
+        location.is_named = name.origin != NAMED_BY_NOTHING;
+        location.is_opaque = name.opaque;
+        *ARRAY_PUSH(profile->locations) = location;
+    }
+    for (size_t i = given->n_lines; i-- > 0 && !reader->fault;) {
+        name_frame(code, given->lines[i], function_of(reader, given->lines[i]), &location);
+        location.was_inlined = given->is_inlined;
+        location.is_mixed = given->is_mixed;
+        *ARRAY_PUSH(profile->locations) = location;
+        location.inlined_into = (uint32_t)profile->locations.count - 1;
+    }
+    *ARRAY_PUSH(reader->locations) = (uint32_t)profile->locations.count - 1;
+}
+
+void pprof_read_code(struct pprof_reader *reader)
+{
+    const Pprof__Profile *file = reader->file;
+    struct code_reader code = {.reader = reader};
+    for (enum pprof_table table = PPROF_MAPPINGS; table <= PPROF_LOCATIONS; table++)
+        index_ids(reader, table);
+    for (size_t i = 0; i < file->n_sources; i++) {
+        const Pprof__Source *source = file->sources[i];
+        *ARRAY_PUSH(code.sources) = profile_source(
+            reader->profile,
+            &(struct source){pprof_string(reader, source->file),
+                             pprof_string(reader, source->directory),
+                             pprof_string(reader, source->program), source->is_standard_library});
+    }
+    for (size_t i = 0; i < file->n_locations && !reader->fault; i++)
+        observe(&code, file->locations[i]);
+    for (size_t i = 0; i < file->n_locations && !reader->fault; i++)
+        add_location(&code, file->locations[i]);
+    ARRAY_FREE(code.sources);
+    intern_free(&code.function_keys);
+    ARRAY_FREE(code.functions);
+    buf_free(&code.address);
+}

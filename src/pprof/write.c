@@ -1,0 +1,228 @@
+#include "pprof/pprof.h"
+
+#include "base/gzip.h"
+#include "names/image_name.h"
+#include "pprof.pb-c.h"
+
+struct pprof_writer {
+    const struct profile *profile;
+    struct intern strings, location_keys;
+    struct buf text, packed;
+    ARRAY(uint64_t) location_ids; /* for each of the profile's; 0 until it is written */
+    ARRAY(bool) has_function;
+    ARRAY(size_t) columns; /* for each event, that of its weight */
+    ARRAY(uint64_t) stack;
+    ARRAY(int64_t) values;
+};
+
+static int64_t string_id(struct pprof_writer *writer, struct span text)
+{
+    return intern_add(&writer->strings, 0, text);
+}
+
+/* Messages that follow one another are read as one, so each part is packed as it is made.  */
+static void add_part(struct pprof_writer *writer, const Pprof__Profile *part)
+{
+    uint8_t *room = (uint8_t *)buf_reserve(&writer->packed, pprof__profile__get_packed_size(part));
+    writer->packed.len += pprof__profile__pack(part, room);
+}
+
+#define ADD_ONE(writer, field, message)                                                            \
+    do {                                                                                           \
+        Pprof__Profile part = PPROF__PROFILE__INIT;                                                \
+        part.n_##field = 1;                                                                        \
+        part.field = &(__typeof__(&(message))){&(message)};                                        \
+        add_part(writer, &part);                                                                   \
+    } while (0)
+
+static void add_type(struct pprof_writer *writer, struct span name, const char *unit)
+{
+    Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
+    type.type = string_id(writer, name);
+    type.unit = string_id(writer, span_of(unit));
+    ADD_ONE(writer, sample_types, type);
+}
+
+/* Whether it needs a column for its samples before that of their periods.  */
+static bool has_two_columns(const struct event *event)
+{
+    return event->has_periods && strcmp(event->unit, "samples") == 0;
+}
+
+static void add_types(struct pprof_writer *writer)
+{
+    size_t count = 0;
+    bool is_alone = writer->profile->events.count == 1;
+    ARRAY_EACH (event, writer->profile->events) {
+        if (has_two_columns(event)) {
+            writer->text.len = 0;
+            if (!is_alone)
+                buf_printf(&writer->text, "%.*s_", SPAN_ARG(event->name));
+            buf_add_string(&writer->text, "samples");
+            add_type(writer, buf_span(&writer->text), "count");
+            count++;
+        }
+        const char *unit = event_weight_unit(event);
+        bool is_count = has_two_columns(event) ? strcmp(unit, "events") == 0
+                                               : is_alone && strcmp(unit, "samples") == 0;
+        add_type(writer, event->name, is_count ? "count" : unit);
+        *ARRAY_PUSH(writer->columns) = count++;
+    }
+    ARRAY_REACH(writer->values, count - 1);
+}
+
+static void add_mapping(struct pprof_writer *writer, const struct image *image)
+{
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+    mapping.id = (uint64_t)(image - writer->profile->images.items) + 1;
+    mapping.file = string_id(writer, image->path);
+    mapping.build_id = string_id(writer, image->build_id);
+    /* Or pprof would look for names itself, in whichever build has the path by then.  */
+    mapping.has_functions = mapping.has_files = mapping.has_lines = true;
+    mapping.has_inlined_frames = true;
+    ADD_ONE(writer, mappings, mapping);
+}
+
+/* pprof takes the first for the program.  */
+static void add_mappings(struct pprof_writer *writer)
+{
+    for (int is_program = 1; is_program >= 0; is_program--)
+        ARRAY_EACH (image, writer->profile->images)
+            if ((image->path.len && !image_is_shared(image->path)) == is_program)
+                add_mapping(writer, image);
+}
+
+static void add_sources(struct pprof_writer *writer)
+{
+    ARRAY_EACH (each, writer->profile->sources) {
+        Pprof__Source source = PPROF__SOURCE__INIT;
+        source.file = string_id(writer, each->name);
+        source.directory = string_id(writer, each->directory);
+        source.program = string_id(writer, each->program);
+        source.is_standard_library = each->is_standard_library;
+        ADD_ONE(writer, sources, source);
+    }
+}
+
+static void add_function(struct pprof_writer *writer, const struct location *location)
+{
+    const struct function *ours = profile_function(writer->profile, location->function);
+    Pprof__Function function = PPROF__FUNCTION__INIT;
+    function.id = location->function + 1U;
+    buf_set(&writer->text, ours->name);
+    buf_add(&writer->text, ours->suffix);
+    function.name = string_id(writer, buf_span(&writer->text));
+    function.symbol = string_id(writer, location->symbol);
+    function.file = string_id(writer, ours->place.file);
+    function.line = ours->place.line;
+    function.category = string_id(writer, ours->category);
+    function.stamp = string_id(writer, ours->stamp);
+    function.origin = ours->origin;
+    function.is_opaque = ours->is_opaque;
+    function.source = ours->source + 1;
+    function.source_line = ours->line;
+    ADD_ONE(writer, functions, function);
+}
+
+/* Each frame is a location of its own, since speedscope shows only the last line of one.  */
+static uint64_t add_location(struct pprof_writer *writer, const struct location *ours)
+{
+    bool is_inlined = location_is_inlined(ours);
+    const uint32_t key[] = {ours->function,  ours->source, ours->line,
+                            ours->precision, is_inlined,   ours->is_mixed};
+    uint32_t known = intern_count(&writer->location_keys);
+    uint32_t id = intern_add(&writer->location_keys, 0, BYTES_OF(key));
+    if (id < known)
+        return id + 1U;
+    if (!writer->has_function.items[ours->function])
+        add_function(writer, ours);
+    writer->has_function.items[ours->function] = true;
+
+    Pprof__Line line = PPROF__LINE__INIT;
+    line.function_id = ours->function + 1U;
+    line.line =
+        ours->source == profile_function(writer->profile, ours->function)->source ? ours->line : 0;
+    line.source = ours->source + 1;
+    line.source_line = ours->line;
+    line.precision = ours->precision;
+    Pprof__Location location = PPROF__LOCATION__INIT;
+    location.id = id + 1U;
+    location.mapping_id = ours->image + 1U;
+    location.n_lines = 1;
+    location.lines = &(Pprof__Line *){&line};
+    location.is_inlined = is_inlined;
+    location.is_mixed = ours->is_mixed;
+    ADD_ONE(writer, locations, location);
+    return location.id;
+}
+
+static void add_sample(struct pprof_writer *writer, const struct sample *ours)
+{
+    ARRAY_REACH(writer->stack, ours->depth);
+    for (size_t i = 0; i < ours->depth; i++) {
+        uint64_t *id = &writer->location_ids.items[ours->locations[i]];
+        if (!*id)
+            *id = add_location(writer, &writer->profile->locations.items[ours->locations[i]]);
+        writer->stack.items[i] = *id;
+    }
+    int64_t *weight = &writer->values.items[writer->columns.items[ours->event]];
+    int64_t *count = weight - has_two_columns(&writer->profile->events.items[ours->event]);
+    *count = (int64_t)ours->amount.count;
+    *weight = (int64_t)ours->amount.weight;
+
+    Pprof__Label command = PPROF__LABEL__INIT, thread = PPROF__LABEL__INIT, *labels[2];
+    command.key = string_id(writer, SPAN(PPROF_COMMAND));
+    command.text = string_id(writer, ours->command);
+    thread.key = string_id(writer, SPAN(PPROF_THREAD));
+    thread.number = ours->thread;
+    Pprof__Sample sample = PPROF__SAMPLE__INIT;
+    sample.labels = labels;
+    if (ours->command.len)
+        labels[sample.n_labels++] = &command;
+    if (ours->thread)
+        labels[sample.n_labels++] = &thread;
+    sample.n_location_ids = ours->depth;
+    sample.location_ids = writer->stack.items;
+    sample.n_values = writer->values.count;
+    sample.values = writer->values.items;
+    ADD_ONE(writer, samples, sample);
+    *count = *weight = 0;
+}
+
+static void add_strings(struct pprof_writer *writer, uint32_t event)
+{
+    Pprof__Profile part = PPROF__PROFILE__INIT;
+    part.default_sample_type = string_id(writer, writer->profile->events.items[event].name);
+    ARRAY(ProtobufCBinaryData) strings = {0};
+    ARRAY_EACH (key, writer->strings.keys)
+        *ARRAY_PUSH(strings) = (ProtobufCBinaryData){key->len, (uint8_t *)key->ptr};
+    part.n_strings = strings.count;
+    part.strings = strings.items;
+    add_part(writer, &part);
+    ARRAY_FREE(strings);
+}
+
+void pprof_write(const struct profile *profile, uint32_t event, struct writer *out)
+{
+    struct pprof_writer writer = {.profile = profile};
+    string_id(&writer, NO_TEXT);
+    ARRAY_REACH(writer.location_ids, profile->locations.count);
+    ARRAY_REACH(writer.has_function, profile->functions->list.count);
+    add_types(&writer);
+    add_mappings(&writer);
+    add_sources(&writer);
+    ARRAY_EACH (sample, profile->samples)
+        add_sample(&writer, sample);
+    add_strings(&writer, event);
+    gzip_pack(buf_span(&writer.packed), &out->buf);
+
+    intern_free(&writer.strings);
+    intern_free(&writer.location_keys);
+    buf_free(&writer.text);
+    buf_free(&writer.packed);
+    ARRAY_FREE(writer.location_ids);
+    ARRAY_FREE(writer.has_function);
+    ARRAY_FREE(writer.columns);
+    ARRAY_FREE(writer.stack);
+    ARRAY_FREE(writer.values);
+}

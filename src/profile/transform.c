@@ -1,0 +1,151 @@
+#include "profile/transform.h"
+
+/* For a place in a stack, the last before it of the same function, and the last up to it that
+   is no helper.  */
+struct earlier {
+    size_t same_function, program;
+};
+
+struct rewriter {
+    struct profile *profile;
+    const struct selection *selection;
+    enum side side;
+    struct functions *functions;
+    ARRAY(uint32_t) stack; /* the new one; a sample with none is dropped */
+
+    /* For folding: each function's last place in the stack.  Places are numbered from 1.  */
+    ARRAY(size_t) places;
+    ARRAY(struct earlier) earlier;
+};
+
+static void rewrite(struct rewriter *rewriter,
+                    void (*edit)(struct rewriter *, const struct sample *))
+{
+    struct profile *profile = rewriter->profile;
+    __typeof__(profile->samples) old = profile->samples;
+    struct intern old_keys = profile->sample_keys;
+    memset(&profile->samples, 0, sizeof profile->samples);
+    profile->sample_keys = (struct intern){0};
+    ARRAY_EACH (event, profile->events)
+        event->total = (struct amount){0};
+    ARRAY_EACH (sample, old) {
+        rewriter->stack.count = 0;
+        edit(rewriter, sample);
+        sample->locations = rewriter->stack.items;
+        sample->depth = rewriter->stack.count;
+        if (sample->depth)
+            profile_add_stack(profile, sample);
+    }
+    ARRAY_FREE(old);
+    intern_free(&old_keys);
+    ARRAY_FREE(rewriter->stack);
+    ARRAY_FREE(rewriter->places);
+    ARRAY_FREE(rewriter->earlier);
+}
+
+static void expand(struct rewriter *rewriter, const struct sample *sample)
+{
+    for (size_t i = 0; i < sample->depth; i++)
+        for (uint32_t id = sample->locations[i]; id != NO_ID;
+             id = rewriter->profile->locations.items[id].inlined_into)
+            *ARRAY_PUSH(rewriter->stack) = id;
+}
+
+void profile_expand(struct profile *profile)
+{
+    bool has_inlining = false;
+    ARRAY_EACH (location, profile->locations)
+        has_inlining |= location->inlined_into != NO_ID;
+    if (has_inlining)
+        rewrite(&(struct rewriter){.profile = profile}, expand);
+    ARRAY_EACH (location, profile->locations) {
+        location->was_inlined |= location->inlined_into != NO_ID;
+        location->inlined_into = NO_ID;
+    }
+}
+
+static uint32_t function_at(const struct rewriter *rewriter, uint32_t location)
+{
+    return rewriter->profile->locations.items[location].function;
+}
+
+static bool is_chosen(const struct rewriter *rewriter, uint32_t location)
+{
+    return is_selected(rewriter->selection, rewriter->side, function_at(rewriter, location));
+}
+
+static void focus(struct rewriter *rewriter, const struct sample *sample)
+{
+    bool holds_one = false;
+    for (size_t i = 0; i < sample->depth && !holds_one; i++)
+        holds_one = is_chosen(rewriter, sample->locations[i]);
+    for (size_t i = 0; i < sample->depth && holds_one; i++)
+        *ARRAY_PUSH(rewriter->stack) = sample->locations[i];
+}
+
+void profile_focus(struct profile *profile, const struct selection *selection, enum side side)
+{
+    rewrite(&(struct rewriter){profile, selection, .side = side}, focus);
+    profile_share_out(profile);
+}
+
+static void hide(struct rewriter *rewriter, const struct sample *sample)
+{
+    for (size_t i = 0; i < sample->depth; i++)
+        if (!is_chosen(rewriter, sample->locations[i]))
+            *ARRAY_PUSH(rewriter->stack) = sample->locations[i];
+    if (!rewriter->stack.count)
+        *ARRAY_PUSH(rewriter->stack) =
+            profile_stand_in(rewriter->profile, rewriter->functions, "[hidden]");
+}
+
+void profile_hide(struct profile *profile, struct functions *functions,
+                  const struct selection *selection, enum side side)
+{
+    rewrite(&(struct rewriter){profile, selection, side, .functions = functions}, hide);
+}
+
+/* While it is folded, the stack runs from the outermost frame.  */
+static void unwind_to(struct rewriter *rewriter, size_t depth)
+{
+    for (; rewriter->earlier.count > depth; rewriter->earlier.count--) {
+        uint32_t function =
+            function_at(rewriter, rewriter->stack.items[rewriter->earlier.count - 1]);
+        rewriter->places.items[function] = ARRAY_LAST(rewriter->earlier).same_function;
+    }
+}
+
+static void fold_frame(struct rewriter *rewriter, uint32_t location)
+{
+    uint32_t function = function_at(rewriter, location);
+    bool is_program = !function_is_helper(profile_function(rewriter->profile, function));
+    size_t *place = &rewriter->places.items[function];
+    /* One List.iter within another is no recursion, and the function between them must stay.  */
+    if (*place && (is_program || ARRAY_LAST(rewriter->earlier).program < *place))
+        unwind_to(rewriter, *place - 1);
+    size_t depth = rewriter->stack.count = rewriter->earlier.count;
+    size_t program = is_program ? depth + 1 : depth ? ARRAY_LAST(rewriter->earlier).program : 0;
+    *ARRAY_PUSH(rewriter->earlier) = (struct earlier){*place, program};
+    *ARRAY_PUSH(rewriter->stack) = location;
+    *place = depth + 1;
+}
+
+static void fold(struct rewriter *rewriter, const struct sample *sample)
+{
+    for (size_t i = sample->depth; i-- > 0;)
+        fold_frame(rewriter, sample->locations[i]);
+    unwind_to(rewriter, 0);
+    uint32_t *stack = rewriter->stack.items;
+    for (size_t low = 0, high = rewriter->stack.count; low + 1 < high; low++) {
+        uint32_t outer = stack[low];
+        stack[low] = stack[--high];
+        stack[high] = outer;
+    }
+}
+
+void profile_fold_recursion(struct profile *profile)
+{
+    struct rewriter rewriter = {.profile = profile};
+    ARRAY_REACH(rewriter.places, profile->functions->list.count);
+    rewrite(&rewriter, fold);
+}

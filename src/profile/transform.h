@@ -1,0 +1,18 @@
+/* Changes to the stacks of a named profile.  profile_expand comes first.  */
+#ifndef MLFILT_PROFILE_TRANSFORM_H
+#define MLFILT_PROFILE_TRANSFORM_H
+
+#include "profile/pattern.h"
+
+/* Put the frames that locations were inlined into in the stacks, so that each frame is one.  */
+void profile_expand(struct profile *profile);
+/* Keep the samples whose stacks hold a selected function.  Totals and shares are then of those.  */
+void profile_focus(struct profile *profile, const struct selection *selection, enum side side);
+/* Drop the frames of the selected functions.  A stack that has no other becomes "[hidden]".  */
+void profile_hide(struct profile *profile, struct functions *functions,
+                  const struct selection *selection, enum side side);
+/* Where a function comes again, drop the frames from its first up to that one.  Each call that
+   is left was really made, but a function that was only within the cycle has left the stack.  */
+void profile_fold_recursion(struct profile *profile);
+
+#endif
