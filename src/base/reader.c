@@ -41,7 +41,14 @@ static enum read_result hand_on(struct reader *reader, const char *end, struct s
     return result;
 }
 
-enum read_result reader_next(struct reader *reader, struct span *piece)
+static bool fill(struct reader *reader, size_t most)
+{
+    ssize_t count = read_more(reader->fd, &reader->buf, most);
+    reader->ended = count == 0;
+    return count >= 0 || diag_fail(reader->name, 0, "read error: %s", strerror(errno));
+}
+
+static enum read_result next_piece(struct reader *reader, struct span *piece)
 {
     for (size_t searched = 0;;) {
         struct span held = span_from(buf_span(&reader->buf), reader->start);
@@ -65,13 +72,34 @@ enum read_result reader_next(struct reader *reader, struct span *piece)
         reader->start = 0;
         reader->buf.len = searched = held.len;
         size_t room = LIMIT_LINE - held.len;
-        ssize_t count = read_more(reader->fd, &reader->buf, room < BLOCK ? room : BLOCK);
-        if (count < 0) {
-            diag_note_at(reader->name, 0, "read error: %s", strerror(errno));
+        if (!fill(reader, room < BLOCK ? room : BLOCK))
             return READ_FAILED;
-        }
-        reader->ended = count == 0;
     }
+}
+
+enum read_result reader_next(struct reader *reader, struct span *piece)
+{
+    enum read_result result;
+    while ((result = next_piece(reader, piece)) == READ_LINES && reader->edit) {
+        reader->edit(reader->edit_context, piece);
+        if (piece->len)
+            break;
+    }
+    return result;
+}
+
+void reader_put_back(struct reader *reader, struct span lines)
+{
+    reader->start -= lines.len;
+    memmove(reader->buf.ptr + reader->start, lines.ptr, lines.len);
+}
+
+bool reader_peek(struct reader *reader, size_t count)
+{
+    while (reader->buf.len < count && !reader->ended && !span_find(buf_span(&reader->buf), '\n'))
+        if (!fill(reader, BLOCK))
+            return false;
+    return true;
 }
 
 void reader_close(struct reader *reader)

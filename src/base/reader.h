@@ -11,6 +11,9 @@ struct reader {
     struct buf buf;
     size_t start; /* of the bytes not yet handed on */
     bool overlong, ended;
+    /* If set, it sees whole lines before they are handed on, and may shorten them in place.  */
+    void (*edit)(void *context, struct span *lines);
+    void *edit_context;
 };
 
 enum read_result {
@@ -24,6 +27,11 @@ enum read_result {
 bool reader_open(struct reader *reader, const char *path);
 /* *PIECE lasts until the next call.  Waits only when there is nothing to hand on.  */
 enum read_result reader_next(struct reader *reader, struct span *piece);
+/* Have LINES, which reader_next just gave, handed on again.  */
+void reader_put_back(struct reader *reader, struct span lines);
+/* Before reader_next: wait until BUF has COUNT bytes, a newline or all there is.  Reports a
+   failure.  */
+bool reader_peek(struct reader *reader, size_t count);
 void reader_close(struct reader *reader);
 
 /* Give each line, with its newline, to VISIT until that gives false.  A line past LIMIT_LINE

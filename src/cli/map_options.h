@@ -15,7 +15,9 @@ struct map_options {
 };
 
 void map_options_add(struct map_options *options, int key, const char *path);
-/* Load them in order, and free OPTIONS.  Reports a failure.  */
+/* Load them in order.  It may be done for several sets.  Reports a failure.  */
+bool map_options_apply(const struct map_options *options, struct map_set *set);
+/* Likewise for the last time: OPTIONS are freed.  */
 bool map_options_load(struct map_options *options, struct map_set *set);
 
 #endif

@@ -2,6 +2,7 @@
 #include "annotate/writers.h"
 #include "cli/map_options.h"
 #include "cli/options.h"
+#include "profile/input.h"
 #include "profile/report.h"
 
 #include <getopt.h>
@@ -161,19 +162,21 @@ static bool annotate(struct annotate_job *job, const struct profile *profile)
 
 static bool run(struct annotate_job *job)
 {
-    struct reader input;
-    if (!map_options_load(&job->maps, &job->resolver.maps) || !reader_open(&input, job->input))
+    struct input input;
+    if (!map_options_load(&job->maps, &job->resolver.maps) ||
+        !input_open(&input, job->input, &job->resolver))
         return false;
-    struct functions functions;
+    struct functions functions = {0};
     struct profile profile = {.detail = KEEP_LINES};
-    bool done = functions_init(&functions, &job->resolver, BY_FUNCTION, true) &&
-                read_text_profile(&input, &job->resolver, &profile);
+    bool done = input_check_maps(&input) &&
+                functions_init(&functions, &job->resolver, BY_FUNCTION, true) &&
+                read_text_profile(&input.reader, &job->resolver, &profile);
+    done = input_close(&input) && done;
     if (done)
         profile_name(&profile, &functions);
     done = done && annotate(job, &profile);
     profile_free(&profile);
     functions_free(&functions);
-    reader_close(&input);
     return done && !job->resolver.maps.failed;
 }
 

@@ -1,9 +1,10 @@
-#include "base/reader.h"
+#include "base/inputs.h"
 #include "cli/convert.h"
 #include "cli/map_options.h"
 #include "cli/options.h"
 #include "export/stats.h"
 #include "filter/filter.h"
+#include "profile/input.h"
 #include "profile/report.h"
 
 #include <getopt.h>
@@ -20,7 +21,7 @@ static const struct option_spec options[] = {
     {TO, "to", "FORMAT", "text (the default), json, csv or folded"},
     {EVENT, "event", "NAME", "the event of --to=folded; the first by default"},
     {NO_AUTO_MAP, "no-auto-map", NULL, "do not look for IMAGE.map"},
-    {INPUT, "input", "FILE", "read this in place of standard input"},
+    {INPUT, "input", "FILE", "read this text or perf.data in place of standard input"},
     {STATS, "stats", NULL, "report the share of symbols and samples named"},
     {'_', "strip-underscore", NULL, "C++: ignore a first underscore"},
     {'n', "no-strip-underscore", NULL, "C++: do not (the default)"},
@@ -122,6 +123,9 @@ static void name_arguments(struct name_cache *names, char **symbols, struct writ
         struct span name =
             name_cache_spell(names, (struct symbol){text, NO_TEXT, FORM_PERF}, STYLE_TEXT);
         buf_add(&out->buf, name);
+        if (!name.len && file_id_of_path(*symbols).inode)
+            diag_note("'%s' is taken as a symbol; to read that file, write --input=%s", *symbols,
+                      *symbols);
         if (!name.len)
             filter_text(names, text, out);
         buf_add_char(&out->buf, '\n');
@@ -178,16 +182,20 @@ static bool filter(struct filter_job *job, char **symbols, struct reader *input,
 
 static bool run(struct filter_job *job, char **symbols)
 {
-    struct reader input;
+    struct resolver *resolver = &job->names.resolver;
+    struct input input = {.resolver = resolver};
     struct writer out;
-    if (!map_options_load(&job->maps, &job->names.resolver.maps) ||
-        !reader_open(&input, job->input))
+    if (!map_options_load(&job->maps, &resolver->maps) ||
+        !(*symbols || input_open(&input, job->input, resolver)))
         return false;
-    writer_open(&out, NULL);
-    bool done = converts(&job->conversion) ? convert(&job->conversion, &job->names, &input, &out)
-                                           : filter(job, symbols, &input, &out);
-    writer_close(&out);
-    reader_close(&input);
+    bool done = input_check_maps(&input) && writer_open(&out, NULL);
+    if (done) {
+        done = converts(&job->conversion)
+                   ? convert(&job->conversion, &job->names, &input.reader, &out)
+                   : filter(job, symbols, &input.reader, &out);
+        writer_close(&out);
+    }
+    done = input_close(&input) && done;
     if (done && !*symbols)
         resolver_advise(&job->names.resolver);
     return done && !job->names.resolver.maps.failed;

@@ -6,8 +6,9 @@ struct span image_file_name(struct span image)
     return span_basename(image);
 }
 
-static struct span without_strip_suffix(struct span name)
+struct span image_stem(struct span image)
 {
+    struct span name = image_file_name(image);
     static const char *const suffixes[] = {"unstripped", "stripped", "debug", "dbg"};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         struct span stem = name;
@@ -20,8 +21,7 @@ static struct span without_strip_suffix(struct span name)
 
 bool image_names_agree(struct span a, struct span b)
 {
-    return span_equal(without_strip_suffix(image_file_name(a)),
-                      without_strip_suffix(image_file_name(b)));
+    return span_equal(image_stem(a), image_stem(b));
 }
 
 bool image_is_shared(struct span image)
@@ -29,4 +29,11 @@ bool image_is_shared(struct span image)
     struct span name = image_file_name(image);
     return span_starts(name, "[") ||
            (span_find(name, '.') && (span_ends(name, ".so") || span_search(name, ".so.")));
+}
+
+bool image_is_kernel_or_anonymous(struct span image)
+{
+    struct span name = image_file_name(image);
+    return span_starts(image, "[") || span_starts(image, "//") || span_starts(name, "vmlinux") ||
+           span_ends(name, ".ko") || span_search(name, ".ko.");
 }

@@ -1,143 +1,233 @@
 #include "names/map_set.h"
 
 #include "base/diag.h"
+#include "base/hash.h"
+#include "base/inputs.h"
 #include "base/limits.h"
 #include "names/image_name.h"
+#include "names/map_choice.h"
 #include "names/mapper.h"
 
-#include <fcntl.h>
 #include <libiberty.h>
-#include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { MOST_IMAGES_REMEMBERED = 4096, HEADER_SIZE = 16 * KIB };
+enum { MOST_PLAIN_IMAGES = 4096, MOST_PLAIN_BYTES = 2 * MIB, MOST_MAPPERS = 4 };
 
-static bool is_regular_file(const char *path)
+const struct map_list *maps_under(const struct map_set *set, enum map_key key, struct span text)
 {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    static const struct map_list none;
+    uint32_t id = intern_find(&set->keys, key, text);
+    return id == NO_ID ? &none : &set->keyed.items[id];
 }
 
-static char *binary_beside(const struct map *map)
+struct map_list *maps_to_put_under(struct map_set *set, enum map_key key, struct span text)
 {
-    struct span path = span_of(map->path);
-    struct buf binary = {0};
-    buf_add(&binary, span_head(path, path.len - span_basename(path).len));
-    buf_add(&binary, span_basename(map->image));
-    if (!map->image.len || !is_regular_file(buf_string(&binary)))
-        buf_free(&binary);
-    return binary.ptr;
+    uint32_t id = intern_add(&set->keys, key, text);
+    ARRAY_REACH(set->keyed, id);
+    return &set->keyed.items[id];
 }
 
-static bool is_current(const struct map *map, const char *binary)
+uint32_t map_set_keep(struct map_set *set, struct map *map, const char *binary, bool automatic)
 {
-    struct buf id = {0};
-    bool stale = binary && map->build_id.len && mapper_build_id(binary, &id) &&
-                 !span_equal(buf_span(&id), map->build_id);
-    buf_free(&id);
-    return !stale || diag_fail(map->path, 0,
-                               "stale map: %s now has another build id; "
-                               "renew it with: mlmap -o %s %s",
-                               binary, map->path, binary);
+    uint32_t number = (uint32_t)set->maps.count;
+    struct build_id id = build_id_of(map->build_id);
+    *ARRAY_PUSH(set->maps) =
+        (struct loaded_map){map, id, automatic, .binary = binary ? xstrdup(binary) : NULL};
+    set->names_plain_words |= map->names_plain_words;
+    set->given_count += !automatic;
+    if (!automatic) {
+        struct map_list *namesakes = maps_to_put_under(set, KEY_STEM, image_stem(map->image));
+        *ARRAY_PUSH(namesakes->numbers) = number;
+    }
+    if (map->build_id.len) {
+        struct map_list *of_build = maps_to_put_under(set, KEY_BUILD, build_id_key(&id));
+        *ARRAY_PUSH(of_build->numbers) = number;
+    }
+    return number;
 }
 
-static void add(struct map_set *set, struct loaded_map loaded)
-{
-    *ARRAY_PUSH(set->maps) = loaded;
-    set->names_plain_words |= loaded.map->names_plain_words;
-    set->no_auto_map |= !loaded.automatic;
-}
-
-static bool add_file(struct map_set *set, const char *path, bool automatic)
+uint32_t map_set_load(struct map_set *set, const char *path, bool automatic)
 {
     struct map *map = map_read(path);
     if (!map)
-        return false;
+        return NO_ID;
     /* The shell leaves one when a command fails.  */
     if (!map->text.len)
         diag_note_at(path, 0, "this map is empty");
-    char *binary = binary_beside(map);
-    if (!is_current(map, binary)) {
-        free(binary);
-        map_free(map);
-        return false;
-    }
-    add(set, (struct loaded_map){map, automatic, binary});
-    return true;
+    uint32_t number = map_set_keep(set, map, NULL, automatic);
+    struct loaded_map *loaded = &set->maps.items[number];
+    struct span file = span_of(path);
+    char *beside = xasprintf("%.*s%.*s", SPAN_ARG(span_between(path, span_basename(file).ptr)),
+                             SPAN_ARG(span_basename(map->image)));
+    struct build build = build_at(beside);
+    if (build.is_binary && map->build_id.len && !build_ids_agree(&build.id, &loaded->id))
+        loaded->newer_binary = beside;
+    else if (file_id_of_path(beside).inode)
+        loaded->binary = beside;
+    else
+        free(beside);
+    return number;
+}
+
+void map_set_refuse(struct map_set *set, uint32_t number, const char *binary)
+{
+    struct loaded_map *loaded = &set->maps.items[number];
+    if (!loaded->was_refused)
+        diag_note_at(loaded->map->path, 0,
+                     "stale map: %s now has another build id; renew it with: mlmap -o %s %s",
+                     binary, loaded->map->path, binary);
+    loaded->was_refused = set->failed = true;
 }
 
 bool map_set_add_file(struct map_set *set, const char *path)
 {
-    return add_file(set, path, false);
+    return map_set_load(set, path, false) != NO_ID;
 }
 
-bool map_set_add_program(struct map_set *set, const char *program)
+bool map_set_add_program(struct map_set *set, const char *program, bool may_skip)
 {
-    struct buf text = {0};
-    if (!mapper_make_map(program, &text)) {
-        buf_free(&text);
-        return false;
+    /* MLton's source names are in no binary but one that carries its map.  */
+    struct build build = build_at(program);
+    char *stored = build.carries_map ? NULL : stored_map_beside(program, &build.id);
+    struct map *map = stored ? map_read(stored) : NULL;
+    free(stored);
+    if (map && build.has_symbols && !span_is(map->language, "mlton")) {
+        map_free(map);
+        map = NULL;
     }
-    struct map *map = map_parse(program, text);
+    struct child mlmap;
+    if (!map && mapper_start(&mlmap, program, false))
+        map = mapper_finish(&mlmap, program);
+    bool skips = !map && may_skip && build.is_binary && !build.has_symbols;
     if (map)
-        add(set, (struct loaded_map){map, false, xstrdup(program)});
-    return map != NULL;
+        map_set_keep(set, map, program, false);
+    else if (skips)
+        diag_note_at(program, 0, "skipped");
+    return map || skips;
 }
 
-/* A linker map may well have the same file name, so only the header is read at first.  */
-static bool header_names_image(const char *path, struct span image)
+bool map_set_check_given(struct map_set *set)
 {
-    char header[HEADER_SIZE];
-    int fd = is_regular_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return false;
-    ssize_t length = read(fd, header, sizeof header);
-    close(fd);
-    return length > 0 &&
-           image_names_agree(map_header_image((struct span){header, (size_t)length}), image);
+    for (uint32_t number = 0; number < set->given_count; number++)
+        if (set->maps.items[number].newer_binary)
+            map_set_refuse(set, number, set->maps.items[number].newer_binary);
+    return !set->failed;
 }
 
-static bool try_folder(struct map_set *set, struct span folder, struct span image)
+struct known_image *map_set_known(const struct map_set *set, struct span path)
 {
-    struct buf text = {0};
-    buf_printf(&text, "%.*s%s%.*s.map", SPAN_ARG(folder), folder.len ? "/" : "", SPAN_ARG(image));
-    const char *path = buf_string(&text);
-    bool found = header_names_image(path, image);
-    if (found && add_file(set, path, true))
-        diag_note("using %s for %.*s", path, SPAN_ARG(image));
-    else if (found)
-        set->failed = true;
-    buf_free(&text);
-    return found;
+    uint32_t id = intern_find(&set->image_paths, 0, path);
+    return id == NO_ID ? NULL : set->images.items[id];
 }
 
-void map_set_discover(struct map_set *set, struct span image)
+static struct known_image *new_image(struct span path)
 {
-    if (set->no_auto_map)
+    struct known_image *image = xcalloc(1, sizeof *image);
+    image->path =
+        (struct span){xmemdup(path.len ? path.ptr : "", path.len, path.len + 1), path.len};
+    return image;
+}
+
+static void free_image(struct known_image *image)
+{
+    child_stop(&image->mlmap);
+    ARRAY_FREE(image->maps.numbers);
+    ARRAY_FREE(image->mappings);
+    free(image->mapped_file);
+    free(image->read_from);
+    free((char *)image->path.ptr);
+    free(image);
+}
+
+static struct known_image *remember(struct map_set *set, struct known_image *image)
+{
+    intern_add(&set->image_paths, 0, image->path);
+    return *ARRAY_PUSH(set->images) = image;
+}
+
+struct known_image *map_set_bind(struct map_set *set, struct span path, struct span build_id,
+                                 const char *read_from)
+{
+    struct known_image *image = map_set_known(set, path);
+    struct build_id id = build_id_of(build_id);
+    if (!image)
+        image = remember(set, new_image(path));
+    image->is_bound = true;
+    image->has_two_builds |= build_ids_differ(&image->id, &id);
+    if (!*image->id.digits)
+        image->id = id;
+    if (read_from && !image->read_from)
+        image->read_from = xstrdup(read_from);
+    inputs_note(image->path.ptr);
+    set->last_image = NULL;
+    return image;
+}
+
+void map_set_expect(struct map_set *set, struct span path)
+{
+    struct known_image *image = map_set_known(set, path);
+    if (!image || !image->is_bound || image->is_sought)
         return;
-    image = image_file_name(image);
-    if (!image.len || image.len > NAME_MAX || intern_find(&set->images_sought, 0, image) != NO_ID)
-        return;
-    if (intern_count(&set->images_sought) == MOST_IMAGES_REMEMBERED)
-        intern_free(&set->images_sought);
-    intern_add(&set->images_sought, 0, image);
-    ARRAY_EACH (loaded, set->maps)
-        if (map_applies(loaded, image))
-            return;
+    /* Each holds two files open until it is collected.  */
+    if (set->being_mapped.count >= MOST_MAPPERS)
+        map_set_discover(set,
+                         set->being_mapped.items[set->being_mapped.count - MOST_MAPPERS]->path);
+    seek_build(set, image);
+    if (image->mlmap.pid)
+        *ARRAY_PUSH(set->being_mapped) = image;
+}
 
-    const char *variable = getenv("MLFILT_MAP_PATH");
-    struct span folders = span_of(variable ? variable : "");
-    bool found = try_folder(set, NO_TEXT, image);
-    while (!found && folders.len)
-        found = try_folder(set, span_take_field(&folders, ':'), image);
+static struct known_image *plain_image(struct map_set *set, struct span path)
+{
+    if (intern_count(&set->plain_paths) == MOST_PLAIN_IMAGES ||
+        set->plain_paths.texts.bytes > MOST_PLAIN_BYTES)
+        intern_free(&set->plain_paths);
+    set->last_path = intern_keep(&set->plain_paths, path);
+    return set->last_image = &set->plain;
+}
+
+struct known_image *map_set_discover(struct map_set *set, struct span path)
+{
+    if (set->last_image && same_text(path, set->last_path))
+        return set->last_image;
+    struct known_image *image = map_set_known(set, path);
+    if (!image && intern_find(&set->plain_paths, 0, path) != NO_ID)
+        return plain_image(set, path);
+    bool is_new = !image;
+    if (is_new)
+        image = new_image(path);
+    if (!image->is_chosen)
+        choose_maps(set, image);
+
+    if (is_new && path.len && !image->is_bound && !image->has_own_maps && !image->needs_check) {
+        ARRAY_FREE(set->plain.maps.numbers);
+        set->plain.maps = image->maps;
+        image->maps = (struct map_list){0};
+        free_image(image);
+        return plain_image(set, path);
+    }
+    set->last_path = image->path;
+    return set->last_image = is_new ? remember(set, image) : image;
 }
 
 bool map_applies(const struct loaded_map *loaded, struct span image)
 {
-    if (!image.len)
-        return !loaded->automatic;
-    return !loaded->map->image.len || image_names_agree(loaded->map->image, image);
+    return (!loaded->automatic && (!image.len || !loaded->map->image.len)) ||
+           intern_find(&loaded->images, 0, image) != NO_ID;
+}
+
+void map_set_report_unused(const struct map_set *set)
+{
+    if (map_set_known(set, NO_TEXT) || !(set->images.count || intern_count(&set->plain_paths)))
+        return;
+    ARRAY_EACH (loaded, set->maps) {
+        if (loaded->automatic || !loaded->map->image.len || loaded->was_refused ||
+            intern_count(&loaded->images))
+            continue;
+        diag_note_at(loaded->map->path, 0,
+                     "not used: it is for %.*s, and matches no image in the report; for a renamed "
+                     "copy, give perf.data itself, or a map from mlmap --image=NAME",
+                     SPAN_ARG(loaded->map->image));
+    }
 }
 
 void map_set_free(struct map_set *set)
@@ -145,7 +235,21 @@ void map_set_free(struct map_set *set)
     ARRAY_EACH (loaded, set->maps) {
         map_free(loaded->map);
         free(loaded->binary);
+        free(loaded->newer_binary);
+        intern_free(&loaded->images);
     }
+    ARRAY_EACH (list, set->keyed)
+        ARRAY_FREE(list->numbers);
+    ARRAY_EACH (image, set->images)
+        free_image(*image);
     ARRAY_FREE(set->maps);
-    intern_free(&set->images_sought);
+    ARRAY_FREE(set->keyed);
+    ARRAY_FREE(set->images);
+    ARRAY_FREE(set->being_mapped);
+    ARRAY_FREE(set->plain.maps.numbers);
+    intern_free(&set->keys);
+    intern_free(&set->image_paths);
+    intern_free(&set->plain_paths);
+    origin_free(&set->origin);
+    free(set->checked_starts);
 }

@@ -1,30 +1,107 @@
-/* The maps in use: those the user gave, and those found by a report's images.  */
+/* The maps in use, and which of them are for which image.  Add the user's maps first, then bind
+   the images whose builds are known, and only then look any up.  All zeros is an empty set.  */
 #ifndef MLFILT_NAMES_MAP_SET_H
 #define MLFILT_NAMES_MAP_SET_H
 
 #include "map/map.h"
+#include "names/child.h"
+#include "names/origin.h"
 
 struct loaded_map {
     struct map *map;
-    bool automatic; /* it applies only where a report names its image */
-    char *binary;   /* the program that it describes, if that is at hand */
+    struct build_id id;
+    bool automatic;       /* it applies only where a report names its image */
+    char *binary;         /* the program that it describes, if that is at hand */
+    char *newer_binary;   /* one of another build, which lies where that should */
+    struct intern images; /* for which it was chosen */
+    bool was_refused;
+};
+
+/* Numbers of maps in the set.  A later one wins.  */
+struct map_list {
+    ARRAY(uint32_t) numbers;
+};
+
+/* SIZE bytes of an image's file, from OFFSET on, were at ADDRESS in some process.  */
+struct image_mapping {
+    uint64_t address, size, offset;
+};
+
+struct known_image {
+    struct span path; /* with a NUL after it */
+    struct map_list maps;
+    bool is_chosen; /* MAPS is complete */
+
+    /* What a recording says of it.  */
+    bool is_bound, has_two_builds;
+    struct build_id id;
+    char *read_from;
+    ARRAY(struct image_mapping) mappings;
+    /* perf took its symbols from another build than the one that ran.  */
+    bool is_misread, said_misread;
+
+    bool is_sought;
+    char *mapped_file; /* which MLMAP is reading */
+    struct child mlmap;
+
+    /* Where only text says what ran.  */
+    bool has_own_maps; /* that were chosen or turned down */
+    bool needs_check, is_suspect, hides_addresses;
+    uint64_t last_bias;
 };
 
 struct map_set {
-    ARRAY(struct loaded_map) maps; /* a later one wins */
+    ARRAY(struct loaded_map) maps; /* first those that the user gave */
+    size_t given_count;
     bool no_auto_map;
     bool names_plain_words;
     bool failed; /* a map that was found could not be used; the run must end with status 1 */
-    struct intern images_sought;
+    struct origin origin;
+    /* Goes up when an image loses a map, so that names worked out before are void.  */
+    uint32_t revision;
+
+    /* The maps under each key of enum map_key, in map_choice.h.  */
+    struct intern keys;
+    ARRAY(struct map_list) keyed;
+
+    struct intern image_paths;
+    ARRAY(struct known_image *) images;
+    /* Images with no map of their own share PLAIN, and may be forgotten.  */
+    struct intern plain_paths;
+    struct known_image plain, *last_image;
+    struct span last_path;
+    ARRAY(struct known_image *) being_mapped;
+    size_t lost_builds;
+    uint64_t *checked_starts;
 };
 
-/* Both report a failure.  */
+/* These report a failure.  With MAY_SKIP, a stripped program that has no map is none.  */
 bool map_set_add_file(struct map_set *set, const char *path);
-bool map_set_add_program(struct map_set *set, const char *program);
-/* Look for IMAGE.map, once for each image, unless the user gave maps.  */
-void map_set_discover(struct map_set *set, struct span image);
-/* IMAGE is empty where the report shows none.  */
+bool map_set_add_program(struct map_set *set, const char *program, bool may_skip);
+/* Refuse a given map that lies beside another build of its program.  It is for input that has no
+   build ids, before any output; otherwise such a map is refused when an unbound image needs it.  */
+bool map_set_check_given(struct map_set *set);
+
+/* Symbols whose image is exactly PATH are of the build BUILD_ID (hexadecimal, or empty if the
+   recording has none).  They get that build's map, and no other build's: a given one, a stored
+   IMAGE.map, or one made from the file at PATH, at READ_FROM or in perf's cache.  Nothing is read
+   until the image is first looked up, so READ_FROM, which may be NULL, must work until then.  If
+   the build is nowhere, there is one warning.  PATH may be any text but the empty one.  */
+struct known_image *map_set_bind(struct map_set *set, struct span path, struct span build_id,
+                                 const char *read_from);
+/* A bound image will be looked up: start to make its map meanwhile.  */
+void map_set_expect(struct map_set *set, struct span path);
+/* What was bound or chosen for PATH, or NULL.  */
+struct known_image *map_set_known(const struct map_set *set, struct span path);
+
+/* Choose the maps of IMAGE, unless that was done.  IMAGE is empty where the report shows none.
+   The result lasts as long as the set.  */
+struct known_image *map_set_discover(struct map_set *set, struct span image);
+/* After map_set_discover.  */
 bool map_applies(const struct loaded_map *loaded, struct span image);
+
+/* Say which given maps were for none of the images that were looked up.  */
+void map_set_report_unused(const struct map_set *set);
 void map_set_free(struct map_set *set);
 
 #endif

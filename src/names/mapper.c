@@ -1,47 +1,74 @@
 #include "names/mapper.h"
 
 #include "base/diag.h"
+#include "base/inputs.h"
 #include "base/install.h"
-#include "base/limits.h"
-#include "base/reader.h"
+#include "names/build.h"
 
-#include <errno.h>
 #include <libiberty.h>
-#include <stdlib.h>
-#include <sys/wait.h>
 
-/* Gives mlmap's exit status, or -1 after reporting why there is none.  */
-static int run_mlmap(char **arguments, const char *program, const char *errors, struct buf *out)
+#define DEBUG_DIR "/usr/lib/debug"
+
+static void note_and_free(char *path)
 {
-    char *path = arguments[0] = installed_program("mlmap");
-    struct pex_obj *process = pex_init(PEX_USE_PIPES, diag_program(), NULL);
-    int error = 0, status = -1;
-    FILE *output = NULL;
-    if (!pex_run(process, 0, path, arguments, NULL, errors, &error))
-        output = pex_read_output(process, 1);
-
-    if (!output)
-        diag_note_at(path, 0, "cannot run it to read %s: %s", program, strerror(error));
-    else if ((error = read_whole(fileno(output), LIMIT_MAP, out)))
-        diag_note_at(program, 0, "%s",
-                     error == EFBIG ? "its map is larger than the map limit" : strerror(error));
-    else if (pex_get_status(process, 1, &status) && WIFSIGNALED(status))
-        diag_note_at(program, 0, "mlmap failed on it: %s", strsignal(WTERMSIG(status)));
-    pex_free(process);
+    inputs_note(path);
     free(path);
-    return status != -1 && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-bool mapper_make_map(const char *program, struct buf *text)
+/* What mlmap may read besides PROGRAM: debug files, and what MLton keeps of a compile.  */
+static void note_companions(const char *program)
 {
-    char *arguments[] = {NULL, "--", (char *)program, NULL};
-    return run_mlmap(arguments, program, NULL, text) == 0;
+    struct build build = build_at(program);
+    note_and_free(concat(program, ".implementProfiling.pre.rssa", NULL));
+    for (unsigned n = 0;; n++) {
+        char *chunk = xasprintf("%s.%u.c", program, n);
+        bool exists = file_id_of_path(chunk).inode;
+        note_and_free(chunk);
+        if (!exists)
+            break;
+    }
+    if (*build.id.digits)
+        note_and_free(
+            xasprintf(DEBUG_DIR "/.build-id/%.2s/%s.debug", build.id.digits, build.id.digits + 2));
+    char *const paths[] = {xstrdup(program), lrealpath(program)};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        char *folder = paths[i];
+        folder[strlen(folder) - span_basename(span_of(folder)).len] = '\0';
+        note_and_free(concat(folder, build.debug_link, NULL));
+        note_and_free(concat(folder, ".debug/", build.debug_link, NULL));
+        note_and_free(concat(DEBUG_DIR, folder, build.debug_link, NULL));
+        free(folder);
+    }
 }
 
-bool mapper_build_id(const char *program, struct buf *id)
+bool mapper_start(struct child *mlmap, const char *program, bool only_ml)
 {
-    char *arguments[] = {NULL, "--build-id", "--", (char *)program, NULL};
-    bool known = run_mlmap(arguments, program, "/dev/null", id) == 0;
-    id->len = span_without_newline(buf_span(id)).len;
-    return known;
+    char *path = installed_program("mlmap");
+    const char *always[] = {path, "--", program, NULL};
+    const char *if_ml[] = {path, "--if-ml", "--", program, NULL};
+    int error = child_start(mlmap, only_ml ? if_ml : always, -1, CHILD_STORES);
+    if (error)
+        diag_note_at(path, 0, "cannot run it to read %s: %s", program, strerror(error));
+    free(path);
+    note_companions(program);
+    return !error;
+}
+
+struct map *mapper_finish(struct child *mlmap, const char *program)
+{
+    struct buf text = {0}, said = {0};
+    bool made = child_finish(mlmap, &text, &said) && text.len;
+    for (struct span rest = buf_span(&said); rest.len;) {
+        struct span line = span_take_line(&rest);
+        if (span_starts(line, "mlmap: "))
+            fwrite(line.ptr, 1, line.len, stderr);
+        else
+            diag_note_at(program, 0, "mlmap failed on it: %.*s",
+                         SPAN_ARG(span_without_newline(line)));
+    }
+    buf_free(&said);
+    if (made)
+        return map_parse(program, text);
+    buf_free(&text);
+    return NULL;
 }

@@ -3,11 +3,12 @@
 #ifndef MLFILT_NAMES_MAPPER_H
 #define MLFILT_NAMES_MAPPER_H
 
-#include "base/buf.h"
+#include "map/map.h"
+#include "names/child.h"
 
-/* The text of PROGRAM's map.  Reports a failure.  */
-bool mapper_make_map(const char *program, struct buf *text);
-/* False, silently, if PROGRAM is not a binary.  The id is empty if it has none.  */
-bool mapper_build_id(const char *program, struct buf *id);
+/* With ONLY_ML, a binary without ML code gets no map.  Reports a failure.  */
+bool mapper_start(struct child *mlmap, const char *program, bool only_ml);
+/* The map, or NULL.  What mlmap said is passed on.  */
+struct map *mapper_finish(struct child *mlmap, const char *program);
 
 #endif

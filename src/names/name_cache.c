@@ -42,6 +42,10 @@ struct span name_cache_spell(struct name_cache *cache, struct symbol symbol, enu
 {
     if (symbol.text.len > LIMIT_SYMBOL || symbol.image.len > LIMIT_SYMBOL)
         return work_out(cache, symbol, style);
+    if (cache->revision != cache->resolver.maps.revision) {
+        cache->revision = cache->resolver.maps.revision;
+        cache_free(&cache->spelled);
+    }
     uint32_t tag = cache_tag(cache, symbol, style);
     struct span spelled;
     if (cache_get(&cache->spelled, tag, symbol.text, &spelled))

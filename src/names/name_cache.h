@@ -18,7 +18,7 @@ struct name_cache {
     struct cache spelled;
     struct intern images; /* their numbers are in the cache's tags */
     struct span last_image;
-    uint32_t last_image_id;
+    uint32_t last_image_id, revision;
     struct buf scratch;
 };
 

@@ -36,13 +36,21 @@ static enum verdict ask_map(struct resolver *resolver, struct map *map, struct s
     return listed ? LISTED : NOT_LISTED;
 }
 
-/* Every MLton program has an L_247, so without an image two programs' maps cancel out.  */
-static bool another_image_disagrees(const struct map_set *set, const struct map *map,
-                                    const struct map_entry *entry)
+static bool are_rivals(const struct loaded_map *a, const struct loaded_map *b)
 {
-    ARRAY_EACH (other, set->maps) {
+    return build_ids_differ(&a->id, &b->id) ||
+           (a->map->image.len && b->map->image.len &&
+            !image_names_agree(a->map->image, b->map->image) && !build_ids_agree(&a->id, &b->id));
+}
+
+/* Every MLton program has an L_247, so the maps of two programs or builds cancel out.  */
+static bool a_rival_disagrees(const struct map_set *set, const struct map_list *list,
+                              const struct loaded_map *loaded, const struct map_entry *entry)
+{
+    ARRAY_EACH (number, list->numbers) {
+        const struct loaded_map *other = &set->maps.items[*number];
         struct map_entry rival;
-        if (other->map->image.len && !image_names_agree(other->map->image, map->image) &&
+        if (other != loaded && are_rivals(other, loaded) &&
             map_find(other->map, entry->symbol, &rival) &&
             !(span_equal(rival.name, entry->name) && rival.place.line == entry->place.line &&
               span_equal(rival.place.file, entry->place.file)))
@@ -53,20 +61,20 @@ static bool another_image_disagrees(const struct map_set *set, const struct map 
 
 static enum verdict ask_maps(struct resolver *resolver, struct symbol symbol, struct name *out)
 {
-    const struct map_set *set = &resolver->maps;
-    for (size_t i = set->maps.count; i-- > 0;) {
-        struct map *map = set->maps.items[i].map;
+    struct map_set *set = &resolver->maps;
+    const struct known_image *image = map_set_discover(set, symbol.image);
+    const struct map_list *list = &image->maps;
+    for (size_t i = list->numbers.count; i-- > 0;) {
+        const struct loaded_map *loaded = &set->maps.items[list->numbers.items[i]];
         struct map_entry entry;
-        enum verdict verdict = map_applies(&set->maps.items[i], symbol.image)
-                                   ? ask_map(resolver, map, symbol, &entry)
-                                   : NOT_LISTED;
+        enum verdict verdict = ask_map(resolver, loaded->map, symbol, &entry);
         if (verdict == IN_DOUBT)
             return verdict;
         if (verdict == NOT_LISTED || (verdict == LISTED && out->map))
             continue;
-        if (!symbol.image.len && map->image.len && another_image_disagrees(set, map, &entry))
+        if (!image->is_bound && a_rival_disagrees(set, list, loaded, &entry))
             return NOT_LISTED;
-        out->map = map;
+        out->map = loaded->map;
         out->entry = entry;
         if (verdict == NAMED)
             return verdict;
@@ -165,7 +173,16 @@ static void note_unnamed(struct resolver *resolver, struct symbol symbol, struct
     out->opaque =
         is_label || span_is(symbol.text, "[unknown]") || span_is(symbol.text, "(no symbols)");
     if (is_label && symbol.form != FORM_WORD && resolver->unnamed_labels++ == 0)
-        buf_set(&resolver->label_image, image_file_name(symbol.image));
+        buf_set(&resolver->label_image, symbol.image);
+}
+
+static void withhold_name(struct known_image *image, struct name *out)
+{
+    diag_once(&image->said_misread,
+              "%s was rebuilt since it was recorded, and the recording has no build ids, so its "
+              "code is not named; record again, to a file and without -B",
+              image->path.ptr);
+    *out = (struct name){NAMED_BY_MAP, SPAN("[unknown]"), .opaque = true};
 }
 
 void resolve(struct resolver *resolver, struct symbol symbol, struct name *out)
@@ -185,7 +202,11 @@ void resolve(struct resolver *resolver, struct symbol symbol, struct name *out)
                       LIMIT_SYMBOL / KIB);
         return;
     }
-    map_set_discover(&resolver->maps, symbol.image);
+    struct known_image *image = map_set_discover(&resolver->maps, symbol.image);
+    if (image->is_misread) {
+        withhold_name(image, out);
+        return;
+    }
 
     /* perf gives a stripped binary's samples as offsets in its file.  */
     uint64_t address, offset;
@@ -214,24 +235,47 @@ static bool to_memory_address(const struct map_code *code, enum address_kind kin
     return in_memory || in_file;
 }
 
+/* The latest mapping is the likeliest to be of the sample's process.  */
+static void undo_mapping(const struct known_image *image, uint64_t *address,
+                         enum address_kind *kind)
+{
+    for (size_t i = *kind == ADDRESS_IN_FILE ? 0 : image->mappings.count; i-- > 0;) {
+        const struct image_mapping *mapping = &image->mappings.items[i];
+        if (*address - mapping->address >= mapping->size)
+            continue;
+        /* A large program that is not relocatable may have this offset in its file too.  */
+        if (*kind == ADDRESS_IN_MEMORY || *address - mapping->offset >= mapping->size) {
+            *address += mapping->offset - mapping->address;
+            *kind = ADDRESS_IN_FILE;
+        }
+        return;
+    }
+}
+
 bool resolve_address(struct resolver *resolver, struct span image, uint64_t address,
                      enum address_kind kind, struct span *symbol, uint64_t *offset)
 {
-    map_set_discover(&resolver->maps, image);
+    const struct known_image *known = map_set_discover(&resolver->maps, image);
     /* A bare number fits any image, so the report must show which it is.  */
-    for (size_t i = image.len ? resolver->maps.maps.count : 0; i-- > 0;) {
-        struct map *map = resolver->maps.maps.items[i].map;
+    if (!image.len || !known->has_own_maps || known->is_misread || known->hides_addresses)
+        return false;
+    undo_mapping(known, &address, &kind);
+    const struct loaded_map *chosen = NULL;
+    for (size_t i = known->maps.numbers.count; i-- > 0;) {
+        const struct loaded_map *loaded = &resolver->maps.maps.items[known->maps.numbers.items[i]];
         struct map_entry entry;
         uint64_t in_memory = address;
-        if (image_names_agree(map->image, image) &&
-            to_memory_address(&map->code, kind, &in_memory) &&
-            map_find_address(map, in_memory, &entry)) {
+        if (chosen && build_ids_differ(&chosen->id, &loaded->id))
+            return false;
+        if (!chosen && intern_count(&loaded->images) &&
+            to_memory_address(&loaded->map->code, kind, &in_memory) &&
+            map_find_address(loaded->map, in_memory, &entry)) {
+            chosen = loaded;
             *symbol = entry.symbol;
             *offset = in_memory - entry.address;
-            return true;
         }
     }
-    return false;
+    return chosen != NULL;
 }
 
 static void mark_prefix(const struct intern *texts, const struct map *map, struct span symbol,
@@ -264,24 +308,27 @@ void resolver_find_prefixes(struct resolver *resolver, struct span image,
 
 void resolver_advise(const struct resolver *resolver)
 {
-    if (resolver->unnamed_labels < MANY_LABELS || resolver->maps.failed)
-        return;
+    const struct map_set *set = &resolver->maps;
     struct span image = buf_span(&resolver->label_image);
-    struct span program = image.len ? image : SPAN("PROGRAM");
+    const struct known_image *known = map_set_known(set, image);
+    bool lacks_map = resolver->unnamed_labels >= MANY_LABELS && !set->failed &&
+                     !(known && (known->is_bound || known->has_own_maps));
+    image = image_file_name(image);
     const struct loaded_map *other = NULL;
-    ARRAY_EACH (loaded, resolver->maps.maps) {
-        if (map_applies(loaded, image))
-            return;
+    ARRAY_EACH (loaded, set->maps) {
+        lacks_map &= !map_applies(loaded, image);
         other = loaded;
     }
-    if (other && image.len)
+    if (!lacks_map)
+        map_set_report_unused(set);
+    else if (other && image.len)
         diag_note("the MLton labels of %.*s have no map (%s is for %.*s); make one with mlmap, "
                   "whose --image option serves a renamed copy",
                   SPAN_ARG(image), other->map->path, SPAN_ARG(other->map->image));
     else
         diag_note("these are MLton labels; to name them, add '-e %.*s', or '-m' and a map from "
                   "mlmap or mlton-map",
-                  SPAN_ARG(program));
+                  SPAN_ARG(image.len ? image : SPAN("PROGRAM")));
 }
 
 void resolver_free(struct resolver *resolver)

@@ -1,8 +1,14 @@
 libcore_a_SOURCES += \
 	src/profile/count_tables.c \
+	src/profile/input.c \
+	src/profile/input.h \
 	src/profile/name_locations.c \
 	src/profile/pattern.c \
 	src/profile/pattern.h \
+	src/profile/perf_data.c \
+	src/profile/perf_data.h \
+	src/profile/perf_mappings.c \
+	src/profile/perf_mappings.h \
 	src/profile/profile.c \
 	src/profile/profile.h \
 	src/profile/report.c \

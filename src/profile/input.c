@@ -1,0 +1,67 @@
+#include "profile/input.h"
+
+#include "base/inputs.h"
+#include "base/limits.h"
+#include "names/perf_tool.h"
+#include "profile/perf_data.h"
+
+#include <libiberty.h>
+
+/* perf script --header prints a long heading on a large machine.  */
+enum { MOST_BEFORE_SAMPLES = MIB };
+
+static void look_for_time(void *context, struct span *lines)
+{
+    struct input *input = context;
+    struct origin *origin = &input->resolver->maps.origin;
+    origin->first_time = perf_first_time(*lines);
+    input->searched += lines->len;
+    if (origin->first_time || input->searched > MOST_BEFORE_SAMPLES)
+        input->reader.edit = NULL;
+}
+
+static void prepare_text(struct input *input)
+{
+    struct origin *origin = &input->resolver->maps.origin;
+    char *path = xasprintf("/proc/self/fd/%d", input->reader.fd);
+    origin->is_text = true;
+    origin->saved_at = file_id_of_fd(input->reader.fd).inode ? modified_at(path) : 0;
+    free(path);
+    input->reader.edit = look_for_time;
+    input->reader.edit_context = input;
+}
+
+bool input_open(struct input *input, const char *path, struct resolver *resolver)
+{
+    *input = (struct input){.resolver = resolver};
+    if (!reader_open(&input->reader, path))
+        return false;
+    bool is_file = path && strcmp(path, "-") != 0 && perf_data_at(path);
+    if (is_file || reader_peek(&input->reader, INPUT_START)) {
+        if (!is_file && !perf_data_starts(input_start(input))) {
+            prepare_text(input);
+            return true;
+        }
+        input->recording = recording_open(&input->reader, is_file ? path : NULL, &resolver->maps);
+    }
+    if (!input->recording)
+        reader_close(&input->reader);
+    return input->recording != NULL;
+}
+
+struct span input_start(const struct input *input)
+{
+    return span_from(buf_span(&input->reader.buf), input->reader.start);
+}
+
+bool input_check_maps(struct input *input)
+{
+    return input->recording || map_set_check_given(&input->resolver->maps);
+}
+
+bool input_close(struct input *input)
+{
+    bool whole = !input->recording || recording_close(input->recording, &input->reader);
+    reader_close(&input->reader);
+    return whole;
+}

@@ -1,0 +1,14 @@
+/* A recording of perf's, read through perf itself.  For input.c.  */
+#ifndef MLFILT_PROFILE_PERF_DATA_H
+#define MLFILT_PROFILE_PERF_DATA_H
+
+#include "base/reader.h"
+#include "names/map_set.h"
+
+/* READER is open on the recording, and has handed on nothing; it is turned to the text of perf
+   script.  PATH is NULL if perf cannot open it by name.  NULL after reporting a failure.  */
+struct recording *recording_open(struct reader *reader, const char *path, struct map_set *maps);
+/* Reports a failure of perf, if READER came to its end.  */
+bool recording_close(struct recording *recording, struct reader *reader);
+
+#endif
