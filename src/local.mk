@@ -14,5 +14,7 @@ include src/retable/local.mk
 include src/profile/local.mk
 include src/pprof/local.mk
 include src/export/local.mk
+include src/sources/local.mk
+include src/report/local.mk
 include src/annotate/local.mk
 include src/cli/local.mk

@@ -63,6 +63,26 @@ struct span annotation_path_of(const struct annotation *annotation, uint32_t ref
     return reference == NO_ID ? NO_TEXT : annotation->references.items[reference].source.name;
 }
 
+uint32_t annotation_reference_of(const struct annotation *annotation, uint32_t source)
+{
+    return source == NO_ID ? NO_ID : annotation->source_references.items[source] - 1;
+}
+
+struct file_line annotation_line(const struct annotation *annotation, uint32_t source,
+                                 uint32_t line)
+{
+    uint32_t file = annotation_file_of(annotation, annotation_reference_of(annotation, source));
+    bool is_there =
+        file != NO_ID && line && line <= annotation->files.items[file].source.line_count;
+    return (struct file_line){is_there ? file : NO_ID, line};
+}
+
+const struct function *annotation_function_of_row(const struct annotation *annotation, uint32_t row)
+{
+    uint32_t number = annotation->row_functions.items[row];
+    return number ? profile_function(annotation->figures->profiles[CURRENT], number - 1) : NULL;
+}
+
 bool annotation_has_source(const struct annotation *annotation, const char *path)
 {
     struct stat status;
@@ -88,6 +108,8 @@ void annotation_free(struct annotation *annotation)
     ARRAY_FREE(annotation->files);
     ARRAY_FREE(annotation->categories);
     ARRAY_FREE(annotation->references);
+    ARRAY_FREE(annotation->source_references);
+    ARRAY_FREE(annotation->row_functions);
     ARRAY_FREE(annotation->parts);
     arena_free(&annotation->texts);
     if (annotation->amounts)

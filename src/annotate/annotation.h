@@ -4,8 +4,8 @@
 #ifndef MLFILT_ANNOTATE_ANNOTATION_H
 #define MLFILT_ANNOTATE_ANNOTATION_H
 
-#include "annotate/source_text.h"
-#include "profile/profile.h"
+#include "report/figures.h"
+#include "sources/find_source.h"
 
 enum placement {
     ON_LINE = AT_LINE,             /* where the sampled instruction came from */
@@ -23,20 +23,9 @@ static inline bool is_placed(enum placement placement)
     return placement <= ON_DEFINITION;
 }
 
-/* A function that the source should define at LINE, if it is the right source.  */
-struct landmark {
-    uint32_t line;
-    struct span name;
-};
-
-/* One of the profile's sources, and the file that it leads to.  */
-struct reference {
-    struct source source;
-    ARRAY(struct landmark) landmarks;
-    uint32_t file; /* NO_ID if it was not found */
-};
-
+/* A function that has samples of its own.  */
 struct listed_function {
+    uint32_t id; /* in the profile */
     struct span name;
     struct span label; /* with its place, and its symbol if another would read alike */
     struct span symbol, image;
@@ -58,7 +47,7 @@ struct part {
     struct amount *sums;
 };
 
-/* A line with samples, or with a function's total.  */
+/* A line with samples, a call, or a function's total.  */
 struct mark {
     uint32_t line;
     uint32_t column;     /* of its first word, in bytes from 1 */
@@ -66,6 +55,15 @@ struct mark {
     enum placement placement;
     uint32_t function, function_count; /* the hottest there, and how many there are */
     uint32_t first_shown;              /* of the functions whose totals go here, or NO_ID */
+    /* If there are stacks or a base: in the first event, the samples of which it is the innermost
+       line, and those that have it anywhere.  */
+    struct cost self[SIDE_COUNT], total[SIDE_COUNT];
+    bool is_call;
+};
+
+/* A line of a file that was found.  Otherwise the file is NO_ID.  */
+struct file_line {
+    uint32_t file, line;
 };
 
 struct source_file {
@@ -81,6 +79,8 @@ struct category {
 };
 
 struct annotation {
+    const struct figures *figures; /* of functions, in the first event */
+    struct span mine_rule;
     ARRAY(struct event) events;
     struct amount *total, *unplaced, *by_placement[PLACEMENT_COUNT];
     double hottest_line; /* its percentage */
@@ -90,11 +90,23 @@ struct annotation {
     ARRAY(struct source_file) files;
     ARRAY(struct category) categories;
     ARRAY(struct reference) references;
+    size_t sampled_references;         /* those come first; the others only have calls */
+    ARRAY(uint32_t) source_references; /* for each source of the profile, plus one; or 0 */
+    ARRAY(uint32_t)
+        row_functions; /* for each row of the figures, a function of the profile, likewise */
     ARRAY(struct part) parts;
 
     struct arena texts;
     struct objalloc *amounts;
 };
+
+/* The figures' event comes first here.  */
+static inline uint32_t annotation_event_of(const struct annotation *annotation,
+                                           const struct sample *sample)
+{
+    uint32_t first = annotation->figures->events[CURRENT];
+    return sample->event == first ? 0 : sample->event + (sample->event < first);
+}
 
 /* Zeros, which last until annotation_free.  */
 struct amount *sums_new(struct annotation *annotation);
@@ -112,6 +124,13 @@ int heat_of(const struct annotation *annotation, const struct amount *sums);
 uint32_t annotation_file_of(const struct annotation *annotation, uint32_t reference);
 /* Where the file was found, else its name as recorded; nothing for NO_ID.  */
 struct span annotation_path_of(const struct annotation *annotation, uint32_t reference);
+/* SOURCE is one of the current profile's, or NO_ID.  */
+uint32_t annotation_reference_of(const struct annotation *annotation, uint32_t source);
+struct file_line annotation_line(const struct annotation *annotation, uint32_t source,
+                                 uint32_t line);
+/* NULL for a row that the current profile has no function for.  */
+const struct function *annotation_function_of_row(const struct annotation *annotation,
+                                                  uint32_t row);
 /* Whether PATH is one of the sources, under any name.  */
 bool annotation_has_source(const struct annotation *annotation, const char *path);
 void annotation_free(struct annotation *annotation);

@@ -1,6 +1,5 @@
 #include "annotate/steps.h"
 
-#include "languages/path.h"
 #include "names/image_name.h"
 #include "names/spelling.h"
 
@@ -8,8 +7,8 @@
 struct collector {
     struct annotation *annotation;
     const struct profile *profile;
-    ARRAY(uint32_t) functions, references; /* from the profile's numbers to ours, plus one */
-    ARRAY(uint32_t) last_parts;            /* for each of our functions, likewise */
+    ARRAY(uint32_t) functions;  /* from the profile's numbers to ours, plus one */
+    ARRAY(uint32_t) last_parts; /* for each of our functions, likewise */
     struct intern categories, parts;
     struct buf label;
 };
@@ -19,23 +18,13 @@ static uint32_t refer(struct collector *collector, uint32_t source)
     if (source == NO_ID)
         return NO_ID;
     struct annotation *annotation = collector->annotation;
-    uint32_t *number = &collector->references.items[source];
+    uint32_t *number = &annotation->source_references.items[source];
     if (!*number) {
         *ARRAY_PUSH(annotation->references) =
             (struct reference){collector->profile->sources.items[source], .file = NO_ID};
         *number = (uint32_t)annotation->references.count;
     }
     return *number - 1;
-}
-
-static void add_landmark(struct annotation *annotation, const struct listed_function *function)
-{
-    static const char *const nameless[] = {"", "(fun)", "fn", "entry", "<main>"};
-    struct span name = path_last_part(function->name);
-    if (function->reference != NO_ID && !span_is_any(name, nameless, COUNT_OF(nameless)) &&
-        !span_starts(name, "fun_"))
-        *ARRAY_PUSH(annotation->references.items[function->reference].landmarks) =
-            (struct landmark){function->line, path_unbracket(name)};
 }
 
 static uint32_t category_number(struct collector *collector, struct span name)
@@ -61,6 +50,7 @@ static uint32_t function_number(struct collector *collector, const struct locati
     struct span label = arena_copy(&annotation->texts, buf_span(&collector->label));
     *ARRAY_PUSH(annotation->functions) = (struct listed_function){
         .name = span_head(label, name.text.len + name.suffix.len),
+        .id = location->function,
         .label = label,
         .symbol = location->symbol,
         .image = function->image,
@@ -70,7 +60,10 @@ static uint32_t function_number(struct collector *collector, const struct locati
         .shown_file = NO_ID,
         .sums = sums_new(annotation),
     };
-    add_landmark(annotation, &ARRAY_LAST(annotation->functions));
+    if (function->source != NO_ID)
+        reference_add_landmark(
+            &annotation->references.items[ARRAY_LAST(annotation->functions).reference],
+            function->name, function->line);
     (void)ARRAY_PUSH(collector->last_parts);
     *number = (uint32_t)annotation->functions.count;
     return *number - 1;
@@ -96,6 +89,31 @@ static struct amount *sums_at(struct collector *collector, const struct location
     return annotation->parts.items[*last - 1].sums;
 }
 
+/* Their sources are needed too, if there are calls to show in them.  */
+static void collect_callers(struct collector *collector)
+{
+    struct annotation *annotation = collector->annotation;
+    const struct figures *figures = annotation->figures;
+    ARRAY_REACH(annotation->row_functions, figures->rows.count);
+    for (size_t id = 0; id < collector->profile->locations.count; id++) {
+        const struct location *location = &collector->profile->locations.items[id];
+        uint32_t row = figures->row_at[CURRENT].items[id];
+        if (row == NO_ID)
+            continue;
+        const struct function *function = profile_function(collector->profile, location->function);
+        bool is_new = !annotation->row_functions.items[row];
+        if (is_new)
+            annotation->row_functions.items[row] = location->function + 1;
+        if (!figures->has_stacks)
+            continue;
+        uint32_t reference = refer(collector, function->source);
+        refer(collector, location->source);
+        if (is_new && reference != NO_ID && !collector->functions.items[location->function])
+            reference_add_landmark(&annotation->references.items[reference], function->name,
+                                   function->line);
+    }
+}
+
 static void tell_labels_apart(struct annotation *annotation)
 {
     struct intern labels = {0};
@@ -114,9 +132,10 @@ static void tell_labels_apart(struct annotation *annotation)
     intern_free(&labels);
 }
 
-void collect_samples(struct annotation *annotation, const struct profile *profile,
-                     uint32_t main_event)
+void collect_samples(struct annotation *annotation)
 {
+    const struct profile *profile = annotation->figures->profiles[CURRENT];
+    uint32_t main_event = annotation->figures->events[CURRENT];
     *ARRAY_PUSH(annotation->events) = profile->events.items[main_event];
     for (uint32_t event = 0; event < profile->events.count; event++)
         if (event != main_event)
@@ -124,17 +143,17 @@ void collect_samples(struct annotation *annotation, const struct profile *profil
 
     struct collector collector = {.annotation = annotation, .profile = profile};
     ARRAY_REACH(collector.functions, profile->functions->list.count);
-    ARRAY_REACH(collector.references, profile->sources.count);
+    ARRAY_REACH(annotation->source_references, profile->sources.count);
     ARRAY_EACH (sample, profile->samples) {
-        uint32_t event =
-            sample->event == main_event ? 0 : sample->event + (sample->event < main_event);
+        uint32_t event = annotation_event_of(annotation, sample);
         const struct location *location =
             &profile->locations.items[profile_sampled(profile, sample)];
         if (sample->amount.count || sample->amount.weight)
             amount_add(&sums_at(&collector, location)[event], &sample->amount);
     }
+    annotation->sampled_references = annotation->references.count;
+    collect_callers(&collector);
     ARRAY_FREE(collector.functions);
-    ARRAY_FREE(collector.references);
     ARRAY_FREE(collector.last_parts);
     intern_free(&collector.categories);
     intern_free(&collector.parts);

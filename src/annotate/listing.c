@@ -11,7 +11,10 @@ static bool is_hot(const struct annotation *annotation, const struct mark *mark,
          id = annotation->functions.items[id].next_shown_there)
         if (sums_reach(annotation, annotation->functions.items[id].sums, threshold))
             return true;
-    return sums_reach(annotation, mark->sums, threshold);
+    const struct cost *costs = mark->is_call ? mark->total : mark->self;
+    return sums_reach(annotation, mark->sums, threshold) ||
+           ((mark->is_call || figures_compare(annotation->figures)) &&
+            figures_reach(annotation->figures, costs[CURRENT], costs[BASE], threshold));
 }
 
 static uint32_t last_listed(const struct listing *listing)

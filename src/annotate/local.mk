@@ -2,16 +2,15 @@ bin_PROGRAMS += mlannotate
 mlannotate_SOURCES = src/cli/mlannotate.c \
 	src/annotate/annotation.c src/annotate/annotation.h \
 	src/annotate/collect.c \
-	src/annotate/find_source.c src/annotate/find_source.h \
+	src/annotate/line_costs.c \
 	src/annotate/listing.c src/annotate/listing.h \
 	src/annotate/marks.c \
 	src/annotate/place.c \
-	src/annotate/source_text.c src/annotate/source_text.h \
 	src/annotate/wording.c src/annotate/wording.h \
 	src/annotate/write_callgrind.c src/annotate/write_html.c src/annotate/write_json.c \
 	src/annotate/write_quickfix.c src/annotate/write_source.c src/annotate/write_tree.c \
 	src/annotate/steps.h src/annotate/writers.h
-mlannotate_LDADD = $(CORE_LIBS) -lpcre2-8
+mlannotate_LDADD = $(STUDY_LIBS) -lpcre2-8
 
 # The page's style and script are compiled in, as C strings.
 EXTRA_DIST += src/annotate/page.css src/annotate/page.js

@@ -103,6 +103,7 @@ void mark_lines(struct annotation *annotation)
 {
     choose_lines_for_totals(annotation);
     gather_marks(annotation);
+    cost_lines(annotation);
     ARRAY_EACH (file, annotation->files)
         find_columns(file);
 }

@@ -4,11 +4,6 @@
 
 #include <libiberty.h>
 
-static int compare_landmarks(const void *a, const void *b)
-{
-    return COMPARE(((const struct landmark *)a)->line, ((const struct landmark *)b)->line);
-}
-
 static void check_age(struct source_file *file, struct span program)
 {
     char *path = xstrndup(program.ptr, program.len);
@@ -29,7 +24,8 @@ static void find_file(struct annotation *annotation, struct finder *finder, stru
                       struct reference *reference)
 {
     struct source_text source;
-    ARRAY_SORT(reference->landmarks, compare_landmarks);
+    finder->is_quiet = reference >= annotation->references.items + annotation->sampled_references &&
+                       reference->source.is_standard_library;
     if (!find_source(finder, reference, &source))
         return;
     reference->file = intern_add(paths, 0, span_of(source.real_path));

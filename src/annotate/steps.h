@@ -2,16 +2,19 @@
 #ifndef MLFILT_ANNOTATE_STEPS_H
 #define MLFILT_ANNOTATE_STEPS_H
 
-#include "annotate/find_source.h"
+#include "annotate/annotation.h"
 
 /* collect.c: fill in the events, functions, categories, references and parts of an ANNOTATION that
-   is all zeros.  MAIN_EVENT becomes the first.  It borrows from the named PROFILE.  */
-void collect_samples(struct annotation *annotation, const struct profile *profile,
-                     uint32_t main_event);
+   has only its first two fields.  The figures' event becomes the first.  */
+void collect_samples(struct annotation *annotation);
 /* place.c: find the sources, see which parts they can show, add up and sort.  Warns once of each
    file that is missing, newer than its program, or too short.  */
 void place_samples(struct annotation *annotation, struct finder *finder);
 /* marks.c: gather the parts and the functions' totals by line.  */
 void mark_lines(struct annotation *annotation);
+
+/* line_costs.c, for mark_lines: give the marks their costs, and mark the other lines that have
+ * some.  */
+void cost_lines(struct annotation *annotation);
 
 #endif

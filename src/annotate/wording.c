@@ -1,6 +1,7 @@
 #include "annotate/wording.h"
 
 #include "base/text.h"
+#include "report/phrases.h"
 
 #include <inttypes.h>
 
@@ -63,6 +64,34 @@ void add_gutter_titles(struct buf *out, const struct annotation *annotation)
         buf_fill(out, ' ', event_width(event) - title.len);
         add_printable(out, title);
     }
+}
+
+static void add_line_change(struct buf *out, const struct figures *figures, const struct mark *mark)
+{
+    struct buf change = {0};
+    add_change(&change, figures, figures->total[CURRENT].weight + figures->total[BASE].weight, 0);
+    int width = (int)(change.len > strlen("+0.0 ms") ? change.len : strlen("+0.0 ms"));
+    change.len = 0;
+    bool is_noise = false;
+    if (mark && (mark->total[CURRENT].weight || mark->total[BASE].weight)) {
+        const struct cost *costs = mark->is_call ? mark->total : mark->self;
+        add_change(&change, figures, costs[CURRENT].weight, costs[BASE].weight);
+        is_noise = figures_is_noise(figures, costs[CURRENT], costs[BASE]);
+    }
+    buf_printf(out, "%*s%c ", width, buf_string(&change), is_noise ? '~' : ' ');
+    buf_free(&change);
+}
+
+void add_line_costs(struct buf *out, const struct annotation *annotation, const struct mark *mark)
+{
+    const struct figures *figures = annotation->figures;
+    if (mark && mark->is_call)
+        buf_printf(out, "(%6.2f%%) ",
+                   figures_percent(figures, CURRENT, mark->total[CURRENT].weight));
+    else if (figures->has_stacks)
+        buf_fill(out, ' ', PERCENT_WIDTH + strlen("() "));
+    if (figures_compare(figures))
+        add_line_change(out, figures, mark);
 }
 
 void add_figures(struct buf *out, const struct annotation *annotation, const struct amount *sums)

@@ -16,6 +16,10 @@ void add_gutter(struct buf *out, const struct annotation *annotation, const stru
 /* The line that goes above them.  */
 void add_gutter_titles(struct buf *out, const struct annotation *annotation);
 size_t gutter_width(const struct annotation *annotation);
+/* What the stacks and the base say of a line, in columns of a fixed width: its total if it has a
+   call, and its change.  Nothing if there are neither.  MARK may be NULL.  */
+void add_line_costs(struct buf *out, const struct annotation *annotation, const struct mark *mark);
+
 /* "22.31% (1225 samples)", for the first event and any other with samples.  Not yet escaped.  */
 void add_figures(struct buf *out, const struct annotation *annotation, const struct amount *sums);
 

@@ -2,6 +2,7 @@
 #include "annotate/wording.h"
 #include "annotate/writers.h"
 #include "base/json.h"
+#include "report/calls.h"
 
 enum { SCHEMA_VERSION = 1 };
 
@@ -37,6 +38,91 @@ static void add_events(struct json_annotator *writer)
     json_close(&writer->json, ']');
 }
 
+/* In the first event.  */
+static void add_cost(struct json_annotator *writer, const char *key,
+                     const struct cost costs[SIDE_COUNT])
+{
+    const struct figures *figures = writer->annotation->figures;
+    json_open(&writer->json, key, '{');
+    json_count(&writer->json, "count", costs[CURRENT].count);
+    buf_printf(json_value(&writer->json, "percent"), "%.4f",
+               figures_percent(figures, CURRENT, costs[CURRENT].weight));
+    if (figures_compare(figures)) {
+        json_count(&writer->json, "amount", costs[CURRENT].weight);
+        json_count(&writer->json, "base", costs[BASE].weight);
+        json_flag(&writer->json, "noise", figures_is_noise(figures, costs[CURRENT], costs[BASE]));
+    }
+    json_close(&writer->json, '}');
+}
+
+static void add_call_lines(struct json_annotator *writer, const struct source_file *file)
+{
+    json_open(&writer->json, "calls", '[');
+    ARRAY_EACH (mark, file->marks) {
+        if (!mark->is_call)
+            continue;
+        json_open_item(&writer->json);
+        json_ordinal(&writer->json, "line", mark->line);
+        json_ordinal(&writer->json, "column", mark->column);
+        add_cost(writer, "total", mark->total);
+        json_close(&writer->json, '}');
+    }
+    json_close(&writer->json, ']');
+}
+
+static void open_row(struct json_annotator *writer, uint32_t row, struct file_line at)
+{
+    const struct annotation *annotation = writer->annotation;
+    json_open_item(&writer->json);
+    json_text(&writer->json, "name", annotation->figures->rows.items[row].name);
+    json_text(&writer->json, "absolute",
+              at.file == NO_ID ? NO_TEXT
+                               : span_of(annotation->files.items[at.file].source.real_path));
+    json_ordinal(&writer->json, "line", at.file == NO_ID ? 0 : at.line);
+}
+
+static void add_callers(struct json_annotator *writer, const struct calls *calls, uint32_t row)
+{
+    const struct profile *profile = writer->annotation->figures->profiles[CURRENT];
+    json_open(&writer->json, "callers", '[');
+    for (const struct call *call = calls_first(calls, row, true); call;
+         call = calls_next(calls, call, true)) {
+        if (call->location == NO_ID)
+            continue;
+        const struct location *site = &profile->locations.items[call->location];
+        open_row(writer, call->caller,
+                 annotation_line(writer->annotation, site->source, site->line));
+        add_cost(writer, "total", call->costs);
+        json_close(&writer->json, '}');
+    }
+    json_close(&writer->json, ']');
+}
+
+static void add_definitions(struct json_annotator *writer)
+{
+    const struct figures *figures = writer->annotation->figures;
+    struct calls calls = calls_find(figures, NULL);
+    json_open(&writer->json, "definitions", '[');
+    ARRAY_EACH (id, figures->order) {
+        const struct function *function = annotation_function_of_row(writer->annotation, *id);
+        struct file_line at = annotation_line(
+            writer->annotation, function ? function->source : NO_ID, function ? function->line : 0);
+        if (at.file == NO_ID)
+            continue;
+        const struct figure_row *row = &figures->rows.items[*id];
+        open_row(writer, *id, at);
+        add_cost(writer, "charged",
+                 (struct cost[]){row->costs[CURRENT][CHARGED], row->costs[BASE][CHARGED]});
+        add_cost(writer, "total",
+                 (struct cost[]){row->costs[CURRENT][TOTAL], row->costs[BASE][TOTAL]});
+        add_callers(writer, &calls, *id);
+        json_close(&writer->json, '}');
+        writer_drain(writer->out);
+    }
+    json_close(&writer->json, ']');
+    calls_free(&calls);
+}
+
 static void add_mark(struct json_annotator *writer, const struct mark *mark)
 {
     json_open_item(&writer->json);
@@ -46,6 +132,8 @@ static void add_mark(struct json_annotator *writer, const struct mark *mark)
     json_text(&writer->json, "function", writer->annotation->functions.items[mark->function].name);
     json_ordinal(&writer->json, "heat", (uint32_t)heat_of(writer->annotation, mark->sums));
     add_sums(writer, mark->sums);
+    if (figures_compare(writer->annotation->figures))
+        add_cost(writer, "self", mark->self);
     json_close(&writer->json, '}');
 }
 
@@ -63,6 +151,8 @@ static void add_files(struct json_annotator *writer)
             if (mark->sums)
                 add_mark(writer, mark);
         json_close(&writer->json, ']');
+        if (writer->annotation->figures->has_stacks)
+            add_call_lines(writer, file);
         json_close(&writer->json, '}');
     }
     json_close(&writer->json, ']');
@@ -130,5 +220,7 @@ void write_annotation_json(const struct annotation *annotation, const struct vie
     add_unplaced(&writer);
     add_functions(&writer);
     add_categories(&writer);
+    if (annotation->figures->has_stacks)
+        add_definitions(&writer);
     buf_add_string(&out->buf, "}\n");
 }

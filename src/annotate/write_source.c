@@ -3,13 +3,14 @@
 #include "annotate/wording.h"
 #include "annotate/writers.h"
 #include "base/text.h"
+#include "report/phrases.h"
 
 #include <libiberty.h>
 
 #define BOLD "1"
 #define FAINT "2"
 #define HEADING "1;4"
-#define TOTAL "36"
+#define SUM "36"
 #define WARNING "35"
 static const char *const heat_styles[HOTTEST + 1] = {NULL, "32", "33", "31", "1;97;41"};
 
@@ -17,7 +18,7 @@ struct printer {
     const struct annotation *annotation;
     const struct view *view;
     struct writer *out;
-    int number_width;
+    int number_width, costs_width;
     struct buf text; /* gathered for the next call of paint */
 };
 
@@ -72,7 +73,7 @@ static void print_total(struct printer *printer, struct span name, const struct 
     buf_add(&printer->text, name);
     buf_add_string(&printer->text, ": total ");
     add_figures(&printer->text, printer->annotation, sums);
-    end_line(printer, TOTAL);
+    end_line(printer, SUM);
 }
 
 static void print_line(struct printer *printer, const struct listed_line *line)
@@ -82,7 +83,8 @@ static void print_line(struct printer *printer, const struct listed_line *line)
     for (uint32_t id = mark ? mark->first_shown : NO_ID; id != NO_ID;) {
         const struct listed_function *function = &annotation->functions.items[id];
         print_gutter(printer, NULL, NULL);
-        buf_fill(&printer->text, ' ', (size_t)printer->number_width + strlen(" f  "));
+        buf_fill(&printer->text, ' ',
+                 (size_t)(printer->costs_width + printer->number_width) + strlen(" f  "));
         paint(printer, NULL);
         print_total(printer, function->name, function->sums);
         id = function->next_shown_there;
@@ -91,8 +93,13 @@ static void print_line(struct printer *printer, const struct listed_line *line)
     const struct amount *sums = mark ? mark->sums : NULL;
     int heat = heat_of(annotation, sums);
     print_gutter(printer, sums, heat_styles[heat]);
-    buf_printf(&printer->text, " %c %*u |", sums ? placement_letter(mark->placement) : ' ',
-               printer->number_width, line->number);
+    buf_printf(&printer->text, " %c ", sums ? placement_letter(mark->placement) : ' ');
+    if (printer->costs_width) {
+        paint(printer, FAINT);
+        add_line_costs(&printer->text, annotation, mark);
+        paint(printer, SUM);
+    }
+    buf_printf(&printer->text, "%*u |", printer->number_width, line->number);
     paint(printer, FAINT);
     struct span text = span_without_newline(line->text);
     buf_fill(&printer->text, ' ', text.len > 0);
@@ -105,15 +112,19 @@ static void print_cold(struct printer *printer, const struct stretch *stretch)
     struct amount *sums = stretch_sums(printer->annotation, stretch);
     print_gutter(printer, sums, FAINT);
     free(sums);
-    buf_printf(&printer->text, "   %*s : lines %u to %u", printer->number_width, "...",
-               stretch->first, stretch->last);
+    buf_printf(&printer->text, "   %*s : lines %u to %u",
+               printer->costs_width + printer->number_width, "...", stretch->first, stretch->last);
     end_line(printer, FAINT);
 }
 
 static void print_lines(struct printer *printer, const struct source_file *file)
 {
     /* The source starts at a tab stop, so that its own tabs line up.  */
-    size_t around = gutter_width(printer->annotation) + strlen(" f  | ");
+    add_line_costs(&printer->text, printer->annotation, NULL);
+    printer->costs_width = (int)printer->text.len;
+    printer->text.len = 0;
+    size_t around =
+        gutter_width(printer->annotation) + (size_t)printer->costs_width + strlen(" f  | ");
     size_t digits = (size_t)digits_of(file->source.line_count);
     printer->number_width = (int)(digits > strlen("...") ? digits : strlen("..."));
     if (span_find(buf_span(&file->source.bytes), '\t'))
@@ -201,9 +212,30 @@ static void print_summary(struct printer *printer)
     }
 }
 
+static void print_legend(struct printer *printer)
+{
+    const struct figures *figures = printer->annotation->figures;
+    if (figures->has_stacks) {
+        buf_add_string(&printer->text, "In brackets: the total of a line that makes a call.");
+        end_line(printer, NULL);
+        figures_advise_on_stacks(figures, &printer->text);
+    }
+    if (printer->text.len)
+        end_line(printer, WARNING);
+    if (figures_compare(figures)) {
+        buf_add_string(&printer->text, "Change from the base: ");
+        add_change(&printer->text, figures, figures->total[CURRENT].weight,
+                   figures->total[BASE].weight);
+        buf_add_string(&printer->text, " in all.  Each line has its own, with ~ for noise.");
+        end_line(printer, NULL);
+    }
+}
+
 static void print_all(struct printer *printer, bool with_lines)
 {
     print_summary(printer);
+    if (with_lines)
+        print_legend(printer);
     ARRAY_EACH (file, printer->annotation->files) {
         print_heading(printer, span_of(file->source.path), file->sums);
         if (file->is_newer)

@@ -9,3 +9,11 @@ libcore_a_SOURCES += \
 bin_PROGRAMS += mlfilt
 mlfilt_SOURCES = src/cli/mlfilt.c
 mlfilt_LDADD = $(CORE_LIBS) -lpcre2-8
+
+noinst_LIBRARIES += libstudy.a
+libstudy_a_SOURCES = src/cli/progress.c src/cli/progress.h src/cli/study.c src/cli/study.h
+STUDY_LIBS = libstudy.a $(PPROF_LIBS)
+
+bin_PROGRAMS += mlreport
+mlreport_SOURCES = src/cli/mlreport.c
+mlreport_LDADD = $(STUDY_LIBS) -lpcre2-8

@@ -1,47 +1,33 @@
 #include "annotate/steps.h"
 #include "annotate/writers.h"
-#include "cli/map_options.h"
-#include "cli/options.h"
-#include "profile/input.h"
-#include "profile/report.h"
+#include "cli/study.h"
 
 #include <getopt.h>
-#include <unistd.h>
 
-enum { TO = LONG_ONLY, ALL, THRESHOLD, CONTEXT, TREE, EVENT, COLOR, NO_AUTO_MAP };
+enum { TO = AFTER_STUDY_OPTIONS, ALL, THRESHOLD, CONTEXT, TREE };
 
 static const struct option_spec options[] = {
-    {'m', "map", "FILE", "take names and lines from this map; a later one wins"},
-    {'e', "exe", "FILE", "take them from this program, as mlmap would"},
-    {'I', "include", "DIR", "look for sources here too; repeatable"},
     {TO, "to", "FORMAT", "source (the default), quickfix, json, html or callgrind"},
-    {'o', "output", "FILE", "write this in place of standard output"},
     {ALL, "all", NULL, "show whole files, and every function"},
     {THRESHOLD, "threshold", "PERCENT", "leave out colder lines; 0.1, or 0 for quickfix"},
     {CONTEXT, "context", "LINES", "show this many round a hot line; 3 by default"},
     {TREE, "tree", "DIR", "write annotated copies of the sources under DIR"},
-    {EVENT, "event", "NAME", "sort and colour by this event; the first by default"},
-    {COLOR, "color", "[=WHEN]", "always, never or auto (on a terminal, unless NO_COLOR)"},
-    {NO_AUTO_MAP, "no-auto-map", NULL, "do not look for IMAGE.map"},
+    STUDY_OPTIONS,
     {0},
 };
 
 static const struct command command = {
-    "mlannotate", "[OPTION]... [REPORT]",
-    "Show a profile of " ML_PROGRAM " on its source.  REPORT is the text of\n"
-    "perf script, perf report, opreport or another profiler; standard input by default.",
+    "mlannotate", "[OPTION]... [PROFILE]",
+    "Show a profile of " ML_PROGRAM " on its source.  PROFILE is a pprof file,\n"
+    "perf.data or a profiler's text.  By default it is standard input or, on a terminal, the\n"
+    "newer of ml.pprof and perf.data.",
     options};
 
-enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
-
 struct annotate_job {
-    struct resolver resolver;
-    struct map_options maps;
-    struct finder finder;
+    struct study study;
     struct view view;
     annotation_writer *write;
-    enum color color;
-    const char *input, *output, *tree, *event;
+    const char *tree;
 };
 
 static annotation_writer *parse_format(const char *text)
@@ -52,25 +38,9 @@ static annotation_writer *parse_format(const char *text)
     return writers[options_choose("--to", text, names)];
 }
 
-static double parse_threshold(const char *text)
-{
-    char *end;
-    double percent = strtod(text, &end);
-    if (end == text || (*end && strcmp(end, "%") != 0) || !(percent >= 0 && percent <= 100))
-        options_fail("--threshold takes a percentage from 0 to 100, such as 0.5, not '%s'", text);
-    return percent;
-}
-
 static void parse_option(struct annotate_job *job, int key)
 {
-    static const char *const colors[] = {"auto", "always", "never", NULL};
     switch (key) {
-    case 'I':
-        *ARRAY_PUSH(job->finder.folders) = optarg;
-        break;
-    case 'o':
-        job->output = optarg;
-        break;
     case TO:
         job->write = parse_format(optarg);
         break;
@@ -87,17 +57,8 @@ static void parse_option(struct annotate_job *job, int key)
     case TREE:
         job->tree = optarg;
         break;
-    case EVENT:
-        job->event = optarg;
-        break;
-    case COLOR:
-        job->color = optarg ? (enum color)options_choose("--color", optarg, colors) : COLOR_ALWAYS;
-        break;
-    case NO_AUTO_MAP:
-        job->resolver.maps.no_auto_map = true;
-        break;
     default:
-        map_options_add(&job->maps, key, optarg);
+        study_option(&job->study, key);
     }
 }
 
@@ -109,75 +70,46 @@ static void parse_options(struct annotate_job *job, int argc, char **argv)
         parse_option(job, key);
     if (job->view.threshold < 0)
         job->view.threshold = job->write == write_quickfix ? 0 : 0.1;
-    if (argc - optind > 1)
-        options_fail("give one report, not both '%s' and '%s'; a program goes after -e",
-                     argv[optind], argv[optind + 1]);
-    job->input = argv[optind];
     if (job->tree && !*job->tree)
         options_fail("--tree needs the name of a folder");
     if (job->tree && job->write == write_source)
         job->write = write_overview;
-}
-
-static bool wants_color(enum color color, int fd)
-{
-    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return color == COLOR_ALWAYS || (color == COLOR_AUTO && isatty(fd) && !(refusal && *refusal) &&
-                                     !(terminal && strcmp(terminal, "dumb") == 0));
+    study_operands(&job->study, argc, argv);
 }
 
 static bool write_out(struct annotate_job *job, const struct annotation *annotation)
 {
     struct writer out;
-    if (job->output && annotation_has_source(annotation, job->output))
-        return diag_fail(job->output, 0, "this is one of the sources; give -o another name");
-    if ((job->tree && !write_tree(annotation, job->tree)) || !writer_open(&out, job->output))
+    if (job->study.output && annotation_has_source(annotation, job->study.output))
+        return diag_fail(job->study.output, 0, "this is one of the sources; give -o another name");
+    if ((job->tree && !write_tree(annotation, job->tree)) || !writer_open(&out, job->study.output))
         return false;
-    job->view.color = wants_color(job->color, out.fd);
+    job->view.color = study_wants_color(&job->study, out.fd);
     job->write(annotation, &job->view, &out);
     writer_close(&out);
     return true;
 }
 
-static bool annotate(struct annotate_job *job, const struct profile *profile)
+static bool run(struct annotate_job *job)
 {
-    uint32_t event;
-    if (!profile_choose_event(profile, job->event, &event))
+    struct study *study = &job->study;
+    if (!study_load(study) || !study_reckon(study))
         return false;
-    struct annotation annotation = {0};
-    collect_samples(&annotation, profile, event);
-    resolver_advise(&job->resolver);
+    struct annotation annotation = {.figures = &study->figures,
+                                    .mine_rule = buf_span(&study->mine_rule)};
+    collect_samples(&annotation);
     if (!annotation.references.count)
-        diag_note(job->resolver.maps.maps.count
+        diag_note(study->sides[CURRENT].resolver.maps.maps.count
                       ? "no sample has a place in the source; is the map of this program, and was "
                         "that built with " ML_BUILD_ADVICE "?"
                       : "the report does not say where its functions are; add '-e PROGRAM' or "
                         "'-m MAP'");
-    place_samples(&annotation, &job->finder);
+    study_advise(study, figures_advise_on_blocks);
+    place_samples(&annotation, &study->finder);
     mark_lines(&annotation);
     bool done = write_out(job, &annotation);
     annotation_free(&annotation);
     return done;
-}
-
-static bool run(struct annotate_job *job)
-{
-    struct input input;
-    if (!map_options_load(&job->maps, &job->resolver.maps) ||
-        !input_open(&input, job->input, &job->resolver))
-        return false;
-    struct functions functions = {0};
-    struct profile profile = {.detail = KEEP_LINES};
-    bool done = input_check_maps(&input) &&
-                functions_init(&functions, &job->resolver, BY_FUNCTION, true) &&
-                read_text_profile(&input.reader, &job->resolver, &profile);
-    done = input_close(&input) && done;
-    if (done)
-        profile_name(&profile, &functions);
-    done = done && annotate(job, &profile);
-    profile_free(&profile);
-    functions_free(&functions);
-    return done && !job->resolver.maps.failed;
 }
 
 int main(int argc, char **argv)
@@ -185,7 +117,5 @@ int main(int argc, char **argv)
     struct annotate_job job = {0};
     parse_options(&job, argc, argv);
     bool done = run(&job);
-    finder_free(&job.finder);
-    resolver_free(&job.resolver);
-    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+    return study_free(&job.study) && done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -119,7 +119,7 @@ static void add_digits(struct buf *out, uint64_t value, unsigned count)
         buf_add_char(out, '0' + (int)(value / (uint64_t)power_of_ten(count) % 10));
 }
 
-static void add_grouped(struct buf *out, uint64_t value)
+void number_write_grouped(struct buf *out, uint64_t value)
 {
     uint64_t unit = 1;
     while (value / unit >= 1000)
@@ -145,7 +145,7 @@ void number_write_like(struct buf *out, int64_t value, unsigned decimals, struct
     if (value < 0 || like.sign.len)
         buf_add_char(out, value < 0 ? '-' : '+');
     if (like.open.len && !shown)
-        add_grouped(out, rounded);
+        number_write_grouped(out, rounded);
     else
         buf_add_number(out, rounded / one, 10);
     if (shown)

@@ -12,6 +12,8 @@ enum { SHARE_DECIMALS = 8 };
 bool number_read(struct span text, unsigned decimals, int64_t *out);
 /* Round to the digits, and use the signs, marks and brackets, of the cell MODEL.  */
 void number_write_like(struct buf *out, int64_t value, unsigned decimals, struct span model);
+/* "1,203" */
+void number_write_grouped(struct buf *out, uint64_t value);
 /* As JSON has it, with no needless zeros.  */
 void number_write_plain(struct buf *out, int64_t value, unsigned decimals);
 int digits_of(uint64_t number);

@@ -64,6 +64,14 @@ static inline bool function_is_helper(const struct function *function)
     return span_is(function->category, "standard library") || span_is(function->category, "glue");
 }
 
+/* A map also lists C functions, by their addresses, but with no place.  */
+static inline bool function_is_ml(const struct function *function)
+{
+    return function->origin == NAMED_BY_LANGUAGE ||
+           (function->origin == NAMED_BY_MAP &&
+            (function->place.file.len || span_is(function->category, "program")));
+}
+
 /* For spell.  */
 struct name function_name(const struct function *function);
 /* Bytes that are equal just for one definition, in whichever image.  */

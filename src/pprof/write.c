@@ -46,7 +46,7 @@ static void add_type(struct pprof_writer *writer, struct span name, const char *
 /* Whether it needs a column for its samples before that of their periods.  */
 static bool has_two_columns(const struct event *event)
 {
-    return event->has_periods && strcmp(event->unit, "samples") == 0;
+    return event->has_periods && event_counts_samples(event);
 }
 
 static void add_types(struct pprof_writer *writer)

@@ -64,6 +64,27 @@ bool profile_choose_event(const struct profile *profile, const char *wanted, uin
     return false;
 }
 
+static bool is_modifier(int c)
+{
+    return is_one_of(c, "ukhIGHpPSDWe");
+}
+
+static struct span without_modifiers(struct span name)
+{
+    struct span rest = name;
+    span_drop_while(&rest, is_modifier);
+    return span_drop(&rest, ":") || span_drop(&rest, "/") ? rest : name;
+}
+
+uint32_t profile_find_like_event(const struct profile *profile, struct span name)
+{
+    uint32_t found = intern_find(&profile->event_keys, 0, name);
+    for (uint32_t id = 0; found == NO_ID && id < profile->events.count; id++)
+        if (span_equal(without_modifiers(profile->events.items[id].name), without_modifiers(name)))
+            found = id;
+    return found;
+}
+
 uint32_t profile_image(struct profile *profile, struct span path)
 {
     uint32_t id = profile->last_image - 1;

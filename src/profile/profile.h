@@ -32,6 +32,11 @@ struct event {
 /* The unit of its weights: "nanoseconds" for a clock, "events" for other periods, else its own.  */
 const char *event_weight_unit(const struct event *event);
 
+static inline bool event_counts_samples(const struct event *event)
+{
+    return strcmp(event->unit, "samples") == 0;
+}
+
 struct image {
     struct span path, build_id; /* either may be empty */
 };
@@ -130,12 +135,22 @@ static inline const struct function *profile_function(const struct profile *prof
     return &profile->functions->list.items[id];
 }
 
+/* A location's line, counted from its function's first: unlike the line, it outlasts most edits. */
+static inline uint32_t line_in_function(const struct profile *profile,
+                                        const struct location *location)
+{
+    const struct function *function = profile_function(profile, location->function);
+    return location->line - (location->source == function->source ? function->line : 0);
+}
+
 /* The location of the sampled instruction, which follows any that perf shows as inlined there.  */
 uint32_t profile_sampled(const struct profile *profile, const struct sample *sample);
 
 void profile_list_events(const struct profile *profile, struct buf *out);
 /* The event called WANTED, or the first if that is NULL.  Reports a failure.  */
 bool profile_choose_event(const struct profile *profile, const char *wanted, uint32_t *event);
+/* The event called NAME or, failing that, NAME with other modifiers, as in "cycles:u"; or NO_ID. */
+uint32_t profile_find_like_event(const struct profile *profile, struct span name);
 /* Leaves an empty profile of the same detail.  */
 void profile_free(struct profile *profile);
 

@@ -1,7 +1,8 @@
-#include "annotate/find_source.h"
+#include "sources/find_source.h"
 
 #include "base/diag.h"
 #include "base/limits.h"
+#include "languages/path.h"
 
 #include <errno.h>
 #include <libiberty.h>
@@ -259,9 +260,23 @@ static void warn_of_failure(const struct search *search)
     buf_free(&why);
 }
 
-bool find_source(struct finder *finder, const struct reference *reference, struct source_text *out)
+void reference_add_landmark(struct reference *reference, struct span name, uint32_t line)
+{
+    static const char *const nameless[] = {"", "(fun)", "fn", "entry", "<main>"};
+    name = path_last_part(name);
+    if (!span_is_any(name, nameless, COUNT_OF(nameless)) && !span_starts(name, "fun_"))
+        *ARRAY_PUSH(reference->landmarks) = (struct landmark){line, path_unbracket(name)};
+}
+
+static int compare_landmarks(const void *a, const void *b)
+{
+    return COMPARE(((const struct landmark *)a)->line, ((const struct landmark *)b)->line);
+}
+
+bool find_source(struct finder *finder, struct reference *reference, struct source_text *out)
 {
     *out = (struct source_text){0};
+    ARRAY_SORT(reference->landmarks, compare_landmarks);
     struct search search = {.finder = finder, .reference = reference, .found = out};
     struct span name = reference->source.name;
     if (span_take(&name, "$(")) {
@@ -274,7 +289,8 @@ bool find_source(struct finder *finder, const struct reference *reference, struc
             if (reference->source.is_standard_library && language->library.built_in)
                 try_installed_library(&search, span_basename(name), &language->library);
     }
-    if (!out->path)
+    out->is_doubtful = !search.is_settled;
+    if (!out->path && !finder->is_quiet)
         warn_of_failure(&search);
     free(search.unreadable);
     free(search.rejected);

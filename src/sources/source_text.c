@@ -1,4 +1,4 @@
-#include "annotate/source_text.h"
+#include "sources/source_text.h"
 
 #include "base/limits.h"
 #include "base/reader.h"

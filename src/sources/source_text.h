@@ -1,6 +1,6 @@
 /* A source file in memory.  */
-#ifndef MLFILT_ANNOTATE_SOURCE_TEXT_H
-#define MLFILT_ANNOTATE_SOURCE_TEXT_H
+#ifndef MLFILT_SOURCES_SOURCE_TEXT_H
+#define MLFILT_SOURCES_SOURCE_TEXT_H
 
 #include "base/buf.h"
 
@@ -12,6 +12,7 @@ struct source_text {
     struct stat status;
     struct buf bytes;
     uint32_t line_count;
+    bool is_doubtful; /* it has the right name, but not the functions where they should be */
 };
 
 /* Gives 0 or an errno value, which is ENOENT for anything but a regular file.  After a failure

@@ -1,0 +1,106 @@
+/* What the stacks and the base add to a line: its total, and what it cost before.  */
+#include "annotate/steps.h"
+
+struct costed_line {
+    uint32_t file;
+    struct mark mark;
+    size_t last_sample; /* that counted in its total, from 1 */
+};
+
+struct line_coster {
+    struct annotation *annotation;
+    struct intern keys;
+    ARRAY(struct costed_line) lines;
+    ARRAY(uint32_t) line_at; /* for each location of the side at hand */
+    size_t sample_number;
+};
+
+static uint32_t find_line(struct line_coster *coster, struct file_line at)
+{
+    if (at.file == NO_ID)
+        return NO_ID;
+    uint32_t id = intern_add(&coster->keys, at.file, BYTES_OF(at.line));
+    if (id == coster->lines.count)
+        *ARRAY_PUSH(coster->lines) =
+            (struct costed_line){at.file, .mark = {.line = at.line, .first_shown = NO_ID}};
+    return id;
+}
+
+/* A line of the base is taken to be as far into its function as it was.  */
+static struct file_line moved_line(const struct annotation *annotation, uint32_t id)
+{
+    const struct profile *base = annotation->figures->profiles[BASE];
+    const struct location *location = &base->locations.items[id];
+    const struct function *then = profile_function(base, location->function);
+    const struct function *now =
+        annotation_function_of_row(annotation, annotation->figures->row_at[BASE].items[id]);
+    bool has_moved = now && location->source != NO_ID && location->source == then->source;
+    return annotation_line(annotation, has_moved ? now->source : NO_ID,
+                           has_moved ? now->line + line_in_function(base, location) : 0);
+}
+
+static void count_side(struct line_coster *coster, enum side side)
+{
+    const struct figures *figures = coster->annotation->figures;
+    const struct profile *profile = figures->profiles[side];
+    coster->line_at.count = 0;
+    for (uint32_t id = 0; id < profile->locations.count; id++) {
+        const struct location *location = &profile->locations.items[id];
+        *ARRAY_PUSH(coster->line_at) =
+            figures->row_at[side].items[id] == NO_ID
+                ? NO_ID
+                : find_line(coster, side == BASE
+                                        ? moved_line(coster->annotation, id)
+                                        : annotation_line(coster->annotation, location->source,
+                                                          location->line));
+    }
+    ARRAY_EACH (sample, profile->samples) {
+        coster->sample_number++;
+        for (size_t i = 0; i < sample->depth && sample->event == figures->events[side]; i++) {
+            uint32_t id = coster->line_at.items[sample->locations[i]];
+            if (id == NO_ID)
+                continue;
+            struct costed_line *line = &coster->lines.items[id];
+            if (i == 0)
+                cost_add(&line->mark.self[side], &sample->amount);
+            if (line->last_sample != coster->sample_number)
+                cost_add(&line->mark.total[side], &sample->amount);
+            line->last_sample = coster->sample_number;
+            line->mark.is_call |= i > 0 && figures->has_stacks;
+        }
+    }
+}
+
+static int compare_marks(const void *left, const void *right)
+{
+    return COMPARE(((const struct mark *)left)->line, ((const struct mark *)right)->line);
+}
+
+void cost_lines(struct annotation *annotation)
+{
+    struct line_coster coster = {.annotation = annotation};
+    if (!annotation->figures->has_stacks && !figures_compare(annotation->figures))
+        return;
+    for (enum side side = CURRENT; side < SIDE_COUNT && annotation->figures->profiles[side]; side++)
+        count_side(&coster, side);
+    for (uint32_t file = 0; file < annotation->files.count; file++) {
+        ARRAY_EACH (mark, annotation->files.items[file].marks) {
+            uint32_t id = intern_find(&coster.keys, file, BYTES_OF(mark->line));
+            if (id == NO_ID)
+                continue;
+            struct costed_line *line = &coster.lines.items[id];
+            memcpy(mark->self, line->mark.self, sizeof mark->self);
+            memcpy(mark->total, line->mark.total, sizeof mark->total);
+            mark->is_call = line->mark.is_call;
+            line->file = NO_ID;
+        }
+    }
+    ARRAY_EACH (line, coster.lines)
+        if (line->file != NO_ID && (line->mark.is_call || line->mark.self[BASE].weight))
+            *ARRAY_PUSH(annotation->files.items[line->file].marks) = line->mark;
+    ARRAY_EACH (file, annotation->files)
+        ARRAY_SORT(file->marks, compare_marks);
+    intern_free(&coster.keys);
+    ARRAY_FREE(coster.lines);
+    ARRAY_FREE(coster.line_at);
+}

@@ -1,0 +1,264 @@
+#include "cli/study.h"
+
+#include "base/limits.h"
+#include "cli/progress.h"
+#include "pprof/pprof.h"
+#include "profile/input.h"
+#include "profile/report.h"
+#include "profile/transform.h"
+#include "report/mine.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <unistd.h>
+
+void study_option(struct study *study, int key)
+{
+    static const char *const colors[] = {"auto", "always", "never", NULL};
+    switch (key) {
+    case STUDY_BASE:
+        study->sides[BASE].path = optarg;
+        break;
+    case STUDY_MINE:
+        *ARRAY_PUSH(study->mine_patterns.list) = optarg;
+        break;
+    case STUDY_FOCUS:
+        *ARRAY_PUSH(study->focus_patterns.list) = optarg;
+        break;
+    case STUDY_HIDE:
+        *ARRAY_PUSH(study->hide_patterns.list) = optarg;
+        break;
+    case STUDY_FOLD:
+        study->folds_recursion = true;
+        break;
+    case 'I':
+        *ARRAY_PUSH(study->finder.folders) = optarg;
+        break;
+    case 'o':
+        study->output = optarg;
+        break;
+    case STUDY_EVENT:
+        study->event = optarg;
+        break;
+    case STUDY_COLOR:
+        study->color =
+            optarg ? (enum color)options_choose("--color", optarg, colors) : COLOR_ALWAYS;
+        break;
+    case STUDY_NO_AUTO_MAP:
+        study->no_auto_map = true;
+        break;
+    default:
+        map_options_add(&study->maps, key, optarg);
+    }
+}
+
+static const char *newest_recording(void)
+{
+    struct stat ours, perfs;
+    bool has_ours = stat("ml.pprof", &ours) == 0;
+    if (stat("perf.data", &perfs) != 0)
+        return has_ours ? "ml.pprof" : NULL;
+    struct timespec a = ours.st_mtim, b = perfs.st_mtim;
+    return has_ours && (a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec >= b.tv_nsec)
+               ? "ml.pprof"
+               : "perf.data";
+}
+
+void study_operands(struct study *study, int argc, char **argv)
+{
+    if (argc - optind > 1)
+        options_fail("give one report, not both '%s' and '%s'; a program goes after -e, and an "
+                     "earlier profile after --base",
+                     argv[optind], argv[optind + 1]);
+    const char **path = &study->sides[CURRENT].path;
+    *path = argv[optind];
+    /* A terminal or /dev/null: nobody has sent a profile.  */
+    struct stat input;
+    if (!*path && fstat(STDIN_FILENO, &input) == 0 && S_ISCHR(input.st_mode)) {
+        if ((*path = newest_recording()))
+            diag_note("reading %s", *path);
+        else if (isatty(STDIN_FILENO))
+            options_fail("no profile is given, and there is no ml.pprof or perf.data here; make "
+                         "one with: mlrecord PROGRAM");
+    }
+}
+
+double parse_threshold(const char *text)
+{
+    char *end;
+    double percent = strtod(text, &end);
+    if (end == text || (*end && strcmp(end, "%") != 0) || !(percent >= 0 && percent <= 100))
+        options_fail("--threshold takes a percentage from 0 to 100, such as 0.5, not '%s'", text);
+    return percent;
+}
+
+bool study_wants_color(const struct study *study, int fd)
+{
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return study->color == COLOR_ALWAYS ||
+           (study->color == COLOR_AUTO && isatty(fd) && !(refusal && *refusal) &&
+            !(terminal && strcmp(terminal, "dumb") == 0));
+}
+
+static bool read_pprof(struct study_side *side, struct input *input, uint32_t *event)
+{
+    struct reader *reader = &input->reader;
+    struct buf bytes = {0};
+    buf_add(&bytes, input_start(input));
+    int error = read_whole(reader->fd, LIMIT_PPROF, &bytes);
+    if (error == EFBIG)
+        diag_note_at(reader->name, 0, "larger than the pprof limit of %d MiB", LIMIT_PPROF / MIB);
+    else if (error)
+        diag_note_at(reader->name, 0, "%s", strerror(error));
+    bool read = !error &&
+                pprof_read(buf_span(&bytes), reader->name, &side->profile, &side->functions, event);
+    buf_free(&bytes);
+    return read;
+}
+
+static bool load_side(struct study *study, enum side which)
+{
+    struct study_side *side = &study->sides[which];
+    struct input input;
+    side->resolver.maps.no_auto_map = study->no_auto_map;
+    side->profile.detail = KEEP_CALLERS | KEEP_LINES;
+    if (!map_options_apply(&study->maps, &side->resolver.maps) ||
+        !functions_init(&side->functions, &side->resolver, BY_FUNCTION, true) ||
+        !input_open(&input, side->path, &side->resolver))
+        return false;
+    progress_start(input.reader.fd);
+    bool is_pprof = pprof_recognise(input_start(&input));
+    bool read = is_pprof ? read_pprof(side, &input, &study->figures.events[which])
+                         : input_check_maps(&input) &&
+                               read_text_profile(&input.reader, &side->resolver, &side->profile);
+    progress_stop();
+    if (!input_close(&input) || !read)
+        return false;
+    if (!is_pprof)
+        profile_name(&side->profile, &side->functions);
+    resolver_advise(&side->resolver);
+    profile_expand(&side->profile);
+    study->figures.profiles[which] = &side->profile;
+    return true;
+}
+
+static bool choose_base_event(struct study *study)
+{
+    const struct event *event = figures_event(&study->figures);
+    const struct profile *base = &study->sides[BASE].profile;
+    uint32_t id = profile_find_like_event(base, event->name);
+    struct buf names = {0};
+    profile_list_events(base, &names);
+    if (id == NO_ID)
+        diag_note_at(study->sides[BASE].path, 0,
+                     "cannot be compared: it has %s, and the profile is of the event '%.*s'; "
+                     "record both with one event",
+                     buf_string(&names), SPAN_ARG(event->name));
+    buf_free(&names);
+    if (id == NO_ID)
+        return false;
+    const struct event *other = &base->events.items[study->figures.events[BASE] = id];
+    if (strcmp(event_weight_unit(event), event_weight_unit(other)) != 0)
+        return diag_fail(study->sides[BASE].path, 0,
+                         "cannot be compared: its event is counted in %s, and the profile's in %s",
+                         event_weight_unit(other), event_weight_unit(event));
+    if (!span_equal(other->name, event->name))
+        diag_note("comparing %.*s with the base's %.*s", SPAN_ARG(event->name),
+                  SPAN_ARG(other->name));
+    if (strcmp(event->unit, "basis points") == 0)
+        diag_note("the reports have percentages only, which hide a change of the whole; give "
+                  "perf.data, or perf report --show-total-period");
+    return true;
+}
+
+static bool select_all(struct study *study, struct selection *selection, const char *option,
+                       const struct patterns_given *patterns)
+{
+    ARRAY_EACH (pattern, patterns->list) {
+        size_t before = selection->count;
+        if (!selection_add_matches(selection, option, *pattern, study->figures.profiles))
+            return false;
+        if (selection->count == before)
+            diag_note_at(option, 0, "no function or file matches '%s'", *pattern);
+    }
+    return true;
+}
+
+static bool focus_and_hide(struct study *study)
+{
+    struct selection focus = {0}, hide = {0};
+    uint64_t whole = figures_event(&study->figures)->total.weight;
+    bool done = select_all(study, &focus, "--focus", &study->focus_patterns) &&
+                (focus.count || !study->focus_patterns.list.count) &&
+                select_all(study, &hide, "--hide", &study->hide_patterns);
+    for (enum side side = CURRENT; done && side < SIDE_COUNT && study->figures.profiles[side];
+         side++) {
+        if (focus.count)
+            profile_focus(&study->sides[side].profile, &focus, side);
+        if (hide.count)
+            profile_hide(&study->sides[side].profile, &study->sides[side].functions, &hide, side);
+    }
+    if (focus.count && whole)
+        study->focused_percent =
+            100 * (double)figures_event(&study->figures)->total.weight / (double)whole;
+    selection_free(&focus);
+    selection_free(&hide);
+    return done;
+}
+
+bool study_load(struct study *study)
+{
+    return load_side(study, CURRENT) &&
+           (!study->event || profile_choose_event(&study->sides[CURRENT].profile, study->event,
+                                                  &study->figures.events[CURRENT])) &&
+           (!study->sides[BASE].path || (load_side(study, BASE) && choose_base_event(study))) &&
+           focus_and_hide(study);
+}
+
+bool study_reckon(struct study *study)
+{
+    if (!select_all(study, &study->mine, "--mine", &study->mine_patterns))
+        return false;
+    ARRAY_EACH (pattern, study->mine_patterns.list)
+        buf_printf(&study->mine_rule, "%s'%s'",
+                   study->mine_rule.len ? " or " : "what matches --mine ", *pattern);
+    if (!study->mine_patterns.list.count)
+        buf_add_string(&study->mine_rule,
+                       choose_mine(&study->mine, study->figures.profiles, &study->finder));
+    study->figures.mine = &study->mine;
+    figures_make(&study->figures);
+    for (enum side side = CURRENT; side < SIDE_COUNT && study->figures.profiles[side]; side++)
+        if (study->folds_recursion)
+            profile_fold_recursion(study->figures.profiles[side]);
+    return true;
+}
+
+void study_advise(const struct study *study,
+                  void (*add_advice)(const struct figures *, struct buf *))
+{
+    struct buf advice = {0};
+    add_advice(&study->figures, &advice);
+    if (advice.len)
+        diag_note("%s", buf_string(&advice));
+    buf_free(&advice);
+}
+
+bool study_free(struct study *study)
+{
+    bool failed = false;
+    figures_free(&study->figures);
+    for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
+        failed |= study->sides[side].resolver.maps.failed;
+        profile_free(&study->sides[side].profile);
+        functions_free(&study->sides[side].functions);
+        resolver_free(&study->sides[side].resolver);
+    }
+    ARRAY_FREE(study->maps.given);
+    finder_free(&study->finder);
+    ARRAY_FREE(study->mine_patterns.list);
+    ARRAY_FREE(study->focus_patterns.list);
+    ARRAY_FREE(study->hide_patterns.list);
+    selection_free(&study->mine);
+    buf_free(&study->mine_rule);
+    return !failed;
+}
