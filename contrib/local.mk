@@ -1,4 +1,4 @@
-EXTRA_DIST += contrib/debian contrib/demo contrib/make-deb contrib/completion/mlfilt.bash
+EXTRA_DIST += contrib/debian contrib/demo contrib/tuning contrib/make-deb contrib/completion/mlfilt.bash
 
 zshcompletiondir = $(datadir)/zsh/site-functions
 dist_zshcompletion_DATA = contrib/completion/_mlfilt

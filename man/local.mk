@@ -1,2 +1,2 @@
-dist_man_MANS = man/mlfilt.1 man/mlmap.1 man/mlton-map.1 man/mlannotate.1 man/mlfilt-map.5 \
+dist_man_MANS = man/mlfilt.1 man/mlmap.1 man/mlton-map.1 man/mlannotate.1 man/mlreport.1 man/mlfilt-map.5 \
 	man/mlfilt_demangle.3

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from support import BUILD, SOURCE, needs, run, scratch, write
 
-PROGRAMS = ("mlfilt", "mlmap", "mlannotate")
+PROGRAMS = ("mlfilt", "mlmap", "mlannotate", "mlreport")
 PAGES = sorted(SOURCE.glob("man/*.[1-8]"))
 COMPLETION = SOURCE / "contrib/completion"
 BASH_COMPLETION = Path("/usr/share/bash-completion/bash_completion")
