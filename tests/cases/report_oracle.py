@@ -80,7 +80,7 @@ def scopes(lines):
         elif not line.strip():
             if not lines[number - 1].strip() or (held and not has_chains):
                 scope = None
-        elif "PerfTop:" in line:
+        elif "PerfTop:" in line or line.startswith("Index by function name"):
             scope = None
         elif scope is None and BARE_ROW.match(line):
             scope, held = number, False
