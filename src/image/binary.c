@@ -1,23 +1,15 @@
 #include "image/binary.h"
 
 #include "base/diag.h"
+#include "image/symbols.h"
 
 #include <bfd.h>
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <gelf.h>
 #include <libiberty.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* How libbfd's symbols start in an ELF file.  Its public header has no call for the size or
-   the visibility.  */
-struct elf_symbol {
-    asymbol symbol;
-    bfd_vma value, size;
-    unsigned long name;
-    unsigned char info, other;
-};
 
 static bool fail_damaged(const char *path, const char *detail)
 {
@@ -80,12 +72,24 @@ static void ignore_message(const char *format, va_list arguments)
     (void)arguments;
 }
 
-static bool open_elf(const char *path, bfd **file)
+/* libbfd does not give a symbol's size, nor the relocations of another machine.  */
+static bool map_elf(const char *path, Elf **elf)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return diag_fail(path, 0, "%s", strerror(errno));
+    *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    bool is_read = *elf && elf_cntl(*elf, ELF_C_FDREAD) == 0;
+    close(fd);
+    return is_read || fail_damaged(path, "its headers cannot be read");
+}
+
+static bool open_elf(const char *path, bfd **file, Elf **elf)
 {
     if (!(*file = bfd_openr(path, NULL)))
         return diag_fail(path, 0, "%s", bfd_errmsg(bfd_get_error()));
     if (bfd_check_format(*file, bfd_object) && bfd_get_flavour(*file) == bfd_target_elf_flavour)
-        return true;
+        return map_elf(path, elf);
     if (bfd_check_format(*file, bfd_core))
         return diag_fail(path, 0, "a core dump, not a program");
     return fail_damaged(path, "its headers cannot be read");
@@ -107,7 +111,13 @@ static bool list_sections(struct binary *binary, uint64_t file_size)
         if (offset > file_size || size > file_size - offset || size > UINT64_MAX - section->vma)
             return fail_damaged(binary->path, "a section lies past its end");
         *ARRAY_PUSH(binary->sections) = (struct binary_section){
-            section->vma, offset, size, (section->flags & SEC_CODE) != 0, section, NULL};
+            .address = section->vma,
+            .offset = offset,
+            .size = size,
+            .is_code = (section->flags & SEC_CODE) != 0,
+            .is_offset_table = strcmp(section->name, ".got") == 0,
+            .section = section,
+        };
     }
     ARRAY_SORT(binary->sections, compare_sections);
     return true;
@@ -117,81 +127,48 @@ bool binary_open(struct binary *binary, const char *path)
 {
     *binary = (struct binary){.path = path};
     bfd_init();
+    elf_version(EV_CURRENT);
     bfd_set_error_handler(ignore_message);
     uint64_t file_size = 0;
-    if (!check_kind(path, &file_size) || !open_elf(path, &binary->file))
+    if (!check_kind(path, &file_size) || !open_elf(path, &binary->file, &binary->elf))
         return false;
     const bfd *file = binary->file;
     if (!(file->flags & (EXEC_P | DYNAMIC)))
         return diag_fail(path, 0, "an object file; give the program that it is linked into");
     binary->is_64_bit = bfd_get_arch_size(binary->file) == 64;
     binary->is_big_endian = bfd_big_endian(file);
+    GElf_Ehdr header;
+    binary->machine = gelf_getehdr(binary->elf, &header) ? header.e_machine : EM_NONE;
     for (size_t i = 0; file->build_id && i < file->build_id->size; i++)
         buf_printf(&binary->build_id, "%02x", file->build_id->data[i]);
     return list_sections(binary, file_size);
 }
 
-/* Gives the count, or -1 if the table is damaged.  The caller frees *TABLE.  */
-static long read_table(bfd *file, bool dynamic, asymbol ***table)
+static bool add_symbols(struct binary *binary, Elf *elf, const char *path, bool dynamic)
 {
-    long bytes =
-        dynamic ? bfd_get_dynamic_symtab_upper_bound(file) : bfd_get_symtab_upper_bound(file);
-    *table = NULL;
-    if (bytes <= 0)
-        return bytes == 0 || bfd_get_error() == bfd_error_invalid_operation ? 0 : -1;
-    *table = xmalloc((size_t)bytes);
-    return dynamic ? bfd_canonicalize_dynamic_symtab(file, *table)
-                   : bfd_canonicalize_symtab(file, *table);
-}
-
-static enum binding binding_of(const asymbol *symbol)
-{
-    if (symbol->flags & BSF_LOCAL)
-        return BINDING_LOCAL;
-    return symbol->flags & BSF_WEAK ? BINDING_WEAK : BINDING_GLOBAL;
-}
-
-static bool add_symbols(struct binary *binary, bfd *file, bool dynamic)
-{
-    asymbol **table;
-    long count = read_table(file, dynamic, &table);
-    for (long i = 0; i < count; i++) {
-        const asymbol *symbol = table[i];
-        const struct elf_symbol *elf = (const struct elf_symbol *)symbol;
-        if (symbol->flags & BSF_FILE && symbol->name)
-            *ARRAY_PUSH(binary->source_files) = span_of(symbol->name);
-        /* ARM marks code and data with "$x" and "$d".  */
-        if (!(symbol->section->flags & SEC_ALLOC) ||
-            symbol->flags & (BSF_SECTION_SYM | BSF_FILE | BSF_THREAD_LOCAL) || !symbol->name ||
-            symbol->name[0] == '\0' || symbol->name[0] == '$')
-            continue;
-        bool is_code = (symbol->section->flags & SEC_CODE) != 0;
-        *ARRAY_PUSH(binary->symbols) = (struct binary_symbol){
-            .name = span_of(symbol->name),
-            .address = bfd_asymbol_value(symbol),
-            .size = elf->size,
-            .is_hidden = ELF64_ST_VISIBILITY(elf->other) == STV_HIDDEN,
-            .order = (uint32_t)i,
-            .binding = binding_of(symbol),
-            .is_code = is_code,
-            .is_function = is_code && symbol->flags & (BSF_FUNCTION | BSF_GNU_INDIRECT_FUNCTION),
-        };
-    }
-    free(table);
-    return count >= 0 || fail_damaged(bfd_get_filename(file), "its symbols cannot be read");
-}
-
-static int compare_symbols(const void *left, const void *right)
-{
-    const struct binary_symbol *a = left, *b = right;
-    return a->address != b->address ? COMPARE(a->address, b->address)
-                                    : span_compare(a->name, b->name);
+    return symbols_read(binary, elf, dynamic) || fail_damaged(path, "its symbols cannot be read");
 }
 
 static bool has_line_table(bfd *file)
 {
     return bfd_get_section_by_name(file, ".debug_line") ||
            bfd_get_section_by_name(file, ".zdebug_line");
+}
+
+/* libbfd looks beside the path that it was given, and the link is from the file itself.  */
+static char *follow_debuglink(const struct binary *binary, const char *debug_dir)
+{
+    char *path = bfd_follow_gnu_debuglink(binary->file, debug_dir);
+    if (path || !bfd_get_section_by_name(binary->file, ".gnu_debuglink"))
+        return path;
+    char *real_path = lrealpath(binary->path);
+    bfd *real = bfd_openr(real_path, NULL);
+    if (real && bfd_check_format(real, bfd_object))
+        path = bfd_follow_gnu_debuglink(real, debug_dir);
+    if (real)
+        bfd_close(real);
+    free(real_path);
+    return path;
 }
 
 /* libbfd checks the debug file's build id or checksum, so it is of this build.  */
@@ -202,9 +179,9 @@ static bool open_debug_file(struct binary *binary, const char *debug_dir)
         return true;
     }
     char *path = bfd_follow_build_id_debuglink(binary->file, debug_dir);
-    if (!path && !(path = bfd_follow_gnu_debuglink(binary->file, debug_dir)))
+    if (!path && !(path = follow_debuglink(binary, debug_dir)))
         return true;
-    bool opened = open_elf(path, &binary->debug_file);
+    bool opened = open_elf(path, &binary->debug_file, &binary->debug_elf);
     if (opened && has_line_table(binary->debug_file))
         binary->debug_path = path;
     else
@@ -222,15 +199,17 @@ static bool has_code_symbol(const struct binary *binary)
 
 bool binary_read_symbols(struct binary *binary, const char *debug_dir)
 {
-    if (!open_debug_file(binary, debug_dir) || !add_symbols(binary, binary->file, false))
+    binary->debug_dir = debug_dir;
+    if (!open_debug_file(binary, debug_dir) ||
+        !add_symbols(binary, binary->elf, binary->path, false))
         return false;
     if (!binary->symbols.count && binary->debug_file &&
-        !add_symbols(binary, binary->debug_file, false))
+        !add_symbols(binary, binary->debug_elf, bfd_get_filename(binary->debug_file), false))
         return false;
     binary->is_stripped = binary->symbols.count == 0;
-    if (binary->is_stripped && !add_symbols(binary, binary->file, true))
+    if (binary->is_stripped && !add_symbols(binary, binary->elf, binary->path, true))
         return false;
-    ARRAY_SORT(binary->symbols, compare_symbols);
+    symbols_sort(binary);
     return has_code_symbol(binary) || binary_fail_stripped(binary);
 }
 
@@ -250,6 +229,8 @@ void binary_close(struct binary *binary)
     ARRAY_FREE(binary->source_files);
     buf_free(&binary->build_id);
     free(binary->debug_path);
+    elf_end(binary->debug_elf);
+    elf_end(binary->elf);
     if (binary->debug_file)
         bfd_close(binary->debug_file);
     if (binary->file)
@@ -290,24 +271,34 @@ struct span binary_bytes_at(struct binary *binary, uint64_t address)
                      address - section->address);
 }
 
+struct binary_section *binary_section_named(struct binary *binary, const char *name)
+{
+    ARRAY_EACH (section, binary->sections)
+        if (strcmp(section->section->name, name) == 0)
+            return section;
+    return NULL;
+}
+
+uint64_t binary_pointer_at(struct binary *binary, uint64_t address)
+{
+    struct span bytes = binary_bytes_at(binary, address);
+    if (bytes.len < sizeof(uint64_t))
+        return 0;
+    if (!bfd_get_64(binary->file, bytes.ptr))
+        binary_relocate(binary);
+    return bfd_get_64(binary->file, bytes.ptr);
+}
+
+static void set_pointer(struct binary *binary, uint64_t address, uint64_t value)
+{
+    struct span target = binary_bytes_at(binary, address);
+    if (target.len >= sizeof value && !bfd_get_64(binary->file, target.ptr))
+        bfd_put_64(binary->file, value, (char *)target.ptr);
+}
+
 void binary_relocate(struct binary *binary)
 {
-    asymbol **symbols;
-    long bytes = read_table(binary->file, true, &symbols) < 0
-                     ? 0
-                     : bfd_get_dynamic_reloc_upper_bound(binary->file);
-    arelent **relocations = bytes > 0 ? xmalloc((size_t)bytes) : NULL;
-    long count =
-        relocations ? bfd_canonicalize_dynamic_reloc(binary->file, relocations, symbols) : 0;
-    for (long i = 0; i < count; i++) {
-        const arelent *relocation = relocations[i];
-        if (!relocation->howto || !relocation->howto->name ||
-            !span_ends(span_of(relocation->howto->name), "_RELATIVE"))
-            continue;
-        struct span target = binary_bytes_at(binary, relocation->address);
-        if (target.len >= sizeof(uint64_t))
-            bfd_put_64(binary->file, relocation->addend, (char *)target.ptr);
-    }
-    free(relocations);
-    free(symbols);
+    if (binary->is_64_bit && !binary->is_relocated)
+        symbols_relocate(binary, set_pointer);
+    binary->is_relocated = true;
 }

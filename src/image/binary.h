@@ -1,5 +1,5 @@
 /* An ELF executable or shared library, and its separate debug file if it has one.  This is the
-   one module that knows libbfd.  Spans last until binary_close.  */
+   one module that opens it, with libbfd and libelf.  Spans last until binary_close.  */
 #ifndef MLFILT_IMAGE_BINARY_H
 #define MLFILT_IMAGE_BINARY_H
 
@@ -21,7 +21,7 @@ struct binary_symbol {
 /* A part of the program's memory that the file holds.  */
 struct binary_section {
     uint64_t address, offset, size;
-    bool is_code;
+    bool is_code, is_offset_table;
     struct bfd_section *section;
     unsigned char *bytes; /* read at first use */
 };
@@ -31,11 +31,15 @@ struct binary {
     char *debug_path;    /* of the file with the line table: PATH or another; NULL if none */
     struct buf build_id; /* in hexadecimal; empty if there is none */
     bool is_64_bit, is_big_endian;
+    unsigned machine;                      /* EM_X86_64 and so on */
     bool is_stripped;                      /* the symbols are only those of .dynsym */
     ARRAY(struct binary_symbol) symbols;   /* the defined ones, by address and then name */
     ARRAY(struct binary_section) sections; /* by address */
     ARRAY(struct span) source_files;       /* the names of the FILE symbols */
     struct bfd *file, *debug_file;
+    struct Elf *elf, *debug_elf;
+    const char *debug_dir;
+    bool is_relocated;
 };
 
 /* Open PATH and read its build id and section headers.  Reports a failure.  Call binary_close
@@ -54,6 +58,10 @@ const struct binary_symbol *binary_find_symbol(const struct binary *binary, cons
 struct binary_section *binary_section_at(struct binary *binary, uint64_t address);
 /* The bytes from ADDRESS to the end of its section; none if the file does not hold them.  */
 struct span binary_bytes_at(struct binary *binary, uint64_t address);
+/* The section called NAME, or NULL.  */
+struct binary_section *binary_section_named(struct binary *binary, const char *name);
+/* The 64-bit pointer at ADDRESS, as the loader would set it at a base of 0; or else 0.  */
+uint64_t binary_pointer_at(struct binary *binary, uint64_t address);
 /* Make binary_bytes_at give 64-bit pointers as the loader would set them at a base of 0.  Some
    linkers leave those of a position-independent program zero in the file.  */
 void binary_relocate(struct binary *binary);

@@ -1,4 +1,4 @@
-/* The DWARF line rows of a program's OCaml units, read with libdw.  libbfd gives only the last
+/* The DWARF line rows of a program's OCaml units.  libbfd gives only the last
    row at an address, and a function's definition is the first.  */
 #ifndef MLFILT_IMAGE_LINE_TABLE_H
 #define MLFILT_IMAGE_LINE_TABLE_H
@@ -25,6 +25,8 @@ struct line_table {
 /* Fill an all-zero TABLE from the ELF file at PATH.  What cannot be read is warned of and left
    out.  */
 void line_table_read(struct line_table *table, const char *path);
+/* Likewise.  A file that dwz shared among several is also looked for under DEBUG_DIR.  */
+void line_table_read_under(struct line_table *table, const char *path, const char *debug_dir);
 void line_table_free(struct line_table *table);
 
 #endif

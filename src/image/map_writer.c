@@ -67,7 +67,8 @@ uint32_t map_writer_caller(struct map_writer *writer, struct span name, struct p
 
 uint32_t map_writer_frame(struct map_writer *writer, struct map_entry function)
 {
-    buf_printf(&writer->out->buf, "#!caller %u", ++writer->caller_count);
+    buf_add_string(&writer->out->buf, "#!caller ");
+    buf_add_number(&writer->out->buf, ++writer->caller_count, 10);
     function.symbol = NO_TEXT;
     map_writer_entry(writer, &function);
     return writer->caller_count;

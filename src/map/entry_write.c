@@ -3,7 +3,16 @@
 static void add_clean(struct buf *out, struct span text)
 {
     char *to = buf_reserve(out, text.len);
-    for (size_t i = 0; i < text.len; i++)
+    size_t i = 0;
+    /* Eight at a time, while none is below a blank or above '~'.  */
+    for (uint64_t word; i + sizeof word <= text.len; i += sizeof word) {
+        const uint64_t ones = UINT64_MAX / 0xff;
+        memcpy(&word, text.ptr + i, sizeof word);
+        if (((word - ones * ' ') | (word + ones) | word) & ones * 0x80)
+            break;
+        memcpy(to + i, &word, sizeof word);
+    }
+    for (; i < text.len; i++)
         to[i] = (char)(is_control((unsigned char)text.ptr[i]) ? '?' : text.ptr[i]);
     out->len += text.len;
 }
@@ -14,15 +23,25 @@ void field_write(struct buf *out, struct span text)
     add_clean(out, text);
 }
 
-static void add_number(struct buf *out, const char *lead, uint64_t value, unsigned base)
+/* Inline, so that BASE is a constant: a large map has a million numbers.  */
+static inline void add_number(struct buf *out, const char *lead, uint64_t value, unsigned base)
 {
-    buf_add_string(out, lead);
-    buf_add_number(out, value, base);
+    size_t lead_length = strlen(lead), length = lead_length + 1;
+    for (uint64_t rest = value / base; rest; rest /= base)
+        length++;
+    char *to = buf_reserve(out, length);
+    for (size_t i = length; i > lead_length; value /= base)
+        to[--i] = "0123456789abcdef"[value % base];
+    for (size_t i = 0; i < lead_length; i++)
+        to[i] = lead[i];
+    out->len += length;
 }
 
 void line_row_add(struct buf *rows, struct line_row row)
 {
-    add_number(rows, rows->len ? "," : "", row.offset, 16);
+    if (rows->len)
+        buf_add_char(rows, ',');
+    add_number(rows, "", row.offset, 16);
     add_number(rows, ":", row.line, 10);
     if (row.source)
         add_number(rows, "@", row.source, 10);
@@ -44,6 +63,10 @@ void entry_write(struct buf *out, const struct map_entry *entry)
     if (entry->stamp.len) {
         buf_add_string(out, "\tstamp=");
         add_clean(out, entry->stamp);
+    }
+    if (entry->category.len) {
+        buf_add_string(out, "\tcategory=");
+        add_clean(out, entry->category);
     }
     if (entry->caller)
         add_number(out, "\tin=", entry->caller, 10);

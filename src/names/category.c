@@ -51,15 +51,22 @@ void categories_observe(struct categories *categories, struct symbol symbol)
 {
     uint32_t image = intern_add(&categories->images, 0, symbol.image);
     struct rule_subject subject = subject_of(symbol);
+    /* perf and build ids are younger than some runtimes, whose names are then free again.  */
+    if (symbol.form == FORM_PERF)
+        intern_add(&categories->languages, image, SPAN("recent"));
     const struct loaded_map *loaded;
     for (size_t n = 0; (loaded = map_in_turn(categories, n)); n++) {
         if (!map_applies(loaded, symbol.image))
             continue;
         if (loaded->map->language.len)
             intern_add(&categories->languages, image, loaded->map->language);
+        if (loaded->map->build_id.len)
+            intern_add(&categories->languages, image, SPAN("recent"));
         ARRAY_EACH (rule, loaded->map->rules) {
             struct span language = rule->conditions.implies;
+            struct span only = rule->conditions.only;
             if (language.len && !has_language(categories, image, language) &&
+                (!only.len || has_language(categories, image, only)) &&
                 rule_match(rule, &subject) == RULE_MATCHES)
                 intern_add(&categories->languages, image, language);
         }
@@ -96,6 +103,11 @@ struct span category_of(struct categories *categories, struct symbol symbol,
     struct rule_subject subject = subject_of(symbol);
     subject.file = name->place.file;
     subject.name = name->origin == NAMED_BY_NOTHING ? NO_TEXT : name->text;
+    /* mlmap's symbol for a stripped static function, which works for its caller.  */
+    const char *callee = name->map ? span_search(symbol.text, ".callee.") : NULL;
+    if (callee)
+        subject = (struct rule_subject){.symbol = span_between(symbol.text.ptr, callee),
+                                        .image = subject.image};
     const struct loaded_map *loaded;
     for (size_t n = 0; (loaded = map_in_turn(categories, n)); n++) {
         struct span category = map_applies(loaded, symbol.image)

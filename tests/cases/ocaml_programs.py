@@ -21,6 +21,16 @@ def compile_ocaml(sources, *flags, compiler="ocamlopt"):
     return folder / "prog"
 
 
+def reassemble(name, text, edit, *flags, assembler=("as",)):
+    """The program of one unit, whose assembly has been through EDIT."""
+    program = compile_ocaml({name: text}, "-g", "-S", *flags)
+    folder, stem = program.parent, name.removesuffix(".ml")
+    write(folder, f"{stem}.s", edit((folder / f"{stem}.s").read_text()))
+    run(*assembler, f"{stem}.s", "-o", f"{stem}.o", cwd=folder)
+    run("ocamlopt", "-g", *flags, f"{stem}.cmx", "-o", "prog", cwd=folder)
+    return program
+
+
 def sources_of(*names):
     return {name: (DATA / "ocaml" / name).read_text() for name in names}
 

@@ -1,9 +1,11 @@
-"""mlmap's paths against the parse trees of a program's sources.
+"""mlmap's paths against the typed trees of a program's units.
 
-    python3 tests/cases/test_mlmap_accuracy.py PROGRAM [--stripped] SOURCE.ml...
+    python3 tests/cases/test_mlmap_accuracy.py PROGRAM [--stripped] UNIT.cmt...
 
 prints the counts for any program with a line table; docs/ocaml.md has some."""
 
+import functools
+import os
 import re
 import sys
 import unittest
@@ -15,6 +17,10 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from ocaml_programs import compile_ocaml, functions, map_of, sources_of
 from support import needs, run, scratch
 
+# The folder of stdlib.a from arm64 packages of the same OCaml; docs/ocaml.md has the commands.
+ARM64 = os.environ.get("MLFILT_ARM64_OCAML")
+LIBRARIES = ("ocamlcommon", "ocamloptcomp")
+
 
 def canonical(path):
     """Without the brackets of operators, and with nested lambdas as one."""
@@ -22,17 +28,17 @@ def canonical(path):
     return re.sub(r"(\.?\(fun\))+", ".(fun)", path).lstrip(".")
 
 
-def true_paths(sources):
+@functools.cache
+def true_paths(trees):
     reader = compile_ocaml(sources_of("paths.ml"), "-I", "+compiler-libs", "ocamlcommon.cmxa")
     paths = defaultdict(set)
-    for source in sources:
-        # A file in newer syntax gives nothing, and so is not counted.
-        for row in run(reader, source, status=None).stdout.decode().splitlines():
-            file, line, column, kind, path = row.split()
-            paths[file, int(line), int(column), kind].add(canonical(path))
+    for row in run(reader, *trees).stdout.decode().splitlines():
+        file, line, column, kind, path = row.split()
+        paths[file, int(line), int(column), kind].add(canonical(path))
     return paths
 
 
+@functools.cache
 def first_columns(program):
     columns = {}
     listing = run("llvm-dwarfdump", "--debug-line", program).stdout.decode()
@@ -41,9 +47,9 @@ def first_columns(program):
     return columns
 
 
-def score(program, sources, stripped=False):
-    """How many named functions and lambdas get the right path, the plain name or a wrong one."""
-    paths, columns, exact = true_paths(sources), first_columns(program), map_of(program)
+def score(program, trees, stripped=False):
+    """How many functions get the right path, one that is marked as incomplete, or a wrong one."""
+    paths, columns, exact = true_paths(tuple(trees)), first_columns(program), map_of(program)
     judged = exact
     if stripped:
         copy = scratch() / "stripped"
@@ -57,33 +63,55 @@ def score(program, sources, stripped=False):
         if right:
             unit = rf"(Stdlib\.(?=(?i:{file.split('.')[0]})\.))?\w+\."
             path = canonical(re.sub(unit, "", judged[entry.symbol].name, count=1))
-            is_plain = re.fullmatch(r"[^.]+|\W+", path)
-            counts[kind, "right" if path in right else "plain" if is_plain else "wrong"] += 1
+            is_marked = re.match(r"\?\.|fun_\d+$", path)
+            counts["right" if path in right else "incomplete" if is_marked else "wrong"] += 1
     return counts
 
 
 @needs("ocamlopt", "llvm-dwarfdump", "strip")
-class StandardLibrary(unittest.TestCase):
-    def check(self, stripped, least_named, least_lambdas):
+class CompilersLibraries(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
         if run("ocamlopt", "-version").stdout >= b"5.2":
-            self.skipTest("paths.ml needs OCaml 5.1 or older")
-        sources = Path(run("ocamlopt", "-where").stdout.decode().strip()).glob("*.ml")
-        program = compile_ocaml({"empty.ml": ""}, "-g", "-linkall")
-        counts = score(program, sources, stripped)
-        for kind, least in (("named", least_named), ("lambda", least_lambdas)):
-            total = sum(counts[kind, verdict] for verdict in ("right", "plain", "wrong"))
-            self.assertGreater(total, 150)
-            self.assertEqual(counts[kind, "wrong"], 0)
-            self.assertGreater(counts[kind, "right"], least * total)
+            raise unittest.SkipTest("paths.ml needs OCaml 5.1 or older")
+        where = Path(run("ocamlopt", "-where").stdout.decode().strip())
+        cls.trees = sorted([*where.glob("*.cmt"), *where.glob("compiler-libs/*.cmt")])
+        if not cls.trees:
+            raise unittest.SkipTest("missing the compiler's .cmt files")
+        archives = [name + ".cmxa" for name in LIBRARIES]
+        flags = ["-g", "-linkall", "-I", "+compiler-libs", *archives]
+        cls.program = compile_ocaml({"empty.ml": ""}, *flags)
 
     def test_with_a_line_table(self):
-        self.check(False, 0.97, 0.9)
+        counts = score(self.program, self.trees)
+        self.assertGreater(counts["right"], 10_000)
+        self.assertGreaterEqual(counts["right"], 0.99 * sum(counts.values()))
+        self.assertEqual(counts["wrong"], 0)
 
     def test_stripped(self):
-        self.check(True, 0.85, 0.7)
+        counts = score(self.program, self.trees, stripped=True)
+        self.assertGreater(counts["right"], 0.79 * sum(counts.values()))
+        self.assertEqual(counts["wrong"], 0)
+
+    @needs("aarch64-linux-gnu-ld")
+    @unittest.skipUnless(ARM64, "missing MLFILT_ARM64_OCAML")
+    def test_no_name_on_arm64_contradicts_this_machines(self):
+        library = scratch() / "arm64.so"
+        archives = ["stdlib.a", *(f"compiler-libs/{name}.a" for name in LIBRARIES)]
+        link = ["aarch64-linux-gnu-ld", "-shared", "--no-apply-dynamic-relocs", "--whole-archive"]
+        run(*link, *archives, "-o", library, cwd=ARM64)
+        ours = map_of(self.program)
+        pairs = [
+            (entry.name, ours[entry.symbol].name)
+            for entry in functions(map_of(library))
+            if entry.symbol in ours and entry.shown[1:] == ours[entry.symbol].shown[1:]
+        ]
+        whole = [pair for pair in pairs if ".?." not in pair[0] + pair[1]]
+        self.assertGreater(len(whole), max(10_000, 0.95 * len(pairs)))
+        self.assertEqual([pair for pair in whole if pair[0] != pair[1]], [])
 
 
 if __name__ == "__main__":
-    program, *sources = (Path(a).resolve() for a in sys.argv[1:] if a != "--stripped")
-    for (kind, verdict), count in sorted(score(program, sources, "--stripped" in sys.argv).items()):
-        print(kind, verdict, count)
+    program, *trees = (Path(a).resolve() for a in sys.argv[1:] if a != "--stripped")
+    for verdict, count in sorted(score(program, trees, "--stripped" in sys.argv).items()):
+        print(verdict, count)

@@ -74,7 +74,7 @@ class Forms(unittest.TestCase):
         self.assertEqual(
             run(MLMAP, built()).stdout.decode().splitlines()[:4],
             [
-                "#!mlfilt-map 1",
+                "#!mlfilt-map 2",
                 "#!image prog",
                 "#!build-id " + build_id(built()),
                 "#!language ocaml",
@@ -127,6 +127,7 @@ class Forms(unittest.TestCase):
     def test_a_debug_file_alone_gives_lines_and_advice(self):
         debug_file = scratch() / "prog.debug"
         split_off_debug_file(copy_of(), debug_file)
+        os.utime(debug_file, (0, 0))  # older than its source, which then is not read
         done = run(MLMAP, debug_file)
         self.assertIn(b"give the program itself", done.stderr)
         self.assertEqual(
@@ -263,10 +264,12 @@ class Damage(unittest.TestCase):
     def test_a_damaged_frametable_costs_only_its_units_paths(self):
         content = bytearray(built().read_bytes())
         struct.pack_into("<Q", content, self.frametable_offset(), 2**63)
-        done = run(MLMAP, write(scratch(), "prog", bytes(content)))
+        program = write(scratch(), "prog", bytes(content))
+        os.utime(program, (0, 0))
+        done = run(MLMAP, program)
         self.assertIn(b"some frametables are damaged", done.stderr)
         entries = parse_map(done.stdout)
-        self.assertEqual(entries[lambda_symbol()].shown, ("Test.(fun)", "test.ml", 3))
+        self.assertEqual(entries[lambda_symbol()].shown, ("Test.?.(fun)", "test.ml", 3))
         self.assertEqual(named(entries, "Stdlib.List.stable_sort.rev_merge").file, "list.ml")
 
     def test_a_damaged_line_table_is_warned_of(self):
@@ -332,6 +335,7 @@ class InTheFilter(unittest.TestCase):
             "do_compaction": "GC compaction",
             "caml_alloc_shr": "allocation",
             "do_compare_val": "compare and hash",
+            "caml_string_compare": "compare and hash",
             "caml_apply2": "glue",
             "caml_page_table_lookup": "runtime",
             "extern_value": "runtime",

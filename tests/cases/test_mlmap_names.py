@@ -20,7 +20,7 @@ from support import MLFILT, MLMAP, mlfilt, needs, run, scratch, write
 
 
 def plain_name(path):
-    return path.split(".")[0] + "." + re.search(r"\((?:[^()]|\(\))*\)$|[^.]+$", path)[0]
+    return path.split(".")[0] + ".?." + re.search(r"\((?:[^()]|\(\))*\)$|[^.]+$", path)[0]
 
 
 class WithEachCompiler:
@@ -39,17 +39,19 @@ class WithEachCompiler:
                 plain.append(path)
         return plain
 
-    def test_every_line_is_exact_and_nine_paths_in_ten(self):
+    def test_every_line_and_path_is_exact(self):
         sources = sources_of(*SHAPES)
-        total = len(list(marked_functions(sources)))
-        self.assertGreater(total, 70)
-        self.assertLessEqual(len(self.plain_paths(shapes(self.compiler), sources)), total // 10)
+        self.assertGreater(len(list(marked_functions(sources))), 70)
+        self.assertEqual(self.plain_paths(shapes(self.compiler), sources), [])
 
-    def test_a_leaf_is_named_where_that_is_safe_and_else_plain(self):
+    def test_a_leaf_is_named_from_its_source_and_else_where_that_is_safe(self):
         sources = sources_of("leaves.ml")
+        program = self.compile(sources)
+        self.assertEqual(self.plain_paths(program, sources), [])
+        (program.parent / "leaves.ml").unlink()
         self.assertLessEqual(
-            set(self.plain_paths(self.compile(sources), sources)),
-            {"Leaves.Outer.Inner.alone", "Leaves.table.(fun)", "Leaves.moved.(fun)"},
+            set(self.plain_paths(program, sources)),
+            {"Leaves.Outer.Inner.alone", "Leaves.table.(fun)", "Leaves.spin"},
         )
 
     def test_methods_functors_and_the_compilers_own_functions(self):
@@ -141,7 +143,7 @@ class WithEachCompiler:
         lambdas = [e for e in functions(map_of(program)) if re.match(r"camlNear.*fun_", e.symbol)]
         self.assertEqual(len(lambdas), 3)
         for entry in lambdas:
-            if not re.fullmatch(r"Near\.(fun_\d+|\(fun\))", entry.name):
+            if not re.fullmatch(r"Near\.(fun_\d+|\?\.\(fun\))", entry.name):
                 self.assertEqual(entry.name, whole[entry.symbol].name)
 
     def test_a_packed_unit_has_its_pack(self):

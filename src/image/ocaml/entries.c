@@ -1,134 +1,22 @@
 #include "image/ocaml/entries.h"
 
-#include "image/ocaml/scope.h"
-#include "languages/ocaml/buffered.h"
+#include "image/ocaml/inlining.h"
+#include "image/ocaml/statics.h"
+#include "image/ocaml/titles.h"
 
 #include <libiberty.h>
 
-/* Counts equal keys.  */
-struct census {
-    struct intern keys;
-    ARRAY(uint32_t) counts;
-};
-
-/* How one function is shown, and the keys of its place in the two censuses.  */
-struct label {
-    struct span name;
-    uint32_t line_key, column_key;
-};
-
 struct entry_writer {
     const struct program *program;
+    const struct inlining *inlining;
+    const struct statics *statics;
     struct map_writer *map;
-    struct label *labels;
-    uint32_t *source_numbers; /* the map's, for those of the line table; 0 until it has one */
-    struct census symbols, lines, columns;
-
-    struct buf text, rows;
-    /* The last unit printed, which is mostly the next one too.  */
-    struct buf unit;
-    uint32_t last_unit;
-    struct span last_part;
+    struct titles titles;
+    /* The map's numbers for the line table's sources and for the frames; 0 until it has one.  */
+    uint32_t *source_numbers, *frame_numbers;
+    struct census symbols;
+    struct buf rows;
 };
-
-static uint32_t census_add(struct census *census, uint32_t tag, struct span key)
-{
-    uint32_t id = intern_add(&census->keys, tag, key);
-    ARRAY_REACH(census->counts, id);
-    census->counts.items[id]++;
-    return id;
-}
-
-static uint32_t census_count(const struct census *census, uint32_t id)
-{
-    return id < census->counts.count ? census->counts.items[id] : 0;
-}
-
-static void census_free(struct census *census)
-{
-    intern_free(&census->keys);
-    ARRAY_FREE(census->counts);
-}
-
-static void print_scope(struct entry_writer *writer, const struct ocaml_function *function)
-{
-    struct span parts = function->scope, first = scope_take_part(&parts);
-    if (function->unit != writer->last_unit || !span_equal(first, writer->last_part)) {
-        writer->unit.len = 0;
-        scope_print_unit(first, function_parse(writer->program, function).unit, &writer->unit);
-        writer->last_unit = function->unit;
-        writer->last_part = first;
-    }
-    buf_set(&writer->text, buf_span(&writer->unit));
-    scope_print_parts(parts, &writer->text);
-}
-
-static void print_plain_name(struct entry_writer *writer, const struct ocaml_function *function)
-{
-    struct ocaml_symbol parsed = function_parse(writer->program, function);
-    writer->text.len = 0;
-    /* With a place, a lambda needs no stamp in its name.  */
-    if (function->source.file.len)
-        parsed.stamp = NO_TEXT;
-    struct sink name = sink_into(&writer->text, function->symbol->name.len);
-    ocaml_print_name(&parsed, &name);
-    sink_commit(&writer->text, &name);
-}
-
-static void make_label(struct entry_writer *writer, const struct ocaml_function *function,
-                       struct label *label)
-{
-    if (function->scope.len)
-        print_scope(writer, function);
-    else
-        print_plain_name(writer, function);
-    size_t name_length = writer->text.len;
-    buf_add(&writer->text, function->source.file);
-    label->line_key = census_add(&writer->lines, function->start.line, buf_span(&writer->text));
-    label->name = span_head(intern_text(&writer->lines.keys, label->line_key), name_length);
-}
-
-static bool shares_line(const struct entry_writer *writer, const struct label *label)
-{
-    return label->name.len && census_count(&writer->lines, label->line_key) > 1;
-}
-
-static void make_labels(struct entry_writer *writer)
-{
-    const struct ocaml_function *functions = writer->program->functions.items;
-    size_t count = writer->program->functions.count;
-    for (size_t i = 0; i < count; i++)
-        if (!functions[i].twin)
-            make_label(writer, &functions[i], &writer->labels[i]);
-    for (size_t i = 0; i < count; i++) {
-        struct label *label = &writer->labels[i];
-        struct span column = {(const char *)&functions[i].start.column, sizeof(uint32_t)};
-        if (shares_line(writer, label))
-            label->column_key = census_add(&writer->columns, label->line_key, column);
-    }
-}
-
-/* What tells FUNCTION from others of its name and line.  Under flambda, those that share the
-   column too are copies of one definition.  */
-static struct span stamp_of(struct entry_writer *writer, const struct ocaml_function *function,
-                            const struct label *label)
-{
-    if (!function->source.file.len)
-        return function_is_lambda(function) && !function->scope.len
-                   ? NO_TEXT
-                   : function_parse(writer->program, function).stamp;
-    if (!shares_line(writer, label))
-        return NO_TEXT;
-    bool column_tells =
-        function->start_is_exact && census_count(&writer->columns, label->column_key) == 1;
-    bool may_be_copy = writer->program->is_flambda &&
-                       (function->start_is_exact || !span_ends(label->name, LAMBDA_PART));
-    if (!column_tells && !may_be_copy)
-        return function_parse(writer->program, function).stamp;
-    buf_set(&writer->text, SPAN("c"));
-    buf_add_number(&writer->text, function->start.column, 10);
-    return buf_span(&writer->text);
-}
 
 static uint32_t source_number(struct entry_writer *writer, uint32_t source)
 {
@@ -149,45 +37,92 @@ static uint32_t own_source_number(struct entry_writer *writer,
     return own.file.len ? map_writer_source(writer->map, own.file, own.directory) : 0;
 }
 
+/* What its entry and its frames have in common.  */
+static struct map_entry definition_of(struct entry_writer *writer,
+                                      const struct ocaml_function *function)
+{
+    return (struct map_entry){
+        .name = title_name(&writer->titles, function),
+        .place = {function->source.file, function->start.line},
+        .stamp = title_stamp(&writer->titles, function),
+        .source = own_source_number(writer, function),
+    };
+}
+
+static void write_frame(struct entry_writer *writer, uint32_t number)
+{
+    const struct inlined_frame *frame = &writer->inlining->frames.items[number - 1];
+    struct map_entry entry =
+        frame->function ? definition_of(writer, frame->function)
+                        : (struct map_entry){.name = title_of_scope(&writer->titles, frame->scope)};
+    entry.caller = writer->frame_numbers[frame->caller];
+    entry.call.line = frame->call_line;
+    writer->frame_numbers[number] = map_writer_frame(writer->map, entry);
+}
+
+static uint32_t frame_number(struct entry_writer *writer, uint32_t frame)
+{
+    const struct inlined_frame *frames = writer->inlining->frames.items;
+    while (frame && !writer->frame_numbers[frame]) {
+        uint32_t outermost = frame;
+        while (frames[outermost - 1].caller && !writer->frame_numbers[frames[outermost - 1].caller])
+            outermost = frames[outermost - 1].caller;
+        write_frame(writer, outermost);
+    }
+    return writer->frame_numbers[frame];
+}
+
+/* The stubs that call the collector come last, and have no rows.  Gives the address of the first
+   that is not of the code at LAST, or 0.  */
+static uint64_t first_foreign_stub(const struct program *program,
+                                   const struct ocaml_function *function,
+                                   const struct table_row *last)
+{
+    for (size_t i = 0; i < function->site_count; i++)
+        if (function->sites[i].return_address - 1 > last->address &&
+            !row_is_of_site(program, last, &function->sites[i]))
+            return function->sites[i].return_address - 1;
+    return 0;
+}
+
 /* The instruction at an address comes from the last of its rows.  */
 static struct span rows_of(struct entry_writer *writer, const struct ocaml_function *function,
                            uint32_t own_source)
 {
-    const struct table_row *written = NULL;
+    const struct program *program = writer->program;
+    const struct table_row *row = NULL;
+    struct line_row written = {0};
     writer->rows.len = 0;
     for (size_t i = 0; i < function->row_count; i++) {
-        const struct table_row *row = &function->rows[i];
-        if ((i + 1 < function->row_count && row[1].address == row->address) ||
-            (written && written->line == row->line && written->source == row->source))
+        row = &function->rows[i];
+        if (i + 1 < function->row_count && row[1].address == row->address)
             continue;
         uint32_t source = source_number(writer, row->source);
-        line_row_add(&writer->rows,
-                     (struct line_row){row->address - function->symbol->address, row->line,
-                                       source == own_source ? 0 : source, 0});
-        written = row;
+        struct line_row next = {
+            row->address - function->symbol->address, row->line, source == own_source ? 0 : source,
+            frame_number(writer, writer->inlining->row_frames[row - program->lines.rows.items])};
+        if (next.line != written.line || next.source != written.source ||
+            next.inlined != written.inlined)
+            line_row_add(&writer->rows, written = next);
     }
+    uint64_t stub = written.inlined ? first_foreign_stub(program, function, row) : 0;
+    if (stub)
+        line_row_add(&writer->rows, (struct line_row){stub - function->symbol->address,
+                                                      written.line, written.source, 0});
     return buf_span(&writer->rows);
 }
 
 static struct map_entry entry_of(struct entry_writer *writer, const struct ocaml_function *function)
 {
-    const struct ocaml_function *definition = function;
-    while (definition->twin)
-        definition = definition->twin;
-    const struct label *label = &writer->labels[definition - writer->program->functions.items];
-    struct table_source source = function->source;
-    uint32_t number = own_source_number(writer, function);
-    return (struct map_entry){
-        .symbol = function->symbol->name,
-        .name = label->name,
-        .place = {source.file, function->start.line},
-        .stamp = stamp_of(writer, definition, label),
-        .source = number,
-        .has_address = true,
-        .address = function->symbol->address,
-        .size = function->size,
-        .rows = rows_of(writer, function, number),
-    };
+    /* First, since a stamp lasts only until the next.  */
+    struct span rows = rows_of(writer, function, own_source_number(writer, function));
+    struct map_entry entry = definition_of(writer, function);
+    entry.symbol = function->symbol->name;
+    entry.has_address = true;
+    entry.address = function->symbol->address;
+    entry.size = function->size;
+    entry.rows = rows;
+    return entry;
 }
 
 /* A map may say only one thing of a symbol, and local symbols need not be unique.  */
@@ -224,6 +159,22 @@ static void write_function(struct entry_writer *writer, const struct ocaml_funct
     }
 }
 
+/* A profiler gives the last unit's marker all the unnamed code that follows it.  */
+static void write_last_marker(struct entry_writer *writer, const struct binary_symbol *marker)
+{
+    const struct ocaml_function *last = &ARRAY_LAST(writer->program->functions);
+    if (marker->address <= last->symbol->address || !can_be_named(writer, marker))
+        return;
+    ARRAY_EACH (function, writer->statics->functions)
+        if (function->address >= marker->address) {
+            map_writer_entry(writer->map,
+                             &(struct map_entry){.symbol = marker->name,
+                                                 .name = SPAN("<static C code>"),
+                                                 .category = unnamed_category(function)});
+            return;
+        }
+}
+
 /* Here a marker stands for a function of the runtime, such as caml_program, or for nothing.  */
 static void write_others(struct entry_writer *writer, const struct binary_symbol *first,
                          const struct binary_symbol *end)
@@ -238,6 +189,9 @@ static void write_others(struct entry_writer *writer, const struct binary_symbol
         if (is_code_marker(symbol) && can_be_named(writer, symbol) && map_can_hold(function->name))
             map_writer_entry(writer->map,
                              &(struct map_entry){.symbol = symbol->name, .name = function->name});
+    for (const struct binary_symbol *symbol = first; !function && symbol < end; symbol++)
+        if (is_code_marker(symbol) && !span_starts(symbol->name, "caml_"))
+            write_last_marker(writer, symbol);
 }
 
 static void write_by_address(struct entry_writer *writer, const struct binary *binary)
@@ -258,23 +212,32 @@ static void write_by_address(struct entry_writer *writer, const struct binary *b
 
 void ocaml_write_entries(const struct program *program, struct map_writer *map)
 {
+    struct inlining inlining = {0};
+    struct statics statics = {0};
+    inlining_find(&inlining, program);
+    if (map->binary->is_stripped)
+        statics_find(&statics, program->binary, program->functions.items[0].symbol->address);
     struct entry_writer writer = {
         .program = program,
+        .inlining = &inlining,
+        .statics = &statics,
         .map = map,
-        .labels = xcalloc(program->functions.count, sizeof *writer.labels),
         .source_numbers = xcalloc(program->lines.sources.count, sizeof *writer.source_numbers),
+        .frame_numbers = xcalloc(inlining.frames.count + 1, sizeof *writer.frame_numbers),
     };
+    for (size_t i = 0; i < program->lines.rows.count && !map->has_inlined_rows; i++)
+        map->has_inlined_rows = inlining.row_frames[i] != 0;
+    map_writer_begin(map, "ocaml");
     count_local_symbols(&writer.symbols, map->binary);
-    make_labels(&writer);
+    titles_make(&writer.titles, program);
     write_by_address(&writer, map->binary);
+    statics_write(&statics, map);
 
-    free(writer.labels);
+    titles_free(&writer.titles);
     free(writer.source_numbers);
+    free(writer.frame_numbers);
     census_free(&writer.symbols);
-    census_free(&writer.lines);
-    census_free(&writer.columns);
-
-    buf_free(&writer.text);
-    buf_free(&writer.unit);
     buf_free(&writer.rows);
+    ARRAY_FREE(statics.functions);
+    inlining_free(&inlining);
 }

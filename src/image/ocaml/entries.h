@@ -5,6 +5,7 @@
 #include "image/map_writer.h"
 #include "image/ocaml/program.h"
 
+/* The header too, whose version depends on the entries.  */
 void ocaml_write_entries(const struct program *program, struct map_writer *map);
 
 #endif

@@ -22,6 +22,10 @@ struct frametable_reader {
     struct span bytes;
     enum frame_layout layout;
     enum frametable_result result;
+    frame_sites *inlined; /* NULL if they are not wanted */
+    size_t inlined_room;
+    uint64_t last_scope;
+    struct span scope, file; /* of that record */
 };
 
 static void give_up(struct frametable_reader *reader, enum frametable_result result)
@@ -69,7 +73,7 @@ static uint32_t bits(uint64_t item, unsigned lowest, unsigned count)
 
 static bool is_scope_byte(int c)
 {
-    return !is_control(c);
+    return !is_control(c) || c == 0;
 }
 
 /* Gives the offset of the scope in the record.  */
@@ -96,24 +100,62 @@ static unsigned read_position(struct frametable_reader *reader, uint64_t item, u
     return WIDE_SCOPE;
 }
 
+/* The compiler starts a new string after each PIECE bytes.  A scope is followed by padding, but a
+   file name by the next one.  */
+static struct span whole_string_at(struct frametable_reader *reader, uint64_t at, size_t limit,
+                                   bool is_file)
+{
+    enum { PIECE = 80, ALIGNMENT = 4 };
+    struct span whole = string_at(reader, at, limit), piece = whole;
+    while (piece.len == PIECE && span_at(reader->bytes, at + whole.len + 1) > 0 &&
+           (is_file ? !span_search(span_from(piece, PIECE - strlen(".mly")), ".ml")
+                    : (whole.len + 1) % ALIGNMENT != 0) &&
+           whole.len < limit) {
+        piece = string_at(reader, at + whole.len + 1, limit);
+        whole.len += piece.len ? piece.len + 1 : 0;
+    }
+    return whole;
+}
+
+/* False for code of the compiler's own making, whose scope is "<unknown>".  */
+static bool read_item(struct frametable_reader *reader, uint64_t at, struct frame_site *site)
+{
+    uint64_t item = number_at(reader, at, ITEM_SIZE), record = at + (item & ITEM_RECORD_MASK);
+    uint64_t scope = record + read_position(reader, item, record, site);
+    /* Runs of sites share a record.  */
+    if (scope != reader->last_scope) {
+        reader->last_scope = scope;
+        reader->scope = whole_string_at(reader, scope, LIMIT_SYMBOL, false);
+        reader->file = whole_string_at(reader, follow_offset(reader, record), PATH_MAX, true);
+        if (reader->scope.len && !span_all(reader->scope, is_scope_byte))
+            give_up(reader, FRAMETABLE_UNKNOWN);
+    }
+    site->scope = reader->scope;
+    site->file = reader->file;
+    return site->scope.len && site->scope.ptr[0] != '<';
+}
+
 static void read_chain(struct frametable_reader *reader, uint64_t at, struct frame_site site,
                        frame_sites *sites)
 {
-    uint64_t item = number_at(reader, at, ITEM_SIZE);
-    for (int depth = 1; item & ITEM_HAS_NEXT; depth++) {
+    uint64_t last = at;
+    for (int depth = 1; number_at(reader, last, ITEM_SIZE) & ITEM_HAS_NEXT; depth++) {
         if (depth == LIMIT_INLINING)
             return;
-        item = number_at(reader, at += ITEM_SIZE, ITEM_SIZE);
+        last += ITEM_SIZE;
     }
-    uint64_t record = at + (item & ITEM_RECORD_MASK);
-    site.scope =
-        string_at(reader, record + read_position(reader, item, record, &site), LIMIT_SYMBOL);
-    site.file = string_at(reader, follow_offset(reader, record), PATH_MAX);
-    if (site.scope.len && !span_all(site.scope, is_scope_byte))
-        give_up(reader, FRAMETABLE_UNKNOWN);
-    /* The compiler writes "<unknown>" for code of its own making.  */
-    if (site.scope.len && site.scope.ptr[0] != '<')
-        *ARRAY_PUSH(*sites) = site;
+    frame_sites *inlined = reader->inlined;
+    struct frame_site frame = site;
+    if (!read_item(reader, last, &site))
+        return;
+    site.first_inlined = inlined ? (uint32_t)inlined->count : 0;
+    /* Sites may share a chain, so a damaged table could ask for any number.  */
+    for (; inlined && at < last && reader->inlined_room; at += ITEM_SIZE, reader->inlined_room--)
+        if (read_item(reader, at, &frame)) {
+            *ARRAY_PUSH(*inlined) = frame;
+            site.inlined_count++;
+        }
+    *ARRAY_PUSH(*sites) = site;
 }
 
 static uint64_t align(uint64_t at, uint64_t size)
@@ -145,7 +187,14 @@ static uint64_t read_descriptor(struct frametable_reader *reader, uint64_t at, f
 enum frametable_result frametable_read(struct span bytes, enum frame_layout layout,
                                        frame_sites *sites)
 {
-    struct frametable_reader reader = {bytes, layout, FRAMETABLE_READ};
+    return frametable_read_inlined(bytes, layout, sites, NULL);
+}
+
+enum frametable_result frametable_read_inlined(struct span bytes, enum frame_layout layout,
+                                               frame_sites *sites, frame_sites *inlined)
+{
+    struct frametable_reader reader = {
+        .bytes = bytes, .layout = layout, .inlined = inlined, .inlined_room = bytes.len};
     size_t before = sites->count;
     uint64_t at = 0;
     for (uint64_t left = take_number(&reader, &at, 8); left && reader.result == FRAMETABLE_READ;

@@ -16,13 +16,16 @@ struct position {
 };
 
 /* For inlined code, these describe the outermost call, which is in the function that holds the
-   address.  Spans point into the bytes.  */
+   address.  Spans point into the bytes.  On any machine but x86, a long string has a NUL after
+   each 80 bytes, and its span includes those.  */
 struct frame_site {
     uint64_t return_address;
     struct span scope, file;
     struct position start;
     struct position end; /* in LAYOUT_4_11 it is never past the start's line */
     bool allocates;
+    uint16_t inlined_count; /* the frames within that call, innermost first */
+    uint32_t first_inlined;
 };
 
 typedef ARRAY(struct frame_site) frame_sites;
@@ -37,6 +40,9 @@ enum frametable_result {
    follow it in its section, so BYTES run on to the end of that.  */
 enum frametable_result frametable_read(struct span bytes, enum frame_layout layout,
                                        frame_sites *sites);
+/* Likewise, and add the frames that were inlined at each site to INLINED.  */
+enum frametable_result frametable_read_inlined(struct span bytes, enum frame_layout layout,
+                                               frame_sites *sites, frame_sites *inlined);
 
 static inline int position_compare(struct position a, struct position b)
 {

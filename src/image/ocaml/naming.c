@@ -1,7 +1,9 @@
 #include "image/ocaml/naming.h"
 
-#include "image/ocaml/nesting.h"
+#include "image/ocaml/closures.h"
+#include "image/ocaml/makers.h"
 #include "image/ocaml/scope.h"
+#include "image/ocaml/sources.h"
 
 /* The body after optional arguments, the tail-mod-cons version and the set-up of a class.  */
 static struct span without_twin_suffix(struct span ident)
@@ -31,6 +33,8 @@ enum { MOST_AT_ONE_START = 4 };
 static struct ocaml_function *function_at(struct file_functions functions, struct position start,
                                           struct span ident, const struct ocaml_function *but)
 {
+    if (functions.items[0]->lacks_columns)
+        start.column = 0;
     size_t first = first_starting_at(functions, start);
     struct ocaml_function *found = NULL;
     for (size_t i = first;
@@ -53,6 +57,10 @@ static struct ocaml_function *closure_made(struct file_functions functions,
     struct ocaml_function *child =
         site->allocates ? function_at(functions, site->start, scope_last_part(site->scope), owner)
                         : NULL;
+    /* It may be the function around OWNER.  On one line, the inner is mostly laid out first.  */
+    if (child && child->lacks_columns && child->start.line == owner->start.line &&
+        (child->made_at ? child->maker != owner : child > owner && !function_is_entry(owner)))
+        return NULL;
     return child && is_same_source(child->source.file, site->file) ? child : NULL;
 }
 
@@ -214,26 +222,78 @@ static void join_copies(struct program *program)
     intern_free(&keys);
 }
 
+/* Without columns, two on a line are no sign of it.  */
+static void mark_generated(struct file_functions functions)
+{
+    struct ocaml_function *previous = NULL;
+    for (size_t i = 0; i < functions.count; i++) {
+        struct ocaml_function *function = functions.items[i];
+        if (!function->start_is_exact || function->twin)
+            continue;
+        if (previous && position_compare(previous->start, function->start) == 0 &&
+            (!function->lacks_columns ||
+             (!function_is_lambda(previous) && !function_is_lambda(function))))
+            previous->is_generated = function->is_generated = true;
+        previous = function;
+    }
+}
+
+static bool any_lacks_path(struct file_functions functions)
+{
+    for (size_t i = 0; i < functions.count; i++)
+        if (functions.items[i]->start_is_exact && !functions.items[i]->scope.len &&
+            !functions.items[i]->twin)
+            return true;
+    return false;
+}
+
+static bool lacks_columns(struct file_functions functions)
+{
+    bool has_rows = false;
+    for (size_t i = 0; i < functions.count; i++)
+        for (size_t row = 0; row < functions.items[i]->row_count; row++) {
+            if (functions.items[i]->rows[row].column)
+                return false;
+            has_rows = true;
+        }
+    return has_rows;
+}
+
 static void name_file(struct program *program, struct file_functions functions)
 {
+    if (lacks_columns(functions)) {
+        for (size_t i = 0; i < functions.count; i++)
+            functions.items[i]->lacks_columns = true;
+        find_makers(program, functions.items[0]);
+    }
     for (size_t i = 0; i < functions.count; i++)
         name_by_own_sites(program, functions, functions.items[i]);
     for (size_t i = 0; i < functions.count; i++)
         join_twin(functions, functions.items[i]);
     for (size_t i = 0; i < functions.count; i++)
         name_closures(functions, functions.items[i]);
-    if (!is_copy(program, functions.items[0]))
-        name_by_nesting(program, functions);
+    mark_generated(functions);
+    if (is_copy(program, functions.items[0]) || !any_lacks_path(functions))
+        return;
+    name_by_source(program, functions);
+    if (!any_lacks_path(functions))
+        return;
+    find_makers(program, functions.items[0]);
+    name_by_makers(program, functions);
+    name_by_nesting(program, functions);
+    name_by_makers(program, functions);
 }
 
 /* A unit's functions are laid out by their first lines, and inner ones first within a line.  So
    if PARENT makes a closure for a lambda that is not just before it, a lambda that comes next
    lies in PARENT, on that line or an earlier one.  */
-static void place_first_lambda(const struct ocaml_function *previous,
-                               const struct ocaml_function *parent, struct ocaml_function *next)
+static void place_first_lambda(struct program *program, const struct ocaml_function *previous,
+                               struct ocaml_function *parent, struct ocaml_function *next)
 {
     if (next->source.file.len || next->scope.len || !function_is_lambda(next) ||
         function_is_lambda(parent) || parent->row_count || next->unit != parent->unit)
+        return;
+    if (is_not_maker(program, parent, next))
         return;
     bool may_precede = function_is_lambda(previous) &&
                        (!previous->scope.len || scope_holds(parent->scope, previous->scope));
@@ -286,6 +346,6 @@ void name_functions(struct program *program)
         join_copies(program);
     for (size_t i = 2; i < program->functions.count && !program->is_flambda; i++) {
         struct ocaml_function *next = &program->functions.items[i];
-        place_first_lambda(next - 2, next - 1, next);
+        place_first_lambda(program, next - 2, next - 1, next);
     }
 }

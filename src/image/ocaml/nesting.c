@@ -19,7 +19,7 @@ struct nesting {
     struct program *program;
     ARRAY(struct nesting_mark) marks;
     ARRAY(const struct nesting_mark *)
-        open;                            /* those that may reach the current one; innermost last */
+    open;                                /* those that may reach the current one; innermost last */
     const struct nesting_mark *previous; /* the nearest that starts before it */
     const struct nesting_mark *known;    /* the nearest of those that has a scope */
     struct intern modules;
@@ -155,14 +155,6 @@ static void look_ahead(struct nesting *nesting)
     }
 }
 
-enum { LEAST_MARGIN = sizeof "let  " - 1 };
-
-/* A function starts at its first parameter, so this is its indentation plus LEAST_MARGIN.  */
-static int64_t margin_of(const struct ocaml_function *function)
-{
-    return (int64_t)function->start.column - (int64_t)function->ident.len;
-}
-
 static void note_margin(struct nesting *nesting, const struct ocaml_function *function)
 {
     struct span module = scope_parent(function->scope);
@@ -202,10 +194,9 @@ static bool follows_closely(const struct nesting *nesting, const struct nesting_
            mark->start.line - previous->start.line <= 2;
 }
 
-/* For a file in which nothing has a site.  */
-static struct span plain_unit(const struct nesting *nesting, const struct ocaml_function *function)
+struct span unit_scope(const struct program *program, const struct ocaml_function *function)
 {
-    struct span unit = function_unit(nesting->program, function);
+    struct span unit = function_unit(program, function);
     return span_all(unit, is_word) ? unit : NO_TEXT;
 }
 
@@ -213,9 +204,12 @@ static struct span plain_unit(const struct nesting *nesting, const struct ocaml_
 static struct span module_of(const struct nesting *nesting, const struct nesting_mark *mark,
                              const struct nesting_mark *around)
 {
+    if (mark->owner->lacks_columns)
+        return NO_TEXT;
     struct span before = scope_of_known(nesting), after = mark->next_scope;
     struct span known = before.len ? before : after;
-    struct span unit = known.len ? scope_take_part(&known) : plain_unit(nesting, mark->owner);
+    struct span unit =
+        known.len ? scope_take_part(&known) : unit_scope(nesting->program, mark->owner);
     struct span earlier = before.len ? scope_modules(before) : unit;
     struct span later = after.len ? scope_modules(after) : unit;
     if (span_equal(earlier, later))
@@ -227,13 +221,6 @@ static struct span module_of(const struct nesting *nesting, const struct nesting
     return is_first && extra_margin(nesting, mark->owner, later) == 0 ? later : NO_TEXT;
 }
 
-/* Its methods are not told from its lambdas.  */
-static bool is_class(const struct nesting_mark *mark)
-{
-    return span_ends(mark->owner->decoded_ident, "_init") &&
-           mark->owner->ident.len < mark->owner->decoded_ident.len;
-}
-
 static struct span scope_of_named(struct nesting *nesting, const struct nesting_mark *mark,
                                   const struct nesting_mark *around)
 {
@@ -242,7 +229,7 @@ static struct span scope_of_named(struct nesting *nesting, const struct nesting_
     if (own.len && !scope_holds(own, scope_of_known(nesting)))
         return own;
     struct span parent = around ? scope_of(around) : NO_TEXT;
-    if (around && (!parent.len || is_class(around)))
+    if (around && (!parent.len || function_is_class(around->owner)))
         return NO_TEXT;
     if (scope_modules(parent).len == parent.len)
         parent = module_of(nesting, mark, around);
@@ -263,7 +250,7 @@ static struct span scope_of_lambda(struct nesting *nesting, const struct nesting
                                    const struct nesting_mark *around)
 {
     const struct nesting_mark *previous = nesting->previous;
-    if (!previous || is_class(previous))
+    if (!previous || function_is_class(previous->owner))
         return NO_TEXT;
     /* In a module, only a call tells which of its values this is.  */
     struct span outer = scope_of(previous);
@@ -287,15 +274,25 @@ static void infer_scope(struct nesting *nesting, const struct nesting_mark *mark
     /* Of two functions with one start, either may be the outer.  */
     if (around && !around->site && position_compare(around->start, mark->start) == 0)
         return;
+    /* Positions say nothing of how generated code nests, nor lines alone of a lambda.  */
+    if (function->is_generated || (around && around->owner->is_generated) ||
+        (function_is_lambda(function) && function->lacks_columns))
+        return;
     function->scope = function_is_lambda(function) ? scope_of_lambda(nesting, mark, around)
                                                    : scope_of_named(nesting, mark, around);
+}
+
+/* The code that makes a closure is better evidence than what is near it.  */
+static bool is_left_to_nesting(const struct ocaml_function *function)
+{
+    return function->start_is_exact && !function->scope.len && !function->made_at;
 }
 
 static void sweep(struct nesting *nesting)
 {
     ARRAY_EACH (mark, nesting->marks) {
         const struct ocaml_function *owner = mark->owner;
-        if (mark->kind == MARK_START && !owner->scope.len && owner->start_is_exact)
+        if (mark->kind == MARK_START && is_left_to_nesting(owner))
             infer_scope(nesting, mark);
         if (mark->kind != MARK_ROW) {
             *ARRAY_PUSH(nesting->open) = mark;
@@ -314,7 +311,7 @@ void name_by_nesting(struct program *program, struct file_functions functions)
 {
     bool needed = false;
     for (size_t i = 0; i < functions.count; i++)
-        needed |= functions.items[i]->start_is_exact && !functions.items[i]->scope.len;
+        needed |= is_left_to_nesting(functions.items[i]);
     if (!needed)
         return;
     struct nesting nesting = {.program = program};

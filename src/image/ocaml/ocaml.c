@@ -51,6 +51,10 @@ static void advise(struct binary *binary, const struct program *program)
         diag_note_at(binary->path, 0,
                      "a debug file, which has no frametables to give nested names; give the "
                      "program itself, and mlmap will find this file");
+    else if (program->is_oxcaml)
+        diag_note_at(binary->path, 0,
+                     "compiled by OxCaml, whose frametables cannot be read; names are only as "
+                     "full as its symbols");
     else if (program->has_unknown_frametable && !program->sites.count)
         diag_note_at(binary->path, 0,
                      "its frametables give no nested names; those need OCaml 4.11 to 5.4 and a "
@@ -75,7 +79,6 @@ bool ocaml_write_map(struct binary *binary, struct map_writer *writer)
     bool is_native = program.functions.count > 0;
     if (is_native) {
         name_functions(&program);
-        map_writer_begin(writer, "ocaml");
         ocaml_write_entries(&program, writer);
         advise(binary, &program);
     }

@@ -1,8 +1,10 @@
 #include "image/ocaml/program.h"
 
+#include "image/ocaml/sites.h"
+
 #include <strings.h>
 
-static inline bool drop_unit_word(struct span *name, const char *word)
+bool drop_unit_word(struct span *name, const char *word)
 {
     struct span unit = *name;
     if (!span_drop(&unit, word) || !span_starts(unit, "caml") ||
@@ -19,7 +21,7 @@ bool is_code_marker(const struct binary_symbol *symbol)
            (drop_unit_word(&name, "code_begin") || drop_unit_word(&name, "code_end"));
 }
 
-static bool is_runtime_unit(struct span unit)
+bool is_runtime_unit(struct span unit)
 {
     return span_is(unit, "caml_system") || span_is(unit, "caml_startup") ||
            span_is(unit, "caml_shared_startup") || span_is(unit, "caml_hot");
@@ -109,80 +111,6 @@ static void find_functions(struct program *program, const struct binary *binary)
     }
 }
 
-/* A table mostly runs from high addresses to low, so this mostly saves sorting.  */
-static void reverse_from(frame_sites *sites, size_t low)
-{
-    for (size_t high = sites->count; low + 1 < high; low++, high--) {
-        struct frame_site site = sites->items[low];
-        sites->items[low] = sites->items[high - 1];
-        sites->items[high - 1] = site;
-    }
-}
-
-/* False if the layout must be a newer one.  */
-static bool read_frametables(struct program *program, struct binary *binary,
-                             enum frame_layout layout)
-{
-    size_t named = 0, unknown = 0;
-    program->sites.count = 0;
-    ARRAY_EACH (symbol, binary->symbols) {
-        struct span unit = symbol->name;
-        if (symbol->is_code || !drop_unit_word(&unit, "frametable") || is_runtime_unit(unit))
-            continue;
-        size_t before = program->sites.count;
-        enum frametable_result result =
-            binary->is_64_bit && !binary->is_big_endian
-                ? frametable_read(binary_bytes_at(binary, symbol->address), layout, &program->sites)
-                : FRAMETABLE_UNKNOWN;
-        if (result == FRAMETABLE_IS_NEWER)
-            return false;
-        reverse_from(&program->sites, before);
-        named += program->sites.count > before;
-        unknown += result != FRAMETABLE_READ;
-    }
-    /* Then they are of another compiler, and the rest passed by chance.  */
-    if (unknown > named)
-        program->sites.count = 0;
-    program->has_unknown_frametable = unknown > 0;
-    return true;
-}
-
-/* The standard library always has items that show the layout of 5.2.  A plugin may not, and
-   then the dot of 5.1 and later is the only sign.  */
-static enum frame_layout likely_layout(const struct program *program)
-{
-    const struct ocaml_function *first = program->functions.items;
-    bool has_dot =
-        span_at(first->symbol->name, strlen("caml") + function_unit(program, first).len) == '.';
-    return has_dot && intern_find(&program->units, 0, SPAN("Stdlib")) == NO_ID ? LAYOUT_5_2
-                                                                               : LAYOUT_4_11;
-}
-
-static int compare_sites(const void *left, const void *right)
-{
-    const struct frame_site *a = left, *b = right;
-    if (a->return_address != b->return_address)
-        return COMPARE(a->return_address, b->return_address);
-    int order = position_compare(a->start, b->start);
-    return order ? order : span_compare(a->scope, b->scope);
-}
-
-static void find_sites(struct program *program, struct binary *binary)
-{
-    enum frame_layout layout = likely_layout(program);
-    if (!read_frametables(program, binary, layout))
-        read_frametables(program, binary, layout = LAYOUT_5_2);
-    if (program->sites.count && program->sites.items[0].return_address == 0) {
-        binary_relocate(binary);
-        read_frametables(program, binary, layout);
-    }
-    for (size_t i = 1; i < program->sites.count; i++)
-        if (program->sites.items[i].return_address < program->sites.items[i - 1].return_address) {
-            ARRAY_SORT(program->sites, compare_sites);
-            break;
-        }
-}
-
 static void share_out_rows(struct program *program)
 {
     const struct table_row *rows = program->lines.rows.items;
@@ -210,6 +138,40 @@ static void share_out_sites(struct program *program)
             if (function->site_count++ == 0)
                 function->sites = &sites[at];
     }
+}
+
+const struct table_row *function_row_at(const struct ocaml_function *function, uint64_t address)
+{
+    size_t low = 0, high = function->row_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (function->rows[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &function->rows[low - 1] : NULL;
+}
+
+bool row_is_of_site(const struct program *program, const struct table_row *row,
+                    const struct frame_site *site)
+{
+    /* A frametable has no room for a greater one.  */
+    enum { GREATEST_COLUMN = 255 };
+    if (site->inlined_count)
+        site = &program->inlined.items[site->first_inlined];
+    return row->line == site->start.line &&
+           (row->column == site->start.column || row->column == 0 ||
+            (row->column > GREATEST_COLUMN && site->start.column == GREATEST_COLUMN)) &&
+           is_same_source(program->lines.sources.items[row->source].file, site->file);
+}
+
+const struct table_row *call_row(const struct program *program,
+                                 const struct ocaml_function *function,
+                                 const struct frame_site *site)
+{
+    const struct table_row *row = function_row_at(function, site->return_address - 1);
+    return !site->allocates && row && row_is_of_site(program, row, site) ? row : NULL;
 }
 
 static void start_at_row(const struct program *program, struct ocaml_function *function,
@@ -288,11 +250,12 @@ static void find_start(const struct program *program, struct ocaml_function *fun
 
 void program_read(struct program *program, struct binary *binary)
 {
+    program->binary = binary;
     find_functions(program, binary);
     if (!program->functions.count)
         return;
     if (binary->debug_path)
-        line_table_read(&program->lines, binary->debug_path);
+        line_table_read_under(&program->lines, binary->debug_path, binary->debug_dir);
     find_sites(program, binary);
     share_out_rows(program);
     share_out_sites(program);
@@ -304,6 +267,8 @@ void program_free(struct program *program)
 {
     ARRAY_FREE(program->functions);
     ARRAY_FREE(program->sites);
+    ARRAY_FREE(program->inlined);
+    intern_free(&program->joined);
     intern_free(&program->units);
     line_table_free(&program->lines);
     arena_free(&program->texts);

@@ -23,23 +23,39 @@ struct ocaml_function {
     struct position start;
     bool start_is_exact;
 
+    /* Set by find_makers.  */
+    bool is_searched;
+    struct ocaml_function *maker; /* the one function that makes its closure, or NULL */
+    uint64_t made_at;             /* 0 if none does */
+
     /* Set by naming.  */
-    struct span ident;                 /* in the source: "f" for the compiler's "f_inner" */
-    struct span scope;                 /* its own path; empty if it is not known */
+    bool lacks_columns; /* in its rows, so its start is only a line; only x86 has them */
+    bool is_wanted;     /* as the maker of one that has no path */
+    bool is_generated;  /* others have its start, as in what a ppx writes */
+    struct span ident;  /* in the source: "f" for the compiler's "f_inner" */
+    struct span scope;  /* its own path; empty if it is not known */
     const struct ocaml_function *twin; /* that "f", or the original of a copy by flambda */
 };
 
 struct program {
+    struct binary *binary;
     ARRAY(struct ocaml_function) functions; /* by address */
     struct intern units;                    /* as the symbols spell them */
     struct line_table lines;
-    frame_sites sites; /* by address */
+    frame_sites sites;   /* by address */
+    frame_sites inlined; /* their inner frames */
     bool has_unknown_frametable;
+    bool is_oxcaml;  /* whose frametables are not read */
     bool is_flambda; /* so one definition may have been compiled many times */
     struct arena texts;
+    struct intern joined; /* the strings that a frametable has in pieces */
     struct buf scratch;
 };
 
+/* If NAME is a unit, a separator and WORD, leave the unit.  */
+bool drop_unit_word(struct span *name, const char *word);
+/* Whether UNIT, with its "caml", is the runtime's or the linker's.  */
+bool is_runtime_unit(struct span unit);
 /* Whether SYMBOL is the label at either end of a unit's code.  */
 bool is_code_marker(const struct binary_symbol *symbol);
 
@@ -50,6 +66,16 @@ void program_free(struct program *program);
 /* A function's symbol is parsed again when it is needed, which is seldom.  */
 struct ocaml_symbol function_parse(const struct program *program,
                                    const struct ocaml_function *function);
+
+/* The row that the instruction at ADDRESS, in FUNCTION, comes from; or NULL.  */
+const struct table_row *function_row_at(const struct ocaml_function *function, uint64_t address);
+/* Whether ROW is at the place of SITE's innermost frame.  */
+bool row_is_of_site(const struct program *program, const struct table_row *row,
+                    const struct frame_site *site);
+/* The row of SITE's call.  NULL if it is no call, and so returns to a stub.  */
+const struct table_row *call_row(const struct program *program,
+                                 const struct ocaml_function *function,
+                                 const struct frame_site *site);
 
 /* Whether FILE is named after the unit of FUNCTION.  */
 bool is_units_file(const struct program *program, const struct ocaml_function *function,
@@ -71,6 +97,20 @@ static inline bool function_is_lambda(const struct ocaml_function *function)
 static inline bool function_is_entry(const struct ocaml_function *function)
 {
     return function->kind == OCAML_UNIT_SYMBOL;
+}
+
+static inline const struct ocaml_function *function_original(const struct ocaml_function *function)
+{
+    while (function->twin)
+        function = function->twin;
+    return function;
+}
+
+/* The set-up of a class, whose methods are not told from its lambdas.  */
+static inline bool function_is_class(const struct ocaml_function *function)
+{
+    return span_ends(function->decoded_ident, "_init") &&
+           function->ident.len < function->decoded_ident.len;
 }
 
 /* flambda inlines into a method, which has no place, without recording the call.  So there only

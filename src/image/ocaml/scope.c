@@ -7,6 +7,8 @@
 struct span scope_take_part(struct span *scope)
 {
     size_t length = 0;
+    while (length < scope->len && scope->ptr[length] > '.')
+        length++;
     for (size_t depth = 0; length < scope->len && (depth || scope->ptr[length] != '.'); length++)
         if (scope->ptr[length] == '(')
             depth++;
@@ -49,6 +51,10 @@ bool scope_part_is(struct span part, struct span ident)
 
 struct span scope_through(struct span scope, struct span ident)
 {
+    if (scope.len > ident.len && is_lower(span_at(ident, 0)) &&
+        scope.ptr[scope.len - ident.len - 1] == '.' &&
+        span_equal(span_from(scope, scope.len - ident.len), ident))
+        return scope;
     struct span rest = scope, found = NO_TEXT;
     for (scope_take_part(&rest); rest.len;) {
         struct span part = scope_take_part(&rest);

@@ -1,5 +1,5 @@
-(* Prints "FILE LINE COLUMN named|lambda PATH" for each function in the given sources, from
-   their parse trees.  Needs the compiler-libs of OCaml 4.10 to 5.1. *)
+(* Prints "FILE LINE COLUMN named|lambda PATH" for each function in the given .cmt files.
+   Needs the compiler-libs of OCaml 4.10 to 5.1. *)
 
 open Parsetree
 open Ast_iterator
@@ -11,10 +11,15 @@ let within name visit =
   visit ();
   scope := List.tl !scope
 
+(* The type checker puts a default value, or an unpacked module, between two parameters. *)
+let binds_parameter e =
+  List.exists (fun a -> List.mem a.attr_name.txt [ "#default"; "#modulepat" ]) e.pexp_attributes
+
 let rec is_function e =
   match e.pexp_desc with
   | Pexp_fun _ | Pexp_function _ -> true
   | Pexp_constraint (e, _) | Pexp_newtype (_, e) -> is_function e
+  | Pexp_let (_, _, body) | Pexp_letmodule (_, _, body) -> binds_parameter e && is_function body
   | _ -> false
 
 let rec name_of p =
@@ -31,6 +36,10 @@ let rec definition kind self e =
   match e.pexp_desc with
   | Pexp_fun (_, _, _, body) | Pexp_constraint (body, _) | Pexp_newtype (_, body)
     when is_function body -> definition kind self body
+  | Pexp_let (_, bindings, body) ->
+      List.iter (fun b -> self.expr self b.pvb_expr) bindings;
+      definition kind self body
+  | Pexp_letmodule (_, _, body) -> definition kind self body
   | _ -> default_iterator.expr self e
 
 (* A local value adds to the path only if it is a function. *)
@@ -71,7 +80,7 @@ let () =
     { default_iterator with expr; module_binding; value_binding; class_declaration; class_field }
   in
   for i = 1 to Array.length Sys.argv - 1 do
-    let source = Lexing.from_channel (open_in Sys.argv.(i)) in
-    Location.init source Sys.argv.(i);
-    self.structure self (Parse.implementation source)
+    match (Cmt_format.read_cmt Sys.argv.(i)).cmt_annots with
+    | Implementation tree -> self.structure self (Untypeast.untype_structure tree)
+    | _ -> ()
   done
