@@ -320,6 +320,9 @@ static bool is_placed_by_maker(const struct ocaml_function *function)
 
 void name_by_makers(struct program *program, struct file_functions functions)
 {
+    /* Only its site shows that a closure is made within a module.  */
+    if (!program->sites.count || program->has_unknown_frametable)
+        return;
     ARRAY(struct ocaml_function *) made = {0};
     for (size_t i = 0; i < functions.count; i++)
         if (is_placed_by_maker(functions.items[i]) && !functions.items[i]->scope.len)
