@@ -14,13 +14,17 @@ _mlfilt() {
     [[ $split == false && $prev == --@(merge|color) ]] && prev=
     case "$program $prev" in
     *' -'[meo] | *' --'@(map|exe|input|output|rssa)) _filedir ;;
-    *' -I' | *' --'@(include|tree|debug-dir)) _filedir -d ;;
-    *' --'@(event|image|threshold|context)) ;;
+    *' -I' | 'mlannotate --tree' | *' --'@(include|debug-dir)) _filedir -d ;;
+    *' --'@(event|image|threshold|context|callers|mine|focus|hide)) ;;
     'mlfilt --merge') _mlfilt_offer 'function module file category' ;;
     'mlfilt --to') _mlfilt_offer 'text json csv folded' ;;
     'mlfilt '@(-s|--format)) _mlfilt_offer 'none auto gnu-v3 java gnat dlang rust' ;;
     'mlannotate --to') _mlfilt_offer 'source quickfix json html callgrind' ;;
-    'mlannotate --color') _mlfilt_offer 'auto always never' ;;
+    'mlreport --to') _mlfilt_offer 'text json csv folded pprof' ;;
+    'mlreport --by') _mlfilt_offer 'function line module file category' ;;
+    'mlreport --sort') _mlfilt_offer 'charged self total' ;;
+    *' --base') _filedir ;;
+    *' --color') _mlfilt_offer 'auto always never' ;;
     *)
         if [[ $cur == -* ]]; then
             _mlfilt_offer "$("${1/#\~/$HOME}" --help 2>/dev/null |
@@ -33,4 +37,4 @@ _mlfilt() {
     esac
 }
 
-complete -F _mlfilt mlfilt mlmap mlannotate
+complete -F _mlfilt mlfilt mlmap mlannotate mlreport

@@ -36,8 +36,12 @@ class Phases(unittest.TestCase):
         for key in "self", "charged":
             self.assertEqual(sum(row[key] for row in report["rows"]), report["total"])
 
+    def test_the_collector_is_called_from_the_line_that_allocates(self):
+        (row,) = report_of("before.data", "--callers=caml_call_gc", **self.place)["rows"]
+        self.assertEqual([row["callers"][0][key] for key in ("name", "line")], ["Shop.churn", 5])
+
     def test_base_finds_the_slowed_function_after_every_line_and_stamp_has_moved(self):
-        self.record("let added = ref 0\nlet bump () = incr added\n\n" + SOURCE.replace("60_000_000", "500_000_000"))
+        self.record("let added = ref 0\nlet bump () = incr added\n\n" + SOURCE.replace("60_000_000", "300_000_000"))
         rows = report_of("perf.data", "--base=before.data", **self.place)["rows"]
         self.assertEqual([rows[0][key] for key in ("name", "line", "noise")], ["Shop.spin", 22, False])
         for name in self.timers:

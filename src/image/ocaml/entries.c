@@ -72,17 +72,27 @@ static uint32_t frame_number(struct entry_writer *writer, uint32_t frame)
     return writer->frame_numbers[frame];
 }
 
-/* The stubs that call the collector come last, and have no rows.  Gives the address of the first
-   that is not of the code at LAST, or 0.  */
-static uint64_t first_foreign_stub(const struct program *program,
-                                   const struct ocaml_function *function,
-                                   const struct table_row *last)
+/* The stubs that call the collector come last, and have no rows.  Each is given the line of its
+   allocation, or the collector's time would all be on the function's last.  */
+static void add_stub_rows(struct entry_writer *writer, const struct ocaml_function *function,
+                          const struct table_row *last, struct line_row written)
 {
-    for (size_t i = 0; i < function->site_count; i++)
-        if (function->sites[i].return_address - 1 > last->address &&
-            !row_is_of_site(program, last, &function->sites[i]))
-            return function->sites[i].return_address - 1;
-    return 0;
+    enum { SHORTEST_CALL = 4 };
+    bool has_left_last = false;
+    for (size_t i = 0; i < function->site_count; i++) {
+        const struct frame_site *site = &function->sites[i];
+        uint64_t call = site->return_address - SHORTEST_CALL;
+        if (call <= last->address ||
+            (!has_left_last && row_is_of_site(writer->program, last, site)))
+            continue;
+        has_left_last = true;
+        bool is_own = span_equal(span_basename(site->file), span_basename(function->source.file));
+        struct line_row next = {.offset = call - function->symbol->address,
+                                .line = is_own ? site->start.line : 0};
+        if (next.offset > written.offset &&
+            (next.line != written.line || written.source || written.inlined))
+            line_row_add(&writer->rows, written = next);
+    }
 }
 
 /* The instruction at an address comes from the last of its rows.  */
@@ -105,10 +115,8 @@ static struct span rows_of(struct entry_writer *writer, const struct ocaml_funct
             next.inlined != written.inlined)
             line_row_add(&writer->rows, written = next);
     }
-    uint64_t stub = written.inlined ? first_foreign_stub(program, function, row) : 0;
-    if (stub)
-        line_row_add(&writer->rows, (struct line_row){stub - function->symbol->address,
-                                                      written.line, written.source, 0});
+    if (row)
+        add_stub_rows(writer, function, row, written);
     return buf_span(&writer->rows);
 }
 
