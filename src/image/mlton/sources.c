@@ -54,6 +54,9 @@ static struct dump_source parse_source(struct arena *names, struct span text)
         source.name = take_name(&text, source.is_branch);
         source.place.file = span_trim(text);
         source.is_basis = span_starts(text, "$(SML_LIB)");
+    } else if (span_starts(first, "<poly-")) {
+        /* Equality and hashing, which the compiler writes for each type.  */
+        source = (struct dump_source){.name = first, .is_basis = true};
     }
     source.name = span_trim(without_functor_marks(names, source.name));
     return source;

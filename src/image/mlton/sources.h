@@ -8,7 +8,7 @@
 struct dump_source {
     struct span name;   /* without the "_res_" of functors */
     struct place place; /* "<main>" has none */
-    bool is_basis;      /* it comes with the compiler */
+    bool is_basis;      /* it comes with the compiler, or is made by it */
     bool is_branch;     /* a part of a function, such as "fib.<case true>" */
 };
 
