@@ -13,7 +13,7 @@ _mlfilt() {
     # An optional value must follow an equals sign.
     [[ $split == false && $prev == --@(merge|color) ]] && prev=
     case "$program $prev" in
-    *' -'[meo] | *' --'@(map|exe|input|output|rssa)) _filedir ;;
+    *' -'[meo] | *' --'@(map|exe|input|output|rssa|assembly)) _filedir ;;
     *' -I' | 'mlannotate --tree' | *' --'@(include|debug-dir)) _filedir -d ;;
     *' --'@(event|image|threshold|context|callers|mine|focus|hide)) ;;
     'mlfilt --merge') _mlfilt_offer 'function module file category' ;;

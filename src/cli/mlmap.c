@@ -11,11 +11,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { RSSA = LONG_ONLY, IMAGE, DEBUG_DIR, BUILD_ID, EMBED, IF_ML };
+enum { RSSA = LONG_ONLY, ASSEMBLY, IMAGE, DEBUG_DIR, BUILD_ID, EMBED, IF_ML };
 
 static const struct option_spec options[] = {
     {'o', "output", "FILE", "replace this file, all at once, in place of standard output"},
     {RSSA, "rssa", "DUMP", "MLton's dump; by default PROGRAM.implementProfiling.pre.rssa"},
+    {ASSEMBLY, "assembly", "PREFIX", "tell apart the functions in a block, by MLton's PREFIX.N.s"},
     {IMAGE, "image", "NAME", "the program's name in reports, if it runs under another"},
     {DEBUG_DIR, "debug-dir", "DIR", "where separate debug files are; by default /usr/lib/debug"},
     {BUILD_ID, "build-id", NULL, "print only the program's build id"},
@@ -42,6 +43,8 @@ static struct map_job parse_options(int argc, char **argv)
             job.output = optarg;
         else if (key == RSSA)
             job.request.dump = optarg;
+        else if (key == ASSEMBLY)
+            job.request.assembly = optarg;
         else if (key == IMAGE)
             job.image = optarg;
         else if (key == DEBUG_DIR)

@@ -39,9 +39,10 @@ static bool map_symbols(struct binary *binary, const struct map_request *request
         return false;
     inputs_note(binary->debug_path);
     if (mlton_recognise(binary))
-        return mlton_write_map(binary, request->dump, writer);
-    if (request->dump && !binary->is_stripped)
-        return diag_fail(binary->path, 0, "not compiled by MLton, so --rssa is not for it");
+        return mlton_write_map(binary, request->dump, request->assembly, writer);
+    if ((request->dump || request->assembly) && !binary->is_stripped)
+        return diag_fail(binary->path, 0, "not compiled by MLton, so %s is not for it",
+                         request->dump ? "--rssa" : "--assembly");
     if (ocaml_recognise(binary))
         return ocaml_write_map(binary, writer);
     if (request->only_ml &&
@@ -61,7 +62,7 @@ bool make_map(struct binary *binary, const struct map_request *request, struct m
     struct raw_sections file;
     struct span map;
     bool carries_map = raw_sections_open(&file, binary->path) && !request->dump &&
-                       raw_sections_find(&file, EMBEDDED_MAP_SECTION, &map);
+                       !request->assembly && raw_sections_find(&file, EMBEDDED_MAP_SECTION, &map);
     bool made =
         carries_map ? embedded_map_write(map, writer) : map_symbols(binary, request, &file, writer);
     raw_sections_close(&file);

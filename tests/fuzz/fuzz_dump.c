@@ -1,11 +1,14 @@
 /* Reads a dump.  If it is accepted, makes up a program with its labels, writes that program's
-   map, and requires the map's reader to accept the result.  */
+   map, and requires the map's reader to accept the result.  What follows a form feed is the
+   program's assembly.  */
 #include "image/mlton/entries.h"
 #include "image/mlton/layout.h"
 #include "image/mlton/match.h"
+#include "image/mlton/pieces.h"
 #include "languages/mlton.h"
 #include "map/map.h"
 
+#include <libiberty.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -50,13 +53,36 @@ static void make_program(struct binary *binary, struct intern *names, const stru
     }
 }
 
+/* In place of an assembler, each point is a byte after the one before.  */
+static void add_pieces(struct code *code, const struct dump *dump, struct span assembly)
+{
+    struct reader input = {.fd = memory_file(assembly.ptr, assembly.len), .name = "assembly"};
+    struct listing listing = {0};
+    if (listing_read(&listing, &input)) {
+        uint32_t *labels = XNEWVEC(uint32_t, intern_count(&listing.names));
+        for (uint32_t name = 0; name < intern_count(&listing.names); name++) {
+            labels[name] = NO_ID;
+            for (uint32_t i = 0; i < code->labels.count; i++)
+                if (span_equal(code->labels.items[i].name, intern_text(&listing.names, name)))
+                    labels[name] = i;
+        }
+        uint32_t *offsets = XNEWVEC(uint32_t, listing.point_count);
+        for (uint32_t point = 0; point < listing.point_count; point++)
+            offsets[point] = point;
+        pieces_add(code, dump, &listing,
+                   &(struct placement){labels, offsets, 0, listing.point_count});
+        free(labels);
+        free(offsets);
+    }
+    listing_free(&listing);
+    reader_close(&input);
+}
+
 static void check_map(const struct binary *binary, const struct code *code, const struct dump *dump)
 {
     struct writer out = {.fd = memory_file("", 0), .name = "map"};
     struct map_writer writer = {.out = &out, .binary = binary};
-    struct describer describer = {.writer = &writer, .dump = dump};
-    map_writer_begin(&writer, "mlton");
-    write_entries(&describer, binary, code);
+    write_entries(&writer, binary, code, dump);
     writer_flush(&out);
 
     struct buf text = {0};
@@ -66,7 +92,6 @@ static void check_map(const struct binary *binary, const struct code *code, cons
     if (!map)
         abort();
     map_free(map);
-    describer_free(&describer);
     map_writer_free(&writer);
     buf_free(&out.buf);
     close(out.fd);
@@ -74,16 +99,20 @@ static void check_map(const struct binary *binary, const struct code *code, cons
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct reader input = {.fd = memory_file(data, size), .name = "dump"};
-    struct dump dump = {0};
+    struct span assembly = {(const char *)data, size}, text = span_take_field(&assembly, '\f');
+    struct reader input = {.fd = memory_file(text.ptr, text.len), .name = "dump"};
+    struct dump dump = {.keeps_statements = assembly.len > 0};
     if (dump_read(&dump, &input)) {
         struct binary binary = {.path = "program"};
         struct intern names = {0};
         struct code code = {0};
         make_program(&binary, &names, &dump);
         layout_read(&code, &binary, binary.symbols.items);
-        if (match_dump(&code, &binary, &dump))
+        if (match_dump(&code, &binary, &dump)) {
+            if (assembly.len)
+                add_pieces(&code, &dump, assembly);
             check_map(&binary, &code, &dump);
+        }
         code_free(&code);
         intern_free(&names);
         ARRAY_FREE(binary.symbols);

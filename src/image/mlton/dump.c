@@ -11,6 +11,7 @@
 #include "base/diag.h"
 #include "base/limits.h"
 #include "image/mlton/flow.h"
+#include "image/mlton/token.h"
 #include "image/mlton/transfer.h"
 #include "languages/mlton.h"
 
@@ -38,13 +39,14 @@ static bool check_length(const struct parser *parser, struct span name)
 static bool check_memory(const struct parser *parser)
 {
     /* Each with its share of the hash table and of the arrays beside it.  */
-    enum { LABEL_BYTES = 64, SOURCE_BYTES = 96, FRAME_BYTES = 24, FUNCTION_BYTES = 24 };
+    enum { LABEL_BYTES = 72, SOURCE_BYTES = 96, FRAME_BYTES = 24, FUNCTION_BYTES = 24 };
     const struct dump *dump = parser->dump;
     size_t bytes = dump->labels.texts.bytes + dump->blocks.count * LABEL_BYTES +
                    dump->sources.texts.texts.bytes + dump->sources.names.bytes +
                    dump->sources.all.count * SOURCE_BYTES + dump->function_labels.bytes +
                    dump->functions.count * FUNCTION_BYTES +
                    (dump->frames.count + parser->flow.steps.count) * FRAME_BYTES +
+                   dump->statements.count * sizeof(struct dump_statement) +
                    parser->flow.successors.count * sizeof(uint32_t);
     return bytes <= LIMIT_DUMP ||
            FAIL(parser, "it needs more memory than the dump limit of %d MiB", LIMIT_DUMP / MIB);
@@ -77,12 +79,18 @@ static bool end_block(struct parser *parser)
     struct flow *flow = &parser->flow;
     if (!flow->blocks.count)
         return true;
+    struct span last = buf_span(&parser->pending);
+    if (span_starts(last, "Spork {") || span_starts(last, "Spoin {"))
+        return FAIL(parser, "this dump is from MPL, whose parallel calls are not understood; make "
+                            "the map without it");
     struct transfer transfer;
-    if (!transfer_parse(buf_span(&parser->pending), &transfer))
+    if (!transfer_parse(last, &transfer))
         return FAIL(parser, "block %.*s does not end in a jump, call or return" DAMAGED,
                     SPAN_ARG(intern_text(&parser->dump->labels, ARRAY_LAST(flow->blocks).label)));
-    if (transfer.kind != TRANSFER_GOTO)
+    if (transfer.kind != TRANSFER_GOTO) {
         flow_add_step(flow, STEP_CODE);
+        flow_add_token(flow, TOKEN_TRANSFER);
+    }
 
     bool is_continuation;
     for (struct span target; (target = transfer_take_target(&transfer, &is_continuation)).len;) {
@@ -91,6 +99,7 @@ static bool end_block(struct parser *parser)
             return false;
         flow_add_successor(flow, label);
         parser->dump->blocks.items[label].is_continuation |= is_continuation;
+        parser->dump->blocks.items[label].follows_call |= transfer.kind == TRANSFER_CALL;
     }
     parser->pending.len = 0;
     return true;
@@ -113,6 +122,17 @@ static bool start_block(struct parser *parser, struct span text)
     return true;
 }
 
+static void end_statement(struct parser *parser)
+{
+    flow_add_step(&parser->flow, STEP_CODE);
+    if (!parser->dump->keeps_statements)
+        return;
+    struct span fields;
+    for (uint32_t token = token_of(buf_span(&parser->pending), &fields); token != TOKEN_NONE;
+         token = token_take_field(&fields))
+        flow_add_token(&parser->flow, token);
+}
+
 static bool start_statement(struct parser *parser, struct span text)
 {
     struct flow *flow = &parser->flow;
@@ -120,7 +140,7 @@ static bool start_statement(struct parser *parser, struct span text)
         return FAIL(parser, "a statement is outside any block" DAMAGED);
     /* Only now is it clear that the one before was not the block's last.  */
     if (parser->pending.len)
-        flow_add_step(flow, STEP_CODE);
+        end_statement(parser);
     parser->pending.len = 0;
 
     if (span_starts(text, "Leave ")) {
@@ -272,6 +292,7 @@ void dump_free(struct dump *dump)
     sources_free(&dump->sources);
     intern_free(&dump->labels);
     ARRAY_FREE(dump->blocks);
+    ARRAY_FREE(dump->statements);
     ARRAY_FREE(dump->frames);
     ARRAY_FREE(dump->functions);
     arena_free(&dump->function_labels);

@@ -20,7 +20,15 @@ struct block {
     uint32_t function; /* NO_ID while its label has only been mentioned */
     uint32_t frame;    /* the owner of most of its statements; NO_ID if nothing leads to it */
     uint32_t weight;   /* how many of its statements make code */
-    bool is_continuation;
+    uint32_t first_statement, statement_count;
+    bool is_continuation; /* ML code returns or raises to it */
+    bool follows_call;    /* that, or C code returns to it */
+    bool is_mixed;        /* its statements are of several source functions */
+};
+
+/* A block's first has TOKEN_START, and is its only one if all would have the same frame.  */
+struct dump_statement {
+    uint32_t token, frame;
 };
 
 struct dump_function {
@@ -29,17 +37,28 @@ struct dump_function {
 };
 
 struct dump {
+    bool keeps_statements;
     const char *path;
     struct sources sources;
     struct intern labels;
     ARRAY(struct block) blocks; /* beside LABELS */
+    ARRAY(struct dump_statement) statements;
     ARRAY(struct dump_frame) frames;
     ARRAY(struct dump_function) functions;
     struct arena function_labels;
 };
 
-/* Fill an all-zero DUMP.  Reports a failure.  Call dump_free either way.  */
+/* Fill DUMP, which is all zeros but for keeps_statements.  Reports a failure.  Call dump_free
+   either way.  */
 bool dump_read(struct dump *dump, struct reader *input);
 void dump_free(struct dump *dump);
+
+/* FRAME, or if that is a branch, the function that it is in.  */
+static inline uint32_t dump_function_frame(const struct dump *dump, uint32_t frame)
+{
+    const struct dump_frame *own = &dump->frames.items[frame];
+    return own->caller != NO_ID && dump->sources.all.items[own->source].is_branch ? own->caller
+                                                                                  : frame;
+}
 
 #endif

@@ -1,5 +1,6 @@
 #include "image/mlton/entries.h"
 
+#include "image/mlton/rows.h"
 #include "languages/mlton.h"
 
 enum { MOST_NAMES_OF_A_CHUNK = 24 };
@@ -20,6 +21,7 @@ struct lister {
     uint32_t function, frame; /* of the group before */
     ARRAY(struct share) shares;
     struct buf name;
+    struct row_maker rows;
 };
 
 static void write_symbol(const struct lister *lister, struct map_entry entry,
@@ -45,6 +47,11 @@ static const struct block *heaviest_block(const struct dump *dump, struct label_
     return best;
 }
 
+static bool is_mixed(const struct dump *dump, const struct code_label *label)
+{
+    return label->block != NO_ID && dump->blocks.items[label->block].is_mixed;
+}
+
 /* A label that was made after the dump goes with the one before it.  */
 static void write_aliases(struct lister *lister, struct label_group group)
 {
@@ -55,6 +62,11 @@ static void write_aliases(struct lister *lister, struct label_group group)
     lister->function = group.first->function;
 
     struct map_entry entry = describe(lister->describer, function, lister->frame);
+    for (const struct code_label *label = group.first; label < group.end; label++)
+        entry.is_mixed |= is_mixed(lister->describer->dump, label);
+    bool is_last = group.end > &ARRAY_LAST(lister->code->labels);
+    entry.rows = make_rows(&lister->rows, &entry, lister->frame, group.first->symbol->address,
+                           is_last ? UINT64_MAX : group.end->symbol->address);
     for (const struct code_label *label = group.first; label < group.end; label++)
         if (intern_find(&lister->c_names, 0, label->name) == NO_ID)
             write_symbol(lister, entry, label->symbol);
@@ -132,14 +144,33 @@ static void write_other_symbols(struct lister *lister, const struct binary *bina
     }
 }
 
-void write_entries(struct describer *describer, const struct binary *binary,
-                   const struct code *code)
+static bool needs_version_2(const struct dump *dump, const struct code *code)
 {
-    struct lister lister = {.describer = describer, .code = code, .function = NO_ID};
+    if (!code->is_native)
+        return false;
+    ARRAY_EACH (label, code->labels)
+        if (is_mixed(dump, label))
+            return true;
+    return code->pieces.count > 0;
+}
+
+void write_entries(struct map_writer *writer, const struct binary *binary, const struct code *code,
+                   const struct dump *dump)
+{
+    writer->has_inlined_rows = needs_version_2(dump, code);
+    map_writer_begin(writer, "mlton");
+    struct describer describer = {
+        .writer = writer, .dump = dump, .has_rows = code->pieces.count > 0};
+    struct lister lister = {.describer = &describer,
+                            .code = code,
+                            .function = NO_ID,
+                            .rows = {.describer = &describer, .code = code}};
     write_other_symbols(&lister, binary);
     for (size_t next = 0; next < code->labels.count;)
         (code->is_native ? write_aliases : write_chunk)(&lister, take_group(code, &next));
     intern_free(&lister.c_names);
     ARRAY_FREE(lister.shares);
     buf_free(&lister.name);
+    buf_free(&lister.rows.text);
+    describer_free(&describer);
 }

@@ -1,10 +1,11 @@
-/* Writes an entry for each of a program's code symbols.  */
+/* Writes a map's header, and an entry for each of a program's code symbols.  */
 #ifndef MLFILT_IMAGE_MLTON_ENTRIES_H
 #define MLFILT_IMAGE_MLTON_ENTRIES_H
 
 #include "image/mlton/describe.h"
 
-void write_entries(struct describer *describer, const struct binary *binary,
-                   const struct code *code);
+/* DUMP is empty if there is none.  */
+void write_entries(struct map_writer *writer, const struct binary *binary, const struct code *code,
+                   const struct dump *dump);
 
 #endif

@@ -1,6 +1,7 @@
 #include "image/mlton/flow.h"
 
 #include "base/limits.h"
+#include "image/mlton/token.h"
 
 struct walk {
     struct flow *flow;
@@ -26,6 +27,12 @@ void flow_add_step(struct flow *flow, uint32_t step)
 {
     *ARRAY_PUSH(flow->steps) = step;
     ARRAY_LAST(flow->blocks).step_count++;
+}
+
+void flow_add_token(struct flow *flow, uint32_t token)
+{
+    flow_add_step(flow, STEP_TOKEN);
+    flow_add_step(flow, token);
 }
 
 void flow_add_successor(struct flow *flow, uint32_t label)
@@ -66,6 +73,11 @@ static void count_statement(const struct walk *walk, uint32_t owner)
         *ARRAY_PUSH(flow->owners) = owner;
 }
 
+static uint32_t function_source(const struct dump *dump, uint32_t frame)
+{
+    return dump->frames.items[dump_function_frame(dump, frame)].source;
+}
+
 /* Give the block to whoever has most of its statements, and clear the tallies.  */
 static void elect_owner(const struct walk *walk, struct block *block)
 {
@@ -78,9 +90,33 @@ static void elect_owner(const struct walk *walk, struct block *block)
             block->frame = *owner;
         }
         block->weight += *tally;
+        block->is_mixed |= function_source(walk->dump, *owner) !=
+                           function_source(walk->dump, flow->owners.items[0]);
         *tally = 0;
     }
     flow->owners.count = 0;
+}
+
+static void add_statement(struct dump *dump, uint32_t token, uint32_t top)
+{
+    if (dump->keeps_statements)
+        *ARRAY_PUSH(dump->statements) =
+            (struct dump_statement){token, dump->frames.items[top].owner};
+}
+
+/* A label that is returned to is still part of the call: a stack has it for the caller.  Any
+   other belongs with the block's first statement, that of FIRST_OWNER.  */
+static void end_statements(struct dump *dump, struct block *block, uint32_t first_owner)
+{
+    struct dump_statement *start = &dump->statements.items[block->first_statement];
+    if (!block->follows_call)
+        start->frame = first_owner;
+    bool is_uniform = true;
+    for (const struct dump_statement *next = start; next <= &ARRAY_LAST(dump->statements); next++)
+        is_uniform &= next->frame == start->frame;
+    if (is_uniform)
+        dump->statements.count = block->first_statement + 1;
+    block->statement_count = (uint32_t)dump->statements.count - block->first_statement;
 }
 
 /* Gives the frame at the block's end, or NO_ID past LIMIT_INLINING.  */
@@ -88,10 +124,15 @@ static uint32_t run_block(const struct walk *walk, const struct flow_block *from
 {
     struct dump *dump = walk->dump;
     uint32_t top = from->top, deepest = top;
+    struct block *block = &dump->blocks.items[from->label];
+    block->first_statement = (uint32_t)dump->statements.count;
+    add_statement(dump, TOKEN_START, top);
     for (uint32_t i = 0; i < from->step_count; i++) {
         uint32_t step = walk->flow->steps.items[from->first_step + i];
         if (step == STEP_CODE) {
             count_statement(walk, dump->frames.items[top].owner);
+        } else if (step == STEP_TOKEN) {
+            add_statement(dump, walk->flow->steps.items[from->first_step + ++i], top);
         } else if (step == STEP_LEAVE) {
             top = dump->frames.items[top].below;
         } else {
@@ -102,8 +143,10 @@ static uint32_t run_block(const struct walk *walk, const struct flow_block *from
                 deepest = top;
         }
     }
-    struct block *block = &dump->blocks.items[from->label];
     block->frame = dump->frames.items[deepest].owner;
+    if (dump->keeps_statements)
+        end_statements(dump, block,
+                       walk->flow->owners.count ? walk->flow->owners.items[0] : block->frame);
     elect_owner(walk, block);
     return top;
 }

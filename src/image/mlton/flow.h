@@ -8,6 +8,7 @@
 /* Any other step is the number of the source that is entered.  */
 #define STEP_LEAVE (NO_ID - 1)
 #define STEP_CODE (NO_ID - 2)
+#define STEP_TOKEN (NO_ID - 3) /* the token follows, in place of a step */
 
 struct flow_block {
     uint32_t label;
@@ -28,8 +29,9 @@ struct flow {
 };
 
 void flow_add_block(struct flow *flow, uint32_t label);
-/* These two add to the last block.  */
+/* These three add to the last block.  */
 void flow_add_step(struct flow *flow, uint32_t step);
+void flow_add_token(struct flow *flow, uint32_t token);
 void flow_add_successor(struct flow *flow, uint32_t label);
 /* Give frames to the dump's last function and its blocks, and empty FLOW for the next.  Every
    label in it must be one of its blocks.  False past LIMIT_INLINING.  */

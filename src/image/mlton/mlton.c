@@ -1,6 +1,7 @@
 #include "image/mlton/mlton.h"
 
 #include "base/diag.h"
+#include "image/mlton/assembly.h"
 #include "image/mlton/chunks.h"
 #include "image/mlton/entries.h"
 #include "image/mlton/layout.h"
@@ -32,14 +33,15 @@ static bool use_dump(struct dump *dump, const char *path, struct code *code, str
     return read && match_dump(code, binary, dump);
 }
 
-bool mlton_write_map(struct binary *binary, const char *dump_path, struct map_writer *writer)
+bool mlton_write_map(struct binary *binary, const char *dump_path, const char *assembly,
+                     struct map_writer *writer)
 {
     char *usual_path = concat(binary->path, ".implementProfiling.pre.rssa", NULL);
     if (!dump_path && access(usual_path, F_OK) == 0)
         dump_path = usual_path;
 
     struct code code = {0};
-    struct dump dump = {0};
+    struct dump dump = {.keeps_statements = assembly != NULL};
     bool known = read_code(&code, binary) &&
                  (!dump_path || !code.labels.count || use_dump(&dump, dump_path, &code, binary));
     if (known) {
@@ -48,10 +50,11 @@ bool mlton_write_map(struct binary *binary, const char *dump_path, struct map_wr
                          "no dump, so only compiled functions are named; for source functions and "
                          "lines, compile with mlton-map, or with '-profile drop -keep-pass "
                          "implementProfiling' and see --rssa");
-        map_writer_begin(writer, "mlton");
-        struct describer describer = {.writer = writer, .dump = &dump};
-        write_entries(&describer, binary, &code);
-        describer_free(&describer);
+        if (assembly && !code.is_native)
+            diag_note_at(binary->path, 0, "its code was generated as C, so --assembly is not used");
+        else if (assembly && dump_path)
+            assembly_read(&code, binary, &dump, assembly);
+        write_entries(writer, binary, &code, &dump);
     }
     dump_free(&dump);
     code_free(&code);
