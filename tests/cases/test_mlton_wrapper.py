@@ -12,7 +12,8 @@ from mlton_support import DUMP_SUFFIX, MLTON_MAP, mlton_map, recorded_program, s
 from support import BUILD, MLMAP, mlfilt, needs, run, scratch, write
 
 KEEP_DUMP = ["-keep-pass", "implementProfiling"]
-ADDED = ["-profile", "drop", *KEEP_DUMP]
+KEEP_ASSEMBLY = ["-keep", "g", "-codegen-comments", "1"]
+ADDED = ["-profile", "drop", *KEEP_DUMP, *KEEP_ASSEMBLY]
 ECHO = '#!/bin/sh\nfor word; do printf "%s\\n" "$word"; done\nexit 7\n'
 # HOOK runs between the dump and the link.
 COMPILER = """#!/bin/bash
@@ -20,15 +21,18 @@ input=${!#}; output=${input%.*}; base=${output##*/}
 while (($# > 1)); do
     case "$1 $2" in
     -output*) output=$2 ;;
-    '-format library') output=$output.so ;;
+    '-format library') suffix=.so ;;
     '-keep g') code=yes ;;
+    -codegen-comments*) comments=yes ;;
     -keep-pass*) for when in pre post; do cp "$MADE/dump" "$base.implementProfiling.$when.rssa"; done
     esac
     shift 2
 done
 [[ ! $code ]] || touch "${output%.exe}".{0,1}.c
+[[ ! $comments ]] || mv "${output%.exe}".0.{c,s}
+[[ ! $comments ]] || cat "$MADE/prog.s" - <<<'/* Live: () */' >"${output%.exe}.0.s"
 eval "$HOOK"
-cp "$MADE/prog" "$output"
+cp "$MADE/prog" "$output$suffix"
 """
 
 
@@ -88,11 +92,29 @@ class Arguments(unittest.TestCase):
             (["-const", "Exn.keepHistory false"], ["-const", "Exn.keepHistory false", *ADDED[:2]]),
         ]:
             received = self.received(*native, *given, "a.sml")
-            self.assertEqual(received, [*native, *expected, *KEEP_DUMP, "a.sml"])
+            self.assertEqual(received, [*native, *expected, *KEEP_DUMP, *KEEP_ASSEMBLY, "a.sml"])
 
     def test_the_target_decides_whether_c_files_are_kept(self):
-        self.assertIn("-keep", self.received("-target", "aarch64-linux-gnu", "a.sml"))
-        self.assertNotIn("-keep", self.received("-target", "i686-linux-gnu", "a.sml"))
+        for target, kept in ("aarch64-linux-gnu", True), ("i686-linux-gnu", False):
+            received = self.received("--no-statements", "-target", target, "a.sml")
+            self.assertEqual("-keep" in received, kept)
+
+    def test_our_own_options_do_not_reach_the_compiler(self):
+        native = ["-codegen", "native"]
+        for line, added in ("--statements", ADDED), ("--statements --no-statements", ADDED[:4]):
+            self.assertEqual(self.received(*line.split(), "-stop", "tc"), ["-stop", "tc"])
+            received = self.received(*native, *line.split(), "a.sml")
+            self.assertEqual(received, [*native, *added, "a.sml"])
+
+    def test_assembly_is_asked_for_only_where_it_can_serve(self):
+        for line, added in [
+            ("-codegen c", ADDED[:6]),
+            ("-codegen llvm", ADDED[:4]),
+            ("-codegen native -output /dev/null", ADDED[:4]),
+            ("-codegen native -codegen-comments 0", ADDED[:4]),
+            ("-codegen native -codegen-comments 2", ADDED[:6]),
+        ]:
+            self.assertEqual(self.received(*line.split(), "a.sml"), [*line.split(), *added, "a.sml"])
 
 
 class Builds(unittest.TestCase):
@@ -158,11 +180,31 @@ class Builds(unittest.TestCase):
             self.assertEqual({(self.folder / name).read_text() for name in older}, {"mine"})
         self.assert_files(*older, "x.y", "x.y.map")
 
+    def test_older_files_with_the_names_of_assembly_are_kept(self):
+        older = ["app.0.s", "app.1.c", "app.2.s"]
+        for name in older:
+            write(self.folder, name, "mine")
+        self.assertEqual(self.build("-codegen", "native", "app.mlb").stderr, b"")
+        self.assertEqual({(self.folder / name).read_text() for name in older}, {"mine"})
+        self.assert_files(*older, "app", "app.map")
+
+    def test_assembly_that_was_asked_for_stays(self):
+        self.build("-codegen", "native", "-keep", "g", "a.sml")
+        self.assert_files("a", "a.map", "a.0.s", "a.1.c")
+
+    def test_assembly_that_does_not_fit_leaves_a_map_of_blocks(self):
+        done = self.build("-codegen", "native", "a.sml", HOOK="sed -i 1anop a.0.s")
+        self.assertIn(b"does not tell apart", done.stderr)
+        self.assert_mapped("a")
+        self.assert_files("a", "a.map")
+
     def test_an_input_with_the_name_of_a_c_file_stays_in_place(self):
         write(self.folder, "app.0.c", "mine")
         compiler = script(self.bin, "compiler", '#!/bin/sh\ncat app.0.c; echo " $*"; exit 7\n')
-        done = self.build("-codegen", "c", "app.sml", "app.0.c", MLTON=str(compiler), status=7)
-        self.assertRegex(done.stdout, b"^mine (?!.*-keep g)")
+        for codegen in "c", "native":
+            arguments = "-codegen", codegen, "app.sml", "app.0.c"
+            done = self.build(*arguments, MLTON=str(compiler), status=7)
+            self.assertRegex(done.stdout, b"^mine (?!.*-keep g)")
 
     def test_files_that_were_asked_for_stay(self):
         self.build("-keep-pass", "impl.*", "-codegen", "c", "-keep", "g", "a.sml")
@@ -223,18 +265,19 @@ class Builds(unittest.TestCase):
         wait_until((self.folder / "began").exists)
         self.assertEqual((self.start("b.sml").wait(60), first.wait(60)), (0, 0))
 
-    def start_slow_build(self):
+    def start_slow_build(self, codegen="c"):
         """The wrapper, and the ids of the compiler and of its child."""
         ids = scratch() / "ids"
         hook = f"mktemp; sleep 100 & echo $$ $! >{ids}.new; mv {ids}.new {ids}; wait"
-        build = self.start("-codegen", "c", "a.sml", HOOK=f"exec >/dev/null; {hook}")
+        build = self.start("-codegen", codegen, "a.sml", HOOK=f"exec >/dev/null; {hook}")
         wait_until(ids.exists)
         return build, ids.read_text().split()
 
     def test_a_signal_ends_everything_and_leaves_nothing(self):
         older = write(self.folder, "a" + DUMP_SUFFIX, "mine")
-        for number in signal.SIGTERM, signal.SIGINT, signal.SIGHUP:
-            build, ids = self.start_slow_build()
+        codegens = {signal.SIGTERM: "native", signal.SIGINT: "c", signal.SIGHUP: "native"}
+        for number, codegen in codegens.items():
+            build, ids = self.start_slow_build(codegen)
             build.send_signal(number)
             self.assertEqual(build.wait(60), -number)
             wait_until(lambda: not any(map(is_running, ids)))
