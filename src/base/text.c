@@ -27,6 +27,12 @@ static wchar_t take_character(struct span *text, struct span *bytes)
     return character;
 }
 
+/* U+0080 to U+009F are controls too: U+009B stands for ESC [.  */
+static bool is_control_character(wchar_t c)
+{
+    return is_control(c) || (c >= 0x80 && c < 0xa0);
+}
+
 static bool is_ascii(int c)
 {
     return c < 0x80;
@@ -56,6 +62,27 @@ size_t escape_length(struct span text)
     return is_letter(span_at(text, 0)) ? parameters + 3 : 0;
 }
 
+/* What perf and grep colour with: ESC [ ... m, and ESC [ K to clear the rest of the line.  */
+static size_t colour_length(struct span text)
+{
+    size_t length = escape_length(text);
+    return length && is_one_of(text.ptr[length - 1], "mK") ? length : 0;
+}
+
+struct span without_colour(struct span text, struct buf *scratch)
+{
+    if (!span_find(text, '\033'))
+        return text;
+    scratch->len = 0;
+    while (text.len) {
+        size_t colour = colour_length(text);
+        if (!colour)
+            buf_add_char(scratch, text.ptr[0]);
+        text = span_from(text, colour ? colour : 1);
+    }
+    return buf_span(scratch);
+}
+
 void add_json_string(struct buf *out, struct span text)
 {
     buf_add_char(out, '"');
@@ -64,7 +91,7 @@ void add_json_string(struct buf *out, struct span text)
         wchar_t c = take_character(&text, &bytes);
         if (c == '"' || c == '\\')
             buf_add_char(out, '\\');
-        if (is_control(c))
+        if (is_control_character(c))
             buf_printf(out, "\\u%04x", (unsigned)c);
         else
             buf_add(out, bytes);
@@ -84,7 +111,7 @@ void add_csv_text(struct buf *out, struct span text)
         wchar_t c = take_character(&text, &bytes);
         if (c == '"')
             buf_add_char(out, '"');
-        buf_add(out, is_control(c) ? SPAN("?") : bytes);
+        buf_add(out, is_control_character(c) ? SPAN("?") : bytes);
     }
     buf_add_char(out, '"');
 }
@@ -102,16 +129,37 @@ void add_markup(struct buf *out, struct span text)
             bytes = SPAN("&gt;");
         else if (c == '"')
             bytes = SPAN("&quot;");
-        else if (is_control(c) && c != '\t')
+        else if (is_control_character(c) && c != '\t')
             bytes = SPAN("?");
         buf_add(out, bytes);
     }
 }
 
+static bool is_plainly_printable(int c)
+{
+    return (c >= ' ' && c != 0x7f && c != 0xc2) || c == '\t';
+}
+
+static void add_without_controls(struct buf *out, struct span text, bool keep_colour)
+{
+    while (buf_add(out, span_take_while(&text, is_plainly_printable)), text.len) {
+        size_t length = keep_colour ? colour_length(text) : 0;
+        bool is_kept = length > 0;
+        if (span_at(text, 0) == 0xc2) {
+            is_kept = span_at(text, 1) < 0x80 || span_at(text, 1) >= 0xa0;
+            length = is_kept ? 1 : 2;
+        }
+        buf_add(out, is_kept ? span_head(text, length) : SPAN("?"));
+        text = span_from(text, length ? length : 1);
+    }
+}
+
 void add_printable(struct buf *out, struct span text)
 {
-    for (size_t i = 0; i < text.len; i++) {
-        int c = span_at(text, i);
-        buf_add_char(out, is_control(c) && c != '\t' ? '?' : c);
-    }
+    add_without_controls(out, text, false);
+}
+
+void add_printable_in_colour(struct buf *out, struct span text)
+{
+    add_without_controls(out, text, true);
 }

@@ -9,6 +9,8 @@
 size_t text_width(struct span text);
 /* The length of the terminal escape sequence that TEXT starts with, or 0.  */
 size_t escape_length(struct span text);
+/* TEXT itself if it has no colour, and else a copy in SCRATCH.  */
+struct span without_colour(struct span text, struct buf *scratch);
 
 /* A JSON string, with its quotes.  */
 void add_json_string(struct buf *out, struct span text);
@@ -18,5 +20,7 @@ void add_csv_text(struct buf *out, struct span text);
 void add_markup(struct buf *out, struct span text);
 /* Text for a terminal or a line-based format: any control character but a tab becomes '?'.  */
 void add_printable(struct buf *out, struct span text);
+/* The same, but colour stays.  */
+void add_printable_in_colour(struct buf *out, struct span text);
 
 #endif

@@ -4,6 +4,7 @@
 #include "export/export.h"
 #include "export/stats.h"
 #include "filter/filter.h"
+#include "formats/perf.h"
 #include "profile/report.h"
 
 struct converter {
@@ -20,6 +21,25 @@ static void warn_of_thresholds(const struct report *report)
         tally_warn_of_threshold(tally, report->name);
 }
 
+/* A hybrid CPU has an event for each kind of core, and the first may have next to no samples.  Give
+   the first event the samples of its twins, and return their number.  */
+static size_t join_twins(struct profile *profile)
+{
+    const struct event *events = profile->events.items;
+    size_t twins = 0;
+    if (strcmp(events[0].unit, "basis points") == 0)
+        return 0;
+    for (uint32_t id = 1; id < profile->events.count; id++) {
+        if (!perf_events_are_twins(events[0].name, events[id].name))
+            continue;
+        twins++;
+        ARRAY_EACH (sample, profile->samples)
+            if (sample->event == id)
+                sample->event = 0;
+    }
+    return twins;
+}
+
 static bool convert_to_stacks(struct converter *converter)
 {
     struct report *report = &converter->report;
@@ -32,8 +52,8 @@ static bool convert_to_stacks(struct converter *converter)
     if (!converter->conversion->event && profile->events.count > 1) {
         struct buf names = {0};
         profile_list_events(profile, &names);
-        diag_note("stacks are of one event, here the first of %s; choose with --event",
-                  buf_string(&names));
+        diag_note("stacks are of one event, here the first%s of %s; choose with --event",
+                  join_twins(profile) ? ", on every kind of core," : "", buf_string(&names));
         buf_free(&names);
     }
     if (strcmp(profile->events.items[event].unit, "basis points") == 0)

@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "filter/scan.h"
 #include "formats/folded.h"
+#include "formats/last_line.h"
+#include "formats/perf.h"
+#include "formats/perf_script.h"
 #include "languages/language.h"
 
 void filter_init(struct filter *filter, struct name_cache *names, struct writer *out)
@@ -14,27 +17,38 @@ void filter_init(struct filter *filter, struct name_cache *names, struct writer 
     formats_add_cues(&filter->cues, false);
 }
 
+/* A frame with blanks that is no signature and has no name yet may be a line of text.  */
+static bool is_free_text(struct span frame)
+{
+    return span_find(frame, ' ') && !span_find(frame, '(') && !span_ends(frame, "]") &&
+           !span_ends(frame, "}");
+}
+
 static bool take_folded(struct filter *filter, struct span raw, struct span text)
 {
+    struct line view = {raw, text, (size_t)(text.ptr - raw.ptr), false, false};
+    if (filter->may_have_colour && span_find(text, '\033'))
+        view = line_view(raw, view.margin, &filter->plain);
     struct folded_line line;
-    if (!folded_read(text, &line) || span_find(text, '\033') ||
+    if (!folded_read(view.text, &line) ||
         (filter->last != LAST_FOLDED && !folded_has_several(line.frames)))
         return false;
     struct buf *out = &filter->out->buf;
-    const char *copied = raw.ptr;
-    while (line.frames.len) {
-        int mark;
-        struct symbol symbol = {folded_take_frame(&line.frames, &mark), NO_TEXT, FORM_PERF};
-        struct span name = name_cache_spell(filter->names, symbol, STYLE_FRAME);
-        buf_add(out, span_between(copied, symbol.text.ptr));
-        if (!name.len && span_find(symbol.text, ' ') && !span_find(symbol.text, '(') &&
-            !span_ends(symbol.text, "]") && !span_ends(symbol.text, "}"))
-            scan_text(filter->names, symbol.text, NO_TEXT, NULL, out);
-        else
-            buf_add(out, name.len ? name : symbol.text);
-        copied = span_end(symbol.text);
+    struct editor editor = editor_begin(out, &view);
+    for (struct folded_frame frame; folded_take_frame(&line, &frame);) {
+        struct symbol symbol = frame.symbol;
+        struct span name =
+            symbol.text.len ? name_cache_spell(filter->names, symbol, STYLE_FRAME) : NO_TEXT;
+        if (!name.len && is_free_text(symbol.text)) {
+            filter->frame.len = 0;
+            scan_text(filter->names, symbol.text, symbol.image, NULL, &filter->frame);
+            if (!span_equal(buf_span(&filter->frame), symbol.text))
+                name = buf_span(&filter->frame);
+        }
+        if (name.len)
+            editor_replace(&editor, symbol.text, name);
     }
-    buf_add(out, span_between(copied, span_end(raw)));
+    editor_end(&editor);
     filter->last = LAST_FOLDED;
     return true;
 }
@@ -111,7 +125,8 @@ static void take_some(struct filter *filter, struct span *lines)
     if (filter->held.table.dialect &&
         held_table_take(&filter->held, raw, filter->names, filter->out)) {
         *lines = rest;
-    } else if (samples_take(&filter->samples, lines, filter->names, filter->out)) {
+    } else if (samples_take(&filter->samples, lines, filter->may_have_colour, filter->names,
+                            filter->out)) {
         loose_rows_end(&filter->loose);
         filter->last = LAST_OTHER;
     } else {
@@ -121,10 +136,13 @@ static void take_some(struct filter *filter, struct span *lines)
     }
 }
 
-void filter_lines(struct filter *filter, struct span lines)
+static void take_lines(struct filter *filter, struct span lines)
 {
+    filter->may_have_colour = span_find(lines, '\033') != NULL;
     while (lines.len) {
-        if (filter->last == LAST_TEXT && !scan_needs_every_word(filter->names))
+        /* Colour can split a cue.  */
+        if (filter->last == LAST_TEXT && !filter->may_have_colour &&
+            !scan_needs_every_word(filter->names))
             writer_pass(filter->out, cues_skip_lines(&filter->cues, &lines));
         if (lines.len)
             take_some(filter, &lines);
@@ -132,24 +150,58 @@ void filter_lines(struct filter *filter, struct span lines)
     }
 }
 
+static void write_held(struct filter *filter)
+{
+    held_table_close(&filter->held, filter->names, filter->out);
+    samples_release(&filter->samples, filter->names, filter->out);
+}
+
+/* In free text a word is taken as it is, so that a list of symbols needs no final newline.  */
+static bool is_cut_short(struct filter *filter, struct span raw)
+{
+    struct span text = without_colour(raw, &filter->plain);
+    struct script_frame frame;
+    bool in_report = filter->last != LAST_TEXT || script_read_frame(text, &frame) ||
+                     perf_find_mark(text) || (!span_find(text, ' ') && folded_has_several(text));
+    return samples_lack_image(&filter->samples, text) ||
+           (in_report && last_line_is_in_doubt(text, buf_span(&filter->held.table.context),
+                                               &filter->names->resolver));
+}
+
+void filter_lines(struct filter *filter, struct span lines)
+{
+    const char *newline = span_find_last(lines, '\n');
+    struct span unended = newline ? span_between(newline + 1, span_end(lines)) : lines;
+    take_lines(filter, span_head(lines, lines.len - unended.len));
+    if (!unended.len || !is_cut_short(filter, unended)) {
+        take_lines(filter, unended);
+        return;
+    }
+    diag_note("the last line has no ending and may have been cut short, so it is left as it is");
+    write_held(filter);
+    writer_pass(filter->out, unended);
+}
+
 void filter_overlong(struct filter *filter, struct span piece)
 {
     diag_once(&filter->said_line_limit,
               "a line is longer than the line limit of %d MiB; such lines are passed on unchanged",
               LIMIT_LINE / MIB);
-    held_table_close(&filter->held, filter->names, filter->out);
+    write_held(filter);
     writer_pass(filter->out, piece);
 }
 
 void filter_finish(struct filter *filter)
 {
-    held_table_close(&filter->held, filter->names, filter->out);
+    write_held(filter);
     loose_rows_free(&filter->loose);
     opreport_xml_free(&filter->xml);
     preamble_free(&filter->preamble);
     clashes_free(&filter->identifiers);
     samples_free(&filter->samples);
     buf_free(&filter->text_image);
+    buf_free(&filter->plain);
+    buf_free(&filter->frame);
 }
 
 void filter_text(struct name_cache *names, struct span text, struct writer *out)

@@ -24,6 +24,8 @@ struct filter {
     struct opreport_xml xml;
     struct clashes identifiers; /* in formats whose readers add up by name */
     struct buf text_image;      /* of perf annotate's listing */
+    struct buf plain, frame;
+    bool may_have_colour; /* the lines at hand */
     bool said_line_limit;
 };
 

@@ -1,6 +1,7 @@
 #include "filter/scan.h"
 
 #include "base/text.h"
+#include "formats/line.h"
 #include "languages/language.h"
 
 static bool is_symbol_char(int c)
@@ -50,6 +51,32 @@ static struct span symbol_within(const struct name_cache *names, struct span tex
     return bare;
 }
 
+/* grep colours what it matched, which may be part of a word.  Take the rest of such a word.  */
+static bool take_coloured_rest(struct span *rest)
+{
+    const char *start = rest->ptr;
+    for (struct span ahead = *rest; escape_length(ahead);) {
+        ahead = span_from(ahead, escape_length(ahead));
+        if (span_take_while(&ahead, is_symbol_char).len)
+            *rest = ahead;
+    }
+    return rest->ptr != start;
+}
+
+static void scan_coloured_word(struct name_cache *names, struct span word, struct span image,
+                               struct buf *out)
+{
+    struct buf scratch = {0};
+    struct line line = line_view(word, 0, &scratch);
+    struct symbol symbol = {symbol_within(names, line.text, line.text), image, FORM_WORD};
+    struct span name = symbol.text.len ? name_cache_spell(names, symbol, STYLE_TEXT) : NO_TEXT;
+    struct editor editor = editor_begin(out, &line);
+    if (name.len)
+        editor_replace(&editor, symbol.text, name);
+    editor_end(&editor);
+    buf_free(&scratch);
+}
+
 void scan_text(struct name_cache *names, struct span text, struct span image,
                struct clashes *clashes, struct buf *out)
 {
@@ -62,6 +89,12 @@ void scan_text(struct name_cache *names, struct span text, struct span image,
             continue;
         }
         struct span word = span_take_while(&rest, is_symbol_char);
+        if (span_at(rest, 0) == '\033' && take_coloured_rest(&rest)) {
+            buf_add(out, span_between(copied, word.ptr));
+            scan_coloured_word(names, span_between(word.ptr, rest.ptr), image, out);
+            copied = rest.ptr;
+            continue;
+        }
         if (!every_word && !languages_have_cue(word))
             continue;
         struct symbol symbol = {symbol_within(names, text, word), image, FORM_WORD};

@@ -34,20 +34,41 @@ bool folded_read(struct span text, struct folded_line *out)
     out->frames = span_trim(text);
     out->count = drop_count(&out->frames);
     out->differential = out->count.len && drop_count(&out->frames).len;
+    out->is_taken = false;
+    out->has_images = out->count.len && span_find(out->frames, '`');
     /* Prose and source code put a blank after a semicolon.  So does Rust, in an array type.  */
-    return out->count.len && span_last(out->frames) != ';' &&
-           (!span_search(out->frames, "; ") || span_find(out->frames, '['));
+    return out->count.len &&
+           (span_last(out->frames) != ';' || !span_find(out->frames, ' ') ||
+            folded_has_several(out->frames)) &&
+           (!span_find(out->frames, ' ') || !span_search(out->frames, "; ") ||
+            span_find(out->frames, '['));
 }
 
-struct span folded_take_frame(struct span *frames, int *mark)
+/* DTrace and pmcstat write "IMAGE`SYMBOL".  An operator of SML may have a backtick too.  */
+static struct span take_image(struct span *frame)
 {
-    struct span frame = span_take_field(frames, ';');
-    *mark = 0;
+    struct span rest = *frame, image = span_take_field(&rest, '`');
+    if (!rest.len || !is_word(span_last(image)) || span_find(image, ' '))
+        return NO_TEXT;
+    *frame = rest;
+    return image;
+}
+
+bool folded_take_frame(struct folded_line *line, struct folded_frame *out)
+{
+    if (line->is_taken)
+        return false;
+    const char *end = span_end(line->frames);
+    struct span frame = span_take_field(&line->frames, ';');
+    line->is_taken = span_end(frame) == end;
+    out->mark = 0;
     if (frame.len > 4 && span_ends(frame, "]") &&
         span_starts(span_from(frame, frame.len - 4), "_[")) {
-        *mark = span_at(frame, frame.len - 2);
+        out->mark = frame.ptr[frame.len - 2];
         frame.len -= 4;
     }
     perf_drop_tail(&frame);
-    return frame;
+    struct span image = line->has_images ? take_image(&frame) : NO_TEXT;
+    out->symbol = (struct symbol){frame, image, FORM_PERF};
+    return true;
 }

@@ -61,6 +61,20 @@ static enum line_kind read_flat(struct table *table, struct span text, struct ro
     return name.len ? LINE_ROW : LINE_BROKEN;
 }
 
+static bool has_two_decimals(struct span word)
+{
+    return span_drop_while(&word, is_digit).len == SECONDS_DECIMALS &&
+           (span_drop(&word, ".") || span_drop(&word, ",")) && span_all(word, is_digit);
+}
+
+static bool resembles_flat_row(struct span text)
+{
+    size_t run = 0;
+    for (struct span word; run < ALWAYS_PRINTED && (word = span_take_word(&text)).len;)
+        run = has_two_decimals(word) ? run + 1 : 0;
+    return run == ALWAYS_PRINTED;
+}
+
 static bool open_graph(struct table *table, struct span text)
 {
     static const char *const words[] = {"index", "%", "time", "self", "children", "called", "name"};
@@ -134,7 +148,8 @@ const struct dialect gprof_flat_dialect = {
     .cues = (const struct cue[]){{{"/", "c", "a", "l"}}, {{0}}}, /* "ms/call" */
     .gap = 1,
     .open = open_flat,
-    .read = read_flat};
+    .read = read_flat,
+    .resembles_row = resembles_flat_row};
 
 const struct dialect gprof_graph_dialect = {
     .name = "gprof",

@@ -19,7 +19,11 @@ size_t margin_length(struct span raw)
 
 struct line line_view(struct span raw, size_t margin, struct buf *scratch)
 {
-    struct line line = {raw, span_without_newline(span_from(raw, margin)), margin, false};
+    struct line line = {raw, span_without_newline(span_from(raw, margin)), margin, false, false};
+    /* perf's interactive view has a scroll bar.  */
+    if (span_last(line.text) >= 0x80 &&
+        (span_drop(&line.text, "\u25c6") || span_drop(&line.text, "\u2592")))
+        line.reaches_edge = !is_blank(span_last(line.text));
     if (!span_find(line.text, '\033') && !span_find(line.text, NO_BREAK_SPACE[0]))
         return line;
     scratch->len = 0;
@@ -36,6 +40,16 @@ struct line line_view(struct span raw, size_t margin, struct buf *scratch)
     line.text = buf_span(scratch);
     line.decorated = true;
     return line;
+}
+
+static bool is_symbol_char(int c)
+{
+    return is_word(c) || c == '.' || c == '$';
+}
+
+bool could_end_symbol(struct span text)
+{
+    return span_all(text, is_symbol_char) && (is_digit(span_last(text)) || span_find(text, '_'));
 }
 
 struct editor editor_begin(struct buf *out, const struct line *line)

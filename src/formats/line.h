@@ -5,16 +5,20 @@
 #include "base/buf.h"
 
 struct line {
-    struct span raw;  /* every byte, with the newline */
-    struct span text; /* without margin, colour and line ending, and with plain blanks */
+    struct span raw; /* every byte, with the newline */
+    struct span
+        text; /* without margin, colour, scroll bar and line ending, and with plain blanks */
     size_t margin;
-    bool decorated; /* with colour or no-break spaces, so that TEXT is a copy */
+    bool decorated;    /* with colour or no-break spaces, so that TEXT is a copy */
+    bool reaches_edge; /* of the screen that it was copied from */
 };
 
 /* The length of any byte-order mark, indentation and mail quoting that RAW starts with.  */
 size_t margin_length(struct span raw);
 /* SCRATCH holds the text of a decorated line.  */
 struct line line_view(struct span raw, size_t margin, struct buf *scratch);
+/* Whether TEXT, a line by itself, could be the rest of a symbol that was wrapped.  */
+bool could_end_symbol(struct span text);
 
 /* Copies a line to OUT, with edits from left to right.  Spans point into the line's text.  */
 struct editor {

@@ -3,6 +3,8 @@ libcore_a_SOURCES += \
 	src/formats/folded.c \
 	src/formats/folded.h \
 	src/formats/gprof.c \
+	src/formats/last_line.c \
+	src/formats/last_line.h \
 	src/formats/line.c \
 	src/formats/line.h \
 	src/formats/mlprof.c \
@@ -15,10 +17,12 @@ libcore_a_SOURCES += \
 	src/formats/perf_annotate.c \
 	src/formats/perf_cells.c \
 	src/formats/perf_chain.c \
+	src/formats/perf_events.c \
 	src/formats/perf_heading.c \
 	src/formats/perf_infer.c \
 	src/formats/perf_report.c \
 	src/formats/perf_script.c \
 	src/formats/perf_script.h \
+	src/formats/perf_script_header.c \
 	src/formats/table.c \
 	src/formats/table.h

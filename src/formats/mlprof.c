@@ -2,8 +2,29 @@
 #include "formats/dialects.h"
 
 #include "base/limits.h"
+#include "formats/number.h"
 
 enum { SECONDS_DECIMALS = 2, EARLY_SHARE_WIDTH = 6 };
+
+static void read_preamble(struct preamble *preamble, struct span text)
+{
+    if (is_digit(span_at(span_take_word(&text), 0)) && span_starts(text, " bytes allocated"))
+        preamble->is_of_bytes = true;
+}
+
+/* A share that no prose follows, or the raw figure after one.  */
+static bool resembles_row(struct span text)
+{
+    struct span word = span_drop_word(&text), name = text;
+    bool has_raw = span_starts(word, "(") && is_digit(span_at(word, 1));
+    if (has_raw)
+        word = span_drop_word(&text);
+    int64_t value;
+    if (!span_ends(word, "%") || !number_read(word, SHARE_DECIMALS, &value))
+        return has_raw && (!word.len || span_ends(word, "%"));
+    span_take_word(&name);
+    return has_raw || (word.len > strlen("10%") && (span_ends(text, "  ") || !span_trim(name).len));
+}
 
 /* "function cur", with "stack GC" for -profile-stack, and "raw" after each for -raw.  */
 static bool open_table(struct table *table, struct span text)
@@ -111,7 +132,9 @@ const struct dialect mlprof_dialect = {.name = "mlprof",
                                        .language = "mlprof",
                                        .gap = 1,
                                        .open = open_table,
-                                       .read = read_line};
+                                       .read_preamble = read_preamble,
+                                       .read = read_line,
+                                       .resembles_row = resembles_row};
 
 const struct dialect early_mlprof_dialect = {
     .name = "mlprof",
@@ -119,4 +142,5 @@ const struct dialect early_mlprof_dialect = {
     .language = "mlton",
     .gap = 1,
     .open = open_early,
-    .read = read_early};
+    .read = read_early,
+    .resembles_row = resembles_row};

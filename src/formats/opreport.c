@@ -189,6 +189,18 @@ static bool is_share(struct span word)
            !span_all(word, is_digit) && number_read(word, SHARE_DECIMALS, &value);
 }
 
+/* A count and then a share, or a share that has lost its count.  */
+static bool resembles_row(struct span text)
+{
+    for (struct span word, last = NO_TEXT; (word = span_take_word(&text)).len; last = word) {
+        struct span whole = word;
+        if ((!last.len || is_digit(span_last(last))) && is_share(word) &&
+            (span_drop_while(&whole, is_digit).len == 4 || span_starts(word, "100.")))
+            return true;
+    }
+    return false;
+}
+
 static bool word_fits(struct span word, enum role role, bool *seen_share)
 {
     if (role == ROLE_COUNT || role == ROLE_RUNNING_COUNT)
@@ -293,5 +305,6 @@ const struct dialect opreport_dialect = {
     .open = open_table,
     .infer = infer,
     .read = read_line,
+    .resembles_row = resembles_row,
     .write_share = write_share,
 };

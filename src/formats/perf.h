@@ -7,8 +7,12 @@
 #define PERF_NO_COUNTERS "these rows have no counters"
 #define PERF_DIFFERENCES "perf diff gives differences, not samples; use perf report"
 
-/* perf_heading.c */
+/* perf_events.c */
 void perf_read_preamble(struct preamble *preamble, struct span text);
+/* Whether two names are of one event on two kinds of core of a hybrid CPU.  */
+bool perf_events_are_twins(struct span a, struct span b);
+
+/* perf_heading.c */
 bool perf_open(struct table *table, struct span text);
 enum line_kind perf_read_heading(struct table *table, struct span text, struct row *row);
 /* Give each counter of a table of grouped events one column for each.  */

@@ -70,6 +70,18 @@ static bool take_branch(struct span *text, struct span *share)
     return branches;
 }
 
+/* The interactive view has "+ name", "- 23.94% name" or "23.94% name".  */
+static bool take_fold(struct span *text, struct span *share)
+{
+    bool is_marked = span_take(text, "+ ") || span_take(text, "- ");
+    struct span rest = *text, word = span_take_word(&rest);
+    if (!perf_is_percentage(word) || !span_take(&rest, " ") || !rest.len || is_blank(rest.ptr[0]))
+        return is_marked;
+    *share = word;
+    *text = rest;
+    return is_marked;
+}
+
 bool perf_read_chain(const struct table *table, struct span text, bool after_row, struct row *row)
 {
     if (perf_find_mark(text))
@@ -83,6 +95,8 @@ bool perf_read_chain(const struct table *table, struct span text, bool after_row
     bool in_tree = tree.len > OUTERMOST_BRANCH && span_search(tree, "|          ");
     if (!after_row && !(branches && tree.len) && !in_tree)
         return false;
+    if (!branches && tree.len)
+        branches = take_fold(&rest, &share);
     if (!rest.len || is_value(span_trim(rest)))
         return true;
     /* A paste may have lost the indentation too.  */

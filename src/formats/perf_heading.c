@@ -1,10 +1,9 @@
-/* The "#" lines above a table of perf's: its events, its titles and its ruler.  */
+/* The heading of a table of perf's: its titles and its ruler.  */
 #include "formats/perf.h"
 
 #include "base/limits.h"
-#include "formats/number.h"
 
-enum { SHARE_WIDTH = 8 };
+enum { SHARE_WIDTH = 8, BREAKDOWN_WIDTH = 7 };
 
 /* A longer title comes before one that it starts with.  Any other is a sort key.  */
 static const struct perf_title {
@@ -29,6 +28,10 @@ static const struct perf_title {
     {"Ratio", ROLE_RATIO, false},
     {"Weighted diff", ROLE_RATIO, false},
     {"Formula", ROLE_REMARK, false},
+    {"Weight1", ROLE_RATIO, false},
+    {"Weight2", ROLE_RATIO, false},
+    {"Weight3", ROLE_RATIO, false},
+    {"CommandNoDigit", ROLE_COMMAND, false},
     {"Command", ROLE_COMMAND, false},
     {"Pid:Command", ROLE_KEY, false},
     {"Shared Object", ROLE_IMAGE, false},
@@ -38,7 +41,10 @@ static const struct perf_title {
     {"Symbol Offset", ROLE_REMARK, true},
     {"Symbol size", ROLE_REMARK, false},
     {"Symbol", ROLE_SYMBOL, true},
+    {"Code Symbol", ROLE_SYMBOL, true},
     {"Source Symbol", ROLE_SYMBOL, true},
+    {"Source Address", ROLE_KEY, true},
+    {"Target Address", ROLE_KEY, true},
     {"Target Symbol", ROLE_KEY, true},
     {"Data Symbol", ROLE_KEY, true},
     {"Source:Line", ROLE_SOURCE_LINE, false},
@@ -48,6 +54,25 @@ static const struct perf_title {
     {"DSO size", ROLE_KEY, false},
     {"Basic Block Cycles", ROLE_KEY, false},
     {"Branch Mispredicted", ROLE_KEY, false},
+    {"Branch in transaction", ROLE_KEY, false},
+    {"Transaction abort", ROLE_KEY, false},
+    {"From Source:Line", ROLE_KEY, false},
+    {"To Source:Line", ROLE_KEY, false},
+    {"Trace output", ROLE_KEY, false},
+    {"cgroup id (dev/inode)", ROLE_KEY, false},
+    {"Data Cacheline", ROLE_KEY, false},
+    {"Data Physical Address", ROLE_KEY, false},
+    {"Data Page Size", ROLE_KEY, false},
+    {"Code Page Size", ROLE_KEY, false},
+    {"Data Type Offset", ROLE_KEY, false},
+    {"Data Type Cacheline", ROLE_KEY, false},
+    {"Data Type", ROLE_KEY, false},
+    {"Local INSTR Latency", ROLE_KEY, false},
+    {"INSTR Latency", ROLE_KEY, false},
+    {"Local Retire Latency", ROLE_KEY, false},
+    {"Retire Latency", ROLE_KEY, false},
+    {"Local Pipeline Stage Cycle", ROLE_KEY, false},
+    {"Pipeline Stage Cycle", ROLE_KEY, false},
     {"Local Weight", ROLE_KEY, false},
     {"Memory access", ROLE_KEY, false},
     {"TLB access", ROLE_KEY, false},
@@ -55,36 +80,17 @@ static const struct perf_title {
     {"IPC [IPC Coverage]", ROLE_REMARK, false},
 };
 
-static void read_events(struct preamble *preamble, struct span names)
-{
-    preamble_free(preamble);
-    if (span_take(&names, "anon group { "))
-        span_drop(&names, " }");
-    /* A comma without a blank is part of a name.  */
-    for (const char *comma; names.len; names = span_from(names, 2)) {
-        comma = span_search(names, ", ");
-        struct span name = comma ? span_between(names.ptr, comma) : names;
-        *ARRAY_PUSH(preamble->events) = arena_copy(&preamble->texts, name);
-        names = span_from(names, name.len);
-    }
-}
+/* The parts of "Mem Op", "Cache", "Memory", "Snoop" and "D-TLB", which stand in the line above.
+   Whether they are shares of the row or of the whole depends on perf's version.  */
+static const char *const breakdowns[] = {"Load", "Store", "Ld+St",  "Pfetch", "Exec",   "Other",
+                                         "L0",   "L1",    "L2",     "L3",     "L4",     "L1-buf",
+                                         "RAM",  "MSC",   "Uncach", "CXL",    "IO",     "PMEM",
+                                         "Hit",  "HitM",  "Miss",   "L1-Hit", "L2-Hit", "L?-Hit"};
+static const struct perf_title breakdown = {"", ROLE_RATIO, false};
 
-void perf_read_preamble(struct preamble *preamble, struct span text)
+static bool is_breakdown_char(int c)
 {
-    if (span_take(&text, "# dso: ")) {
-        preamble->image = arena_copy(&preamble->texts, text);
-    } else if (span_take(&text, "# Event count (approx.): ")) {
-        number_read(text, 0, &preamble->total_period);
-    } else if (span_starts(text, "# Samples: ") || span_starts(text, "Samples: ") ||
-               span_starts(text, "# Event '")) {
-        /* "# dso:" comes first, and holds for this table.  */
-        struct buf image = {0};
-        buf_add(&image, preamble->image);
-        span_take_field(&text, '\'');
-        read_events(preamble, span_take_field(&text, '\''));
-        preamble->image = arena_copy(&preamble->texts, buf_span(&image));
-        buf_free(&image);
-    }
+    return is_word(c) || is_one_of(c, "+-?");
 }
 
 /* With several profiles, perf diff numbers its titles: "Delta/1".  */
@@ -92,14 +98,19 @@ static const struct perf_title *take_known_title(struct span *text)
 {
     for (size_t i = 0; i < COUNT_OF(titles); i++) {
         struct span rest = *text;
-        if (!span_take(&rest, titles[i].text) || is_lower(span_at(rest, 0)))
+        if (!span_take(&rest, titles[i].text) || is_letter(span_at(rest, 0)) ||
+            is_digit(span_at(rest, 0)))
             continue;
         if (span_starts(rest, "/") && is_digit(span_at(rest, 1)) && span_take(&rest, "/"))
             span_take_while(&rest, is_digit);
         *text = rest;
         return &titles[i];
     }
-    return NULL;
+    struct span rest = *text;
+    if (!span_is_any(span_take_while(&rest, is_breakdown_char), breakdowns, COUNT_OF(breakdowns)))
+        return NULL;
+    *text = rest;
+    return &breakdown;
 }
 
 /* The separator of -t follows the first known title and its padding.  */
@@ -156,6 +167,26 @@ static void open_hierarchy(struct table *table, struct span levels)
     table_add_column(table, SPAN("Symbol"), ROLE_SYMBOL);
 }
 
+/* With call chains there are two of "Latency", and the first includes the callees.  */
+static void settle_latencies(struct table *table)
+{
+    struct column *earlier = NULL;
+    bool has_children = false;
+    ARRAY_EACH (column, table->columns) {
+        has_children |= span_is(column->title, "Children");
+        if (!span_is(column->title, "Latency"))
+            continue;
+        column->may_accumulate = true;
+        if (earlier) {
+            earlier->role = ROLE_RATIO;
+            return;
+        }
+        earlier = column;
+    }
+    if (earlier && has_children && table_find_column(table, ROLE_SHARE, 0) == NO_COLUMN)
+        earlier->role = ROLE_RATIO;
+}
+
 /* There is one symbol and one image to a row; further ones are sort keys.  */
 static void settle_roles(struct table *table)
 {
@@ -199,10 +230,13 @@ bool perf_open(struct table *table, struct span text)
         column->right_aligned &= !table->separator.len;
         if (span_starts(title, "Base period"))
             column->decimals = 0;
-        counters += role_is_number(column->role);
+        column->is_breakdown = known == &breakdown;
+        column->is_change = span_starts(title, "Delta");
+        counters += role_is_number(column->role) && !column->is_breakdown;
         unknown += !known;
     }
     settle_roles(table);
+    settle_latencies(table);
     if (!counters) {
         table->uncountable = table->unmergeable = PERF_NO_COUNTERS;
         return symbol_columns && !unknown && span_starts(text, "#");
@@ -289,11 +323,18 @@ enum line_kind perf_read_heading(struct table *table, struct span text, struct r
     if (is_ruler && !table->ruled && !table->groups_known)
         measure_ruler(table, text);
 
+    size_t covered = 0; /* columns still to come under the last run of dots */
     ARRAY_EACH (column, table->columns) {
         const struct perf_title *known;
         if (column->joined || table->hierarchy)
             continue;
+        if (covered && column->is_breakdown) {
+            covered--;
+            continue;
+        }
         struct span title = is_ruler ? span_take_word(&rest) : take_title(table, &rest, &known);
+        covered =
+            is_ruler && column->is_breakdown && title.len ? (title.len - 1) / BREAKDOWN_WIDTH : 0;
         if (column->has_symbols)
             row_mention(row, (struct symbol){.text = title}, row->mentions.count);
     }

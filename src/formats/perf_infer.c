@@ -109,6 +109,7 @@ static void assign_counters(struct table *table, const struct guess *guess)
         if (column->role == ROLE_SHARE) {
             size_t heading = share / events;
             column->event = (uint32_t)(share++ % events);
+            column->may_accumulate = !guess->differences && heading > own;
             if (guess->differences || heading > own)
                 column->role = ROLE_ADDEND;
             else if (heading < own)

@@ -29,6 +29,8 @@ static bool split_by_ruler(const struct table *table, struct span text, struct r
             (text.ptr[edge] != ' ' || (!column->joined && text.ptr[edge - 1] != ' ')))
             return false;
         struct span cell = without_padding(field);
+        if (!cell.len && column->right_aligned)
+            cell = span_from(field, field.len);
         bool aligned = column->right_aligned
                            ? span_end(cell) == text.ptr + column->start + column->width
                        : column->role <= ROLE_COMMAND ? cell.ptr == field.ptr
@@ -137,6 +139,24 @@ static bool starts_with_share(struct span text)
     return perf_is_percentage(span_take_word(&text)) && span_trim(text).len;
 }
 
+/* In a call chain, one blank follows a share or count.  In a row, a gap or a separator does.  */
+static bool starts_like_row(struct span text, struct span separator, bool may_be_count)
+{
+    if (!span_take(&text, "+ "))
+        span_take(&text, "- ");
+    struct span first = span_take_word(&text), rest = span_trim(text);
+    return ((perf_is_percentage(first) && first.len > strlen("100%")) ||
+            (may_be_count && span_all(first, is_digit))) &&
+           rest.len &&
+           (span_starts(text, "  ") || span_equal(span_head(rest, 1), span_head(separator, 1)));
+}
+
+/* One that still has its symbol starts a table of its own.  */
+static bool resembles_row(struct span text)
+{
+    return starts_like_row(text, NO_TEXT, false);
+}
+
 /* A parent row has counters and a name, and each level is indented further.  */
 static enum line_kind read_parent(struct table *table, struct span text, struct row *row)
 {
@@ -195,9 +215,10 @@ static enum line_kind read_line(struct table *table, struct span text, struct ro
     if (table->hierarchy && !perf_find_mark(text) &&
         (starts_with_share(text) || span_search(text, "no entry >=")))
         return read_parent(table, text, row);
-    if (perf_read_chain(table, text, true, row))
+    bool is_row = starts_like_row(text, table->separator, true);
+    if (!is_row && perf_read_chain(table, text, true, row))
         return LINE_ATTACHED;
-    if (perf_find_mark(text) || starts_with_share(text))
+    if (is_row || perf_find_mark(text) || starts_with_share(text))
         return read_broken(table, text, row);
     return LINE_OUTSIDE;
 }
@@ -219,4 +240,5 @@ const struct dialect perf_report_dialect = {
     .open = perf_open,
     .infer = perf_infer,
     .read = read_line,
+    .resembles_row = resembles_row,
 };

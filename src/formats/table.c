@@ -103,7 +103,29 @@ enum line_kind table_read(struct table *table, struct span raw, struct line *lin
         return LINE_BLANK;
     enum line_kind kind = table->dialect->read(table, line->text, row);
     table->lines_read++;
+    if (line->reaches_edge)
+        ARRAY_EACH (mention, row->mentions)
+            if (span_end(mention->symbol.text) == span_end(line->text))
+                mention->symbol.form = FORM_CUT;
     return kind;
+}
+
+bool table_resembles_heading(struct span text)
+{
+    static const char *const signs[] = {"# Overhead ", "# Children ", "# ........",
+                                        "  symbol name"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (span_search(text, signs[i]))
+            return true;
+    return span_search(text, "Overhead  ") && span_search(text, "  Symbol");
+}
+
+const struct dialect *table_resembles_row(struct span text)
+{
+    for (size_t i = 0; i < COUNT_OF(dialects) && !span_starts(text, "#"); i++)
+        if (dialects[i]->resembles_row && dialects[i]->resembles_row(text))
+            return dialects[i];
+    return NULL;
 }
 
 void table_rewind(struct table *table)

@@ -53,6 +53,9 @@ struct column {
     size_t image_column; /* of those symbols */
     size_t start, width; /* as the ruler or the dialect gives them; width is 0 if unknown */
     bool joined;         /* to the column before, under one heading */
+    bool is_breakdown;   /* one of perf's memory columns, several of which share a run of dots */
+    bool may_accumulate; /* it is added only if its sum shows that it leaves out the callees */
+    bool is_change;      /* from perf diff's baseline; blank if the symbol is gone */
 };
 
 struct cell {
@@ -97,6 +100,7 @@ struct preamble {
     bool has_instances; /* the events are CPUs or threads */
     struct span image;
     int64_t total_period;
+    bool is_of_bytes; /* mlprof's raw figures, which else are seconds or counts */
 };
 
 struct table {
@@ -131,6 +135,8 @@ struct dialect {
     bool (*open)(struct table *table, struct span text);
     bool (*infer)(struct table *table, struct span text);
     enum line_kind (*read)(struct table *table, struct span text, struct row *row);
+    /* Whether a line outside its tables has what only a row would.  */
+    bool (*resembles_row)(struct span text);
     /* If shares are not written like the cell MODEL.  */
     void (*write_share)(struct buf *out, int64_t share, struct span model);
 };
@@ -147,6 +153,9 @@ bool table_open(struct table *table, struct span raw, struct preamble *preamble)
 bool table_infer(struct table *table, struct span raw, struct preamble *preamble);
 /* The spans of *LINE and *ROW last until the next call.  */
 enum line_kind table_read(struct table *table, struct span raw, struct line *line, struct row *row);
+/* For a line that is in no table: whether it has part of a heading, and whose row it is like.  */
+bool table_resembles_heading(struct span text);
+const struct dialect *table_resembles_row(struct span text);
 /* To read the same lines again.  */
 void table_rewind(struct table *table);
 void table_free(struct table *table);

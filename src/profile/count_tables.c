@@ -27,7 +27,7 @@ static const char *unit_of(const struct table *table, const struct measure *meas
         return measure->period == NO_COLUMN ? "basis points" : "events";
     if (table->columns.items[measure->count].decimals)
         return "centiseconds";
-    return table->dialect->language ? "bytes" : "samples";
+    return !table->dialect->language ? "samples" : table->preamble.is_of_bytes ? "bytes" : "counts";
 }
 
 /* Tables of the same name may still be of different runs, so each gets events of its own.  */
@@ -54,6 +54,8 @@ static void find_measures(struct counter *counter)
             return;
         measure.event = new_event(&counter->report->samples, table_event_name(table, event),
                                   unit_of(table, &measure));
+        counter->report->samples.events.items[measure.event].has_periods =
+            measure.period != NO_COLUMN;
         *ARRAY_PUSH(counter->measures) = measure;
     }
 }

@@ -13,7 +13,13 @@ libcore_a_SOURCES += \
 	src/profile/profile.h \
 	src/profile/report.c \
 	src/profile/report.h \
+	src/profile/stack_builder.c \
+	src/profile/stack_builder.h \
 	src/profile/stack_reader.c \
 	src/profile/stack_reader.h \
+	src/profile/strays.c \
+	src/profile/strays.h \
 	src/profile/transform.c \
-	src/profile/transform.h
+	src/profile/transform.h \
+	src/profile/uncountable.c \
+	src/profile/uncountable.h

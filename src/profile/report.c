@@ -2,27 +2,14 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-
-/* Text that has symbols or numbers but no samples to add.  */
-static const struct {
-    const char *sign, *advice;
-} uncountable[] = {
-    {"PerfTop:", "perf top repeats its rows in every frame; use perf record and perf report"},
-    {"samples|", "this summary has no symbols; run opreport -l"},
-    {"<profile ", "opreport's XML cannot be added up; run opreport -l without --xml"},
-    {"Command line: opannotate", "opannotate's listing cannot be added up; run opreport -l"},
-    {"Disassembly of", "a disassembly cannot be added up; use perf report or perf script"},
-    {"index % time", "a call graph cannot be added up; run gprof -p for the flat profile"},
-    {"creator: callgrind", "callgrind's files cannot be added up; pass them through plain mlfilt"},
-    {"--------------------------------------------------------------------------",
-     "a call graph or a listing cannot be added up; pass it through plain mlfilt, or use opreport "
-     "-l or perf report"},
-};
+#include "base/text.h"
+#include "formats/last_line.h"
+#include "profile/uncountable.h"
 
 void report_init(struct report *report, const char *name, struct resolver *resolver)
 {
     *report = (struct report){.name = name, .resolver = resolver};
-    report->stacks = (struct stack_reader){.profile = &report->samples, .resolver = resolver};
+    stack_reader_init(&report->stacks, &report->samples, resolver);
 }
 
 static void fail_at(struct report *report, size_t line, const char *fault)
@@ -36,6 +23,12 @@ static void fail_at(struct report *report, size_t line, const char *fault)
 static void fail(struct report *report, const char *fault)
 {
     fail_at(report, report->line_number, fault);
+}
+
+static inline void fail_with(struct report *report, struct damage damage)
+{
+    if (damage.line)
+        fail_at(report, damage.line, damage.fault);
 }
 
 static void keep(struct report *report, struct buf *text, struct span raw)
@@ -64,13 +57,24 @@ static void close_table(struct report *report)
     place_blanks(report, tally, true);
     tally_settle(tally, report->resolver);
     report->in_table = false;
-    report->table_end_line = tally->table.headed && tally->row_count ? report->line_number : 0;
+    report->strays.table_end_line = tally->table.headed ? report->line_number : 0;
+}
+
+/* perf's ruler gives a blank cell for whatever a line has lost.  */
+static bool lacks_counter(const struct table *table, const struct row *row)
+{
+    for (size_t i = 0; i < row->cells.count && table->ruled && !table->uncountable; i++)
+        if (!row->cells.items[i].text.len && role_is_added(table->columns.items[i].role))
+            return true;
+    return false;
 }
 
 static void add_row(struct report *report, struct tally *tally, const struct line *line)
 {
     if (tally->table.symbol_column == NO_COLUMN)
         fail(report, "this table has no symbols; add sym to perf report's --sort");
+    else if (lacks_counter(&tally->table, &report->row))
+        fail(report, "this row lacks a counter; " LIKELY_DAMAGE);
     else if (!tally_add_row(tally, line, &report->row))
         fail(report, "a column adds up to more than 2^63");
 }
@@ -80,6 +84,7 @@ static bool take_table_line(struct report *report, struct span raw)
     struct tally *tally = &ARRAY_LAST(report->tallies);
     struct line line;
     enum line_kind kind = table_read(&tally->table, raw, &line, &report->row);
+    fail_with(report, strays_note_in_table(&report->strays, report->line_number, kind, line.text));
     /* With no heading, only blank lines come between the tables of two events.  */
     bool next_table =
         !tally->table.headed && report->blank_count >= 2 + (tally->attached.count > 0);
@@ -98,8 +103,8 @@ static bool take_table_line(struct report *report, struct span raw)
     if (kind == LINE_ROW)
         add_row(report, tally, &line);
     else if (kind == LINE_BROKEN)
-        fail(report, "this row does not fit the table's columns; if it was pasted, its blanks or "
-                     "line breaks have changed, so use the profiler's own output");
+        fail(report, "this row does not fit the table's columns; if it was pasted, its blanks have "
+                     "changed; else " LIKELY_DAMAGE);
     else if (kind == LINE_HEADING)
         buf_add(&tally->heading, raw);
     else
@@ -119,10 +124,7 @@ static bool open_table(struct report *report, struct span raw)
         table_free(&table);
         return false;
     }
-    if (!table.headed && report->table_end_line)
-        fail_at(report, report->table_end_line,
-                "this line ends a table whose rows go on below; if the report was pasted or "
-                "edited, use the profiler's own output");
+    fail_with(report, strays_note_table(&report->strays, &table));
     if (!table.headed && report->advice)
         fail(report, report->advice);
     *ARRAY_PUSH(report->tallies) = (struct tally){.table = table,
@@ -134,9 +136,11 @@ static bool open_table(struct report *report, struct span raw)
     return take_table_line(report, raw);
 }
 
-static struct span without_quoting(struct span raw)
+static struct span plain_text(struct report *report, struct span raw, bool may_have_colour)
 {
     struct span text = span_without_newline(span_without_bom(raw));
+    if (may_have_colour)
+        text = without_colour(text, &report->plain);
     while (span_take(&text, ">"))
         span_take(&text, " ");
     return text;
@@ -144,45 +148,78 @@ static struct span without_quoting(struct span raw)
 
 static void take_text(struct report *report, struct span raw, struct span text)
 {
-    for (size_t i = 0; i < COUNT_OF(uncountable) && !report->advice; i++)
-        if (span_search(text, uncountable[i].sign))
-            report->advice = uncountable[i].advice;
+    if (!report->advice)
+        report->advice = uncountable_report(text);
     preamble_read(&report->preamble, raw);
     bool is_stack = !report->tallies.count && stack_reader_folded(&report->stacks, text);
-    if (!is_stack && span_trim(text).len && !report->stray_line)
-        report->stray_line = report->line_number;
-    if (!is_stack && report->stacks.saw_semicolon && span_find(text, ';'))
-        fail(report, "this stack has no count at its end");
+    if (!is_stack && span_trim(text).len) {
+        if (!report->stray_line)
+            report->stray_line = report->line_number;
+        stack_reader_stray(&report->stacks, text);
+    }
+    if (!is_stack || !report->stacks.saw_semicolon)
+        fail_with(report, strays_note(&report->strays, report->line_number, text, report->advice));
     if (!report->stacks.saw_semicolon && !report->stacks.saw_script)
         keep(report, &report->text, raw);
 }
 
-static void take_line(struct report *report, struct span raw)
+static void check_last_line(struct report *report, struct span text)
 {
-    report->line_number++;
     /* Such a file is one line, which could pass for a heading or a sample.  */
-    if (span_last(raw) != '\n' && span_find(span_without_newline(raw), '\r'))
+    if (span_find(text, '\r'))
         fail(report, "lines end in CR alone; save the report with LF or CRLF");
+    struct span image =
+        report->in_table ? buf_span(&ARRAY_LAST(report->tallies).table.context) : NO_TEXT;
+    if (last_line_is_in_doubt(text, image, report->resolver))
+        fail(report, "this line has no ending, and its last symbol may have been cut short; if it "
+                     "is whole, add a newline, and else remove it");
+}
+
+static void take_line(struct report *report, struct span raw, bool may_have_colour)
+{
+    struct stack_reader *stacks = &report->stacks;
+    stacks->line = ++report->line_number;
+    struct span text = plain_text(report, raw, may_have_colour);
+    if (span_last(raw) != '\n')
+        check_last_line(report, text);
     if (report->in_table && take_table_line(report, raw))
         return;
-    struct span text = without_quoting(raw);
-    bool in_folded = report->stacks.saw_semicolon && !report->tallies.count;
-    if (!(in_folded && span_find(text, ';') && stack_reader_folded(&report->stacks, text)) &&
-        !stack_reader_script(&report->stacks, text) && !open_table(report, raw))
+    bool in_folded = stacks->saw_semicolon && !report->tallies.count;
+    if (!(in_folded && span_find(text, ';') && stack_reader_folded(stacks, text)) &&
+        !stack_reader_script(stacks, text) && !open_table(report, raw))
         take_text(report, raw, text);
-    if (report->stacks.fault)
-        fail(report, report->stacks.fault);
 }
 
 void report_add_lines(struct report *report, struct span lines)
 {
-    while (!report->fault) {
-        if (!report->in_table)
-            report->line_number += stack_reader_callers(&report->stacks, &lines);
+    struct stack_reader *stacks = &report->stacks;
+    if (!report->line_number && !report->fault)
+        report->fault = uncountable_encoding(lines);
+    bool may_have_colour = span_find(lines, '\033') != NULL;
+    while (!report->fault && !stacks->fault) {
+        if (!report->in_table && !may_have_colour && span_starts(lines, "\t")) {
+            stack_reader_callers(stacks, &lines);
+            report->line_number = stacks->line;
+        }
         if (!lines.len)
             break;
-        take_line(report, span_take_line(&lines));
+        take_line(report, span_take_line(&lines), may_have_colour);
     }
+}
+
+static void explain_emptiness(struct report *report)
+{
+    struct stack_reader *stacks = &report->stacks;
+    fail_with(report, strays_explain_emptiness(&report->strays));
+    if (report->advice)
+        fail_at(report, 0, report->advice);
+    if (stacks->frameless || stacks->broken_sample_line)
+        fail_at(report, stacks->frameless ? stacks->header_line : stacks->broken_sample_line,
+                "no samples found: none has a whole 'ADDRESS SYMBOL'; if perf script's -F has ip "
+                "and sym, " LIKELY_DAMAGE);
+    fail_at(report, 0,
+            "no samples found; expected the output of perf report --stdio, perf script, opreport "
+            "-l, gprof or mlprof, or folded stacks");
 }
 
 bool report_finish(struct report *report)
@@ -190,9 +227,12 @@ bool report_finish(struct report *report)
     if (report->in_table)
         close_table(report);
     struct stack_reader *stacks = &report->stacks;
+    /* Beside a table, lines with semicolons are its call chains, or prose.  */
+    if (report->tallies.count || report->advice)
+        stacks->broken_stack_line = 0;
     stack_reader_finish(stacks);
     if (stacks->fault)
-        fail(report, stacks->fault);
+        fail_at(report, stacks->fault_line, stacks->fault);
     /* "Run 3" is a stack only in a file of stacks.  */
     if (stacks->saw_folded && (report->tallies.count || report->advice ||
                                (!stacks->saw_semicolon && report->stray_line))) {
@@ -204,11 +244,9 @@ bool report_finish(struct report *report)
         fail_at(report, report->tallies.items[0].line_number,
                 "here is a table, but there are samples of perf script too; give one or the other");
     if (!has_samples && !report->tallies.count)
-        fail_at(report, 0,
-                report->advice
-                    ? report->advice
-                    : "no samples found; expected the output of perf report --stdio, perf "
-                      "script, opreport -l, gprof or mlprof, or folded stacks");
+        explain_emptiness(report);
+    ARRAY_EACH (tally, report->tallies)
+        fail_with(report, strays_beside(&report->strays, &tally->table));
     profile_share_out(&report->samples);
     return !report->fault;
 }
@@ -222,7 +260,8 @@ bool report_read(struct report *report, struct reader *input)
 {
     struct span lines;
     enum read_result result = READ_END;
-    while (!report->fault && (result = reader_next(input, &lines)) == READ_LINES)
+    while (!report->fault && !report->stacks.fault &&
+           (result = reader_next(input, &lines)) == READ_LINES)
         report_add_lines(report, lines);
     if (result == READ_OVERLONG)
         fail_at(report, report->line_number + 1, "this line is longer than the line limit");
@@ -261,6 +300,8 @@ void report_free(struct report *report)
     profile_free(&report->samples);
     buf_free(&report->text);
     buf_free(&report->blanks);
+    buf_free(&report->plain);
+    strays_free(&report->strays);
     preamble_free(&report->preamble);
     row_free(&report->row);
 }

@@ -4,6 +4,7 @@
 
 #include "base/reader.h"
 #include "profile/stack_reader.h"
+#include "profile/strays.h"
 #include "retable/tally.h"
 
 struct report {
@@ -23,9 +24,10 @@ struct report {
     size_t fault_line;
     const char *advice; /* in case nothing is found */
 
-    size_t line_number, stray_line, table_end_line;
+    size_t line_number, stray_line;
+    struct strays strays;
     bool in_table;
-    struct buf blanks;
+    struct buf blanks, plain;
     size_t blank_count;
     struct preamble preamble;
     struct row row;

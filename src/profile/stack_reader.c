@@ -1,57 +1,67 @@
 #include "profile/stack_reader.h"
 
 #include "formats/folded.h"
-#include "formats/perf_script.h"
+#include "formats/line.h"
 #include "names/image_name.h"
+#include "profile/strays.h"
 
-static void push_frame(struct stack_reader *reader, const struct symbol *symbol,
-                       const struct spot *spot)
+/* The kernel keeps no more of a thread's name.  */
+enum { LONGEST_COMMAND = 15 };
+
+static const char too_large[] = "the counts add up to more than 2^63";
+
+void stack_reader_init(struct stack_reader *reader, struct profile *profile,
+                       struct resolver *resolver)
 {
-    if (reader->depth++ == 0)
-        profile_begin_stack(reader->profile);
-    profile_add_frame(reader->profile, symbol, spot);
+    *reader = (struct stack_reader){.profile = profile,
+                                    .builder = {.profile = profile, .resolver = resolver}};
 }
 
-static bool keeps_callers(const struct stack_reader *reader)
+/* The earliest line is the one to name.  LINE may be 0, for no fault.  */
+static void fail_at(struct stack_reader *reader, size_t line, const char *fault)
 {
-    return reader->profile->detail & KEEP_CALLERS;
+    if (line && (!reader->fault || line < reader->fault_line)) {
+        reader->fault = fault;
+        reader->fault_line = line;
+    }
 }
 
-/* ADDRESS is that of the next frame: the function that holds an address follows those inlined
-   there.  Gives the place that the held frame hands on to it.  */
-static struct span release_frame(struct stack_reader *reader, struct span address)
+static inline void note_field(struct script_field *field, bool is_there, size_t line)
 {
-    struct held_frame *held = &reader->held;
-    if (!held->is_set)
-        return NO_TEXT;
-    held->is_set = false;
-    held->spot.is_inlined =
-        held->is_inlined && span_equal(span_trim(address), buf_span(&held->address));
-    reader->past_top |= !held->spot.is_inlined;
-    if (!held->spot.is_inlined || keeps_callers(reader))
-        push_frame(reader, &held->symbol, &held->spot);
-    return held->spot.is_inlined ? held->spot.place : NO_TEXT;
+    if (is_there)
+        field->is_seen = true;
+    else if (!field->first_line_without)
+        field->first_line_without = line;
+}
+
+static size_t line_that_lacks(struct script_field field)
+{
+    return field.is_seen ? field.first_line_without : 0;
 }
 
 static void close_sample(struct stack_reader *reader)
 {
     if (!reader->is_open)
         return;
-    release_frame(reader, NO_TEXT);
-    if (!reader->depth && reader->counts_without_frames)
-        push_frame(reader, &(struct symbol){SPAN("[unknown]"), NO_TEXT, FORM_PERF}, NULL);
-    if (!reader->depth)
+    struct stack_builder *builder = &reader->builder;
+    if (!builder_is_empty(builder) || reader->counts_without_frames) {
+        builder_end(builder, &reader->sample);
+        if (builder->overflowed)
+            fail_at(reader, reader->line, too_large);
+    } else {
         reader->frameless++;
-    else if (!profile_add(reader->profile, &reader->sample,
-                          reader->saw_folded ? OUTERMOST_FIRST : INNERMOST_FIRST))
-        reader->fault = "the counts add up to more than 2^63";
-    reader->is_open = reader->past_top = false;
-    reader->depth = 0;
+        /* A blank line is an empty call chain.  */
+        if (reader->blank_line != reader->header_line + 1)
+            note_field(&reader->event_fields.items[reader->sample.event].frame, false,
+                       reader->header_line);
+    }
+    reader->is_open = false;
 }
 
 static void open_sample(struct stack_reader *reader, uint64_t period)
 {
     reader->sample.amount = (struct amount){1, period, 0};
+    reader->header_line = reader->line;
     reader->is_open = true;
     reader->is_flat = false;
 }
@@ -64,6 +74,18 @@ static bool open_like_last(struct stack_reader *reader, struct span text)
     close_sample(reader);
     open_sample(reader, period);
     return true;
+}
+
+static void check_header(struct stack_reader *reader, const struct script_header *header)
+{
+    struct script_header second;
+    note_field(&reader->time, header->numbers.len, reader->line);
+    note_field(&reader->event, header->event.len, reader->line);
+    note_field(&reader->event_fields.items[reader->sample.event].period, header->has_period,
+               reader->line);
+    if ((header->command.len > LONGEST_COMMAND && span_find(header->command, ' ')) ||
+        (!header->event.len && script_read_timed_header(header->rest, &second)))
+        fail_at(reader, reader->line, "this sample has other text before it; " LIKELY_DAMAGE);
 }
 
 static void open_with_header(struct stack_reader *reader, struct span text,
@@ -79,11 +101,17 @@ static void open_with_header(struct stack_reader *reader, struct span text,
     }
     if (!reader->saw_script || !span_equal(header->event, reader->event_name)) {
         sample->event = profile_event(profile, header->event, "samples");
+        profile->events.items[sample->event].has_periods |= header->has_period;
+        ARRAY_REACH(reader->event_fields, sample->event);
         reader->event_name =
             header->event.len ? profile->events.items[sample->event].name : NO_TEXT;
     }
     if (!reader->saw_script || !span_equal(header->command, sample->command))
         sample->command = intern_keep(&profile->texts, header->command);
+    if (profile->detail != (KEEP_CALLERS | KEEP_LINES) ||
+        !span_to_u32(header->thread, &sample->thread))
+        sample->thread = 0;
+    check_header(reader, header);
     open_sample(reader, header->period);
     reader->header_numbers = NO_TEXT;
     if (header->numbers.len && !span_trim(header->rest).len) {
@@ -95,128 +123,169 @@ static void open_with_header(struct stack_reader *reader, struct span text,
     reader->saw_folded = reader->saw_semicolon = false;
 }
 
-static void hold_frame(struct stack_reader *reader, const struct script_frame *frame,
-                       struct symbol symbol, const struct spot *spot)
+static inline void add_frame(struct stack_reader *reader, const struct script_frame *frame,
+                             bool in_chain)
 {
-    struct held_frame *held = &reader->held;
-    uint32_t image = profile_image(reader->profile, symbol.image);
-    buf_set(&held->text, symbol.text);
-    held->symbol = (struct symbol){buf_span(&held->text), reader->profile->images.items[image].path,
-                                   symbol.form};
-    held->spot = *spot;
-    held->is_set = true;
-    held->is_inlined = frame->inlined;
-    if (frame->inlined)
-        buf_set(&held->address, span_trim(frame->address));
+    if (!frame->inlined)
+        note_field(&reader->image, frame->image.len, reader->line);
+    builder_add_frame(&reader->builder, frame, in_chain);
+    reader->frame_line = reader->line;
 }
 
-static void add_frame(struct stack_reader *reader, const struct script_frame *frame)
+static inline void open_before_frame(struct stack_reader *reader, struct span text)
 {
-    struct spot spot = {.place = release_frame(reader, frame->address), .place_is_line = true};
-    if (reader->past_top && !keeps_callers(reader))
-        return;
-    struct symbol symbol =
-        script_frame_symbol(frame, reader->resolver, &reader->program, &spot.offset);
-    bool keeps_lines = reader->profile->detail & KEEP_LINES;
-    if (keeps_lines) {
-        spot.has_offset =
-            symbol.text.ptr != frame->symbol.ptr || span_to_number(frame->offset, 16, &spot.offset);
-        /* A return address is just past its call, but the kernel returns to the very instruction.
-         */
-        if (reader->past_top && !reader->after_kernel && spot.offset)
-            spot.offset--;
-        reader->after_kernel = span_starts(frame->image, "[kernel");
+    if (!open_like_last(reader, text)) {
+        struct script_header header = script_known_header(text);
+        open_with_header(reader, text, &header);
+        if (span_find(span_trim(text), '\t') && !header.numbers.len)
+            fail_at(reader, reader->line, "this frame has other text before it; " LIKELY_DAMAGE);
     }
-    if (frame->inlined || (keeps_lines && !reader->past_top)) {
-        hold_frame(reader, frame, symbol, &spot);
-    } else {
-        push_frame(reader, &symbol, &spot);
-        reader->past_top = true;
-    }
+    reader->has_header = false;
+}
+
+/* The line before this one, if it was left for a frame to make a header of.  */
+static struct span take_unclear_header(struct stack_reader *reader, bool is_indented_by_tab)
+{
+    struct span text = buf_span(&reader->unclear_header);
+    struct script_header header;
+    if (reader->unclear_line + 1 != reader->line ||
+        !(is_indented_by_tab || script_read_untimed_header(text, &header)))
+        return NO_TEXT;
+    if (reader->broken_sample_line == reader->unclear_line && !span_search(text, "+0x"))
+        reader->broken_sample_line = 0;
+    return text;
 }
 
 static void take_frame(struct stack_reader *reader, const struct script_frame *frame)
 {
     struct span before = frame->before;
     span_drop_while(&before, is_blank);
-    bool in_chain = !before.len && (reader->has_header || span_starts(frame->before, "\t"));
-    if (!in_chain || !reader->is_open || reader->is_flat) {
-        struct span text = in_chain ? buf_span(&reader->unclear_header) : before;
-        if (!open_like_last(reader, text)) {
-            struct script_header header = script_known_header(text);
-            open_with_header(reader, text, &header);
-        }
-        reader->unclear_header.len = 0;
-        reader->has_header = false;
+    if (before.len) {
+        open_before_frame(reader, before);
+        add_frame(reader, frame, false);
+        reader->is_flat = true;
+        /* -F +addr prints one that looks like a frame, but has one blank less before it.  */
+        reader->may_be_data_address =
+            span_end(frame->address) - span_end(before) <= SCRIPT_ADDRESS_WIDTH + 1;
+        return;
     }
-    add_frame(reader, frame);
+    bool has_tab = span_starts(frame->before, "\t");
+    struct span header = take_unclear_header(reader, has_tab);
+    bool in_chain = has_tab || reader->has_header || header.len;
+    if (reader->is_open && reader->is_flat && reader->may_be_data_address && has_tab &&
+        reader->frame_line + 1 == reader->line) {
+        builder_drop(&reader->builder);
+    } else if (header.len || !in_chain || !reader->is_open || reader->is_flat) {
+        open_before_frame(reader, header);
+        reader->has_header = header.len && !has_tab;
+    }
+    add_frame(reader, frame, in_chain);
     reader->is_flat = !in_chain;
-    reader->after_top_frame = !reader->past_top || reader->depth == 1;
+    reader->may_be_data_address = false;
 }
 
-/* -F +srcline puts "  FILE:LINE" under each frame.  */
 static bool take_source_line(struct stack_reader *reader, struct span text)
 {
-    struct place place;
-    if (!span_take(&text, "  ") || !is_not_blank(span_at(text, 0)) || !place_parse(text, &place))
+    struct span place;
+    bool inlined;
+    if (reader->frame_line + 1 != reader->line || !reader->is_open ||
+        !script_read_source_line(text, &place, &inlined) || script_resembles(place))
         return false;
-    if (place.line && !reader->past_top && !reader->held.spot.place.len)
-        reader->held.spot.place = intern_keep(&reader->profile->texts, text);
+    if (inlined && reader->image.first_line_without == reader->frame_line)
+        reader->image.first_line_without = 0;
+    builder_add_source_line(&reader->builder, place, inlined);
     return true;
+}
+
+static bool take_header(struct stack_reader *reader, struct span text)
+{
+    struct script_header header;
+    uint64_t cookie;
+    if (open_like_last(reader, text)) {
+        reader->counts_without_frames = true;
+    } else if (script_read_deferred(text, &cookie)) {
+        close_sample(reader);
+        open_sample(reader, 0);
+        builder_begin_user_half(&reader->builder, cookie);
+        reader->counts_without_frames = true;
+    } else if ((script_read_header(text, &header) ||
+                /* It has lost its last blank.  */
+                (reader->event_name.len && span_ends(text, ":") &&
+                 script_read_untimed_header(text, &header) &&
+                 span_equal(header.event, reader->event_name))) &&
+               !span_search(text, "PERF_RECORD_") &&
+               (header.event.len || !span_trim(header.rest).len)) {
+        open_with_header(reader, text, &header);
+        reader->counts_without_frames = !span_trim(header.rest).len;
+    } else {
+        return false;
+    }
+    return reader->has_header = true;
 }
 
 bool stack_reader_script(struct stack_reader *reader, struct span text)
 {
-    bool after_top_frame = reader->after_top_frame;
-    reader->after_top_frame = false;
     struct script_frame frame;
-    struct script_header header;
-    if (script_read_frame(text, &frame)) {
+    if (text.len && script_read_frame(text, &frame)) {
         take_frame(reader, &frame);
-    } else if (open_like_last(reader, text)) {
-        reader->has_header = reader->counts_without_frames = true;
-    } else if (script_read_header(text, &header) && !span_search(text, "PERF_RECORD_") &&
-               (header.event.len || !span_trim(header.rest).len)) {
-        open_with_header(reader, text, &header);
-        reader->has_header = true;
-        reader->counts_without_frames = !span_trim(header.rest).len;
-    } else if (!span_trim(text).len && reader->saw_script) {
-        if (!reader->has_header)
+    } else if (!span_trim(text).len) {
+        if (reader->blank_line <= reader->header_line)
+            reader->blank_line = reader->line;
+        if (!reader->has_header || !builder_is_empty(&reader->builder))
             close_sample(reader);
-    } else if (!after_top_frame || !take_source_line(reader, text)) {
+        return reader->saw_script;
+    } else if (!take_header(reader, text) && !take_source_line(reader, text)) {
         /* With few fields, only the frames that follow show a line to be a header.  */
-        bool may_be_header = !reader->is_open && span_ends(text, " ") && !span_starts(text, "#");
-        buf_set(&reader->unclear_header, may_be_header ? text : NO_TEXT);
+        if (!span_starts(text, "#") && (!reader->is_open || span_ends(span_trim(text), ":"))) {
+            buf_set(&reader->unclear_header, text);
+            reader->unclear_line = reader->line;
+        }
         return false;
     }
     return true;
 }
 
-size_t stack_reader_callers(struct stack_reader *reader, struct span *lines)
+void stack_reader_callers(struct stack_reader *reader, struct span *lines)
 {
-    bool whole_stacks = keeps_callers(reader);
-    if (!reader->is_open || reader->is_flat ||
-        !(reader->held.is_set ? whole_stacks || !reader->held.is_inlined : reader->depth))
-        return 0;
-    size_t count = 0;
-    for (struct span rest = *lines; span_starts(rest, "\t"); *lines = rest, count++) {
+    bool whole_stacks = reader->profile->detail & KEEP_CALLERS;
+    if (!reader->is_open || reader->is_flat || reader->unclear_line == reader->line ||
+        !builder_has_top(&reader->builder))
+        return;
+    for (struct span rest = *lines; span_starts(rest, "\t"); *lines = rest) {
         struct span text = span_without_newline(span_take_line(&rest));
         struct script_frame frame;
-        if (!whole_stacks ? !span_ends(text, ")")
-                          : !script_read_frame(text, &frame) || frame.before.len != 1)
+        if (!whole_stacks
+                ? !span_ends(text, ")")
+                : !script_read_frame(text, &frame) || frame.before.len != 1 || !frame.image.len)
             break;
+        reader->line++;
         if (whole_stacks)
-            add_frame(reader, &frame);
-        reader->after_top_frame = false;
+            add_frame(reader, &frame, true);
     }
-    return count;
+}
+
+static void count_folded(struct stack_reader *reader, struct folded_line line, uint64_t count)
+{
+    struct profile *profile = reader->profile;
+    struct sample sample = {.event = profile_event(profile, NO_TEXT, "samples"),
+                            .amount = {count, count, 0}};
+    profile_begin_stack(profile);
+    for (struct folded_frame frame; folded_take_frame(&line, &frame);) {
+        if (!frame.symbol.text.len)
+            frame.symbol.text = SPAN("[unknown]");
+        if (frame.mark == 'k')
+            frame.symbol.image = KERNEL_IMAGE;
+        profile_add_frame(profile, &frame.symbol, &(struct spot){.mark = frame.mark});
+    }
+    if (!profile_add(profile, &sample, OUTERMOST_FIRST))
+        fail_at(reader, reader->line, too_large);
 }
 
 bool stack_reader_folded(struct stack_reader *reader, struct span text)
 {
     struct folded_line line;
     if (reader->saw_script || !folded_read(text, &line) || span_starts(line.frames, "#") ||
-        span_search(line.frames, "$ "))
+        (span_find(line.frames, '$') && span_search(line.frames, "$ ")))
         return false;
     bool has_semicolon = span_find(line.frames, ';') != NULL;
     if (!has_semicolon && !reader->saw_semicolon &&
@@ -225,33 +294,66 @@ bool stack_reader_folded(struct stack_reader *reader, struct span text)
 
     uint64_t count = 0;
     if (line.differential)
-        reader->fault = "this stack has two counts, or its last frame ends in a blank and a "
-                        "number; merge each profile before comparing them";
+        fail_at(reader, reader->line,
+                "this stack has two counts, or its last frame ends in a blank and a number; merge "
+                "each profile before comparing them");
     else if (!span_to_number(line.count, 10, &count))
-        reader->fault = "a stack's count must be a whole number below 2^63";
+        fail_at(reader, reader->line, "a stack's count must be a whole number below 2^63");
     if (reader->keep_folded_whole)
         reader->profile->detail = KEEP_CALLERS;
-    reader->saw_folded = reader->is_open = true;
+    reader->saw_folded = true;
     reader->saw_semicolon |= has_semicolon;
-    reader->sample = (struct sample){.event = profile_event(reader->profile, NO_TEXT, "samples"),
-                                     .amount = {count, count, 0}};
-    while (line.frames.len) {
-        int mark;
-        struct span frame = folded_take_frame(&line.frames, &mark);
-        push_frame(reader, &(struct symbol){frame, mark == 'k' ? KERNEL_IMAGE : NO_TEXT, FORM_PERF},
-                   &(struct spot){.mark = (char)mark});
-    }
-    close_sample(reader);
+    count_folded(reader, line, count);
     return true;
+}
+
+void stack_reader_stray(struct stack_reader *reader, struct span text)
+{
+    /* A frame that ends in its symbol shows no sign of having been wrapped.  */
+    bool may_be_rest_of_frame =
+        reader->frame_line + 1 == reader->line && reader->saw_script && !reader->image.is_seen;
+    if (!reader->broken_sample_line &&
+        (script_resembles(text) || (may_be_rest_of_frame && could_end_symbol(text))))
+        reader->broken_sample_line = reader->line;
+    text = span_trim(text);
+    if (!reader->broken_stack_line && !span_starts(text, "#") && !span_search(text, "$ ") &&
+        (folded_has_several(text) ||
+         (reader->saw_semicolon && (span_find(text, ';') || span_all(text, is_digit)))))
+        reader->broken_stack_line = reader->line;
+}
+
+static void check_fields(struct stack_reader *reader)
+{
+    static const char lacks_header[] =
+        "this sample's header lacks fields that the others have; " LIKELY_DAMAGE;
+    fail_at(reader, line_that_lacks(reader->time), lacks_header);
+    fail_at(reader, line_that_lacks(reader->event), lacks_header);
+    fail_at(reader, line_that_lacks(reader->image),
+            "this frame lacks the image that the others have; " LIKELY_DAMAGE);
+    for (size_t i = 0; i < reader->event_fields.count; i++) {
+        struct event_fields *fields = &reader->event_fields.items[i];
+        fields->frame.is_seen = reader->profile->events.items[i].total.count > 0;
+        fail_at(reader, line_that_lacks(fields->period), lacks_header);
+        fail_at(reader, line_that_lacks(fields->frame),
+                "this sample lacks the frame that the others have; " LIKELY_DAMAGE);
+    }
+    fail_at(reader, reader->broken_sample_line,
+            "this looks like part of a sample, but is no header or frame; " LIKELY_DAMAGE);
 }
 
 void stack_reader_finish(struct stack_reader *reader)
 {
     close_sample(reader);
+    builder_finish(&reader->builder);
     profile_settle(reader->profile);
-    buf_free(&reader->held.text);
-    buf_free(&reader->held.address);
-    buf_free(&reader->program);
+    if (reader->builder.overflowed)
+        fail_at(reader, reader->line, too_large);
+    if (reader->saw_script)
+        check_fields(reader);
+    else if (reader->saw_semicolon)
+        fail_at(reader, reader->broken_stack_line,
+                "this stack has no count at its end; " LIKELY_DAMAGE);
+    ARRAY_FREE(reader->event_fields);
     buf_free(&reader->header);
     buf_free(&reader->unclear_header);
 }

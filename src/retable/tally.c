@@ -109,6 +109,15 @@ static bool add_value(int64_t *value, int64_t *magnitude, int64_t addend)
     return true;
 }
 
+/* perf diff leaves the change blank for a symbol that is gone, which has lost its whole share.  */
+static struct cell change_of_vanished(const struct table *table, const struct row *row)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (span_starts(table->columns.items[i].title, "Baseline"))
+            return (struct cell){SPAN("+0.00%"), -row->cells.items[i].value};
+    return (struct cell){NO_TEXT, 0};
+}
+
 bool tally_add_row(struct tally *tally, const struct line *line, const struct row *row)
 {
     if (!tally->columns.count)
@@ -129,6 +138,11 @@ bool tally_add_row(struct tally *tally, const struct line *line, const struct ro
     for (size_t i = 0; i < tally->columns.count; i++) {
         struct tallied_column *column = &tally->columns.items[i];
         const struct cell *cell = &row->cells.items[i];
+        struct cell change;
+        if (!cell->text.len && tally->table.columns.items[i].is_change) {
+            change = change_of_vanished(&tally->table, row);
+            cell = &change;
+        }
         if (span_last(cell->text) == '%' && cell->value > tally->last_share)
             tally->last_share = cell->value;
         if (column->slot == NO_COLUMN)
@@ -201,6 +215,11 @@ void tally_settle(struct tally *tally, struct resolver *resolver)
     ARRAY_EACH (column, tally->columns)
         if (column->basis != NO_COLUMN)
             column->total = settle_total(tally, column);
+    /* Each row is rounded to a hundredth.  */
+    int64_t most = 100 * (int64_t)ONE_PERCENT + (int64_t)tally->row_count * (ONE_PERCENT / 200);
+    for (size_t i = 0; i < tally->columns.count; i++)
+        if (tally->table.columns.items[i].may_accumulate && tally->columns.items[i].sum > most)
+            tally->table.columns.items[i].role = ROLE_RATIO;
 }
 
 const int64_t *tally_values(const struct tally *tally, uint32_t member)

@@ -131,9 +131,12 @@ static void write_cell(struct table_writer *writer, struct editor *editor,
 
 static void end_line(struct table_writer *writer, struct editor *editor, const struct line *line)
 {
+    struct buf *out = &writer->out->buf;
     editor_end(editor);
-    if (span_last(line->raw) != '\n')
-        buf_add_char(&writer->out->buf, '\n');
+    buf_set(&writer->cell, span_without_newline(span_from(buf_span(out), editor->start)));
+    out->len = editor->start;
+    add_printable_in_colour(out, buf_span(&writer->cell));
+    buf_add_string(out, span_ends(line->raw, "\r\n") ? "\r\n" : "\n");
     writer_drain(writer->out);
 }
 

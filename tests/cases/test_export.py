@@ -9,7 +9,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import DATA, MLFILT, mlfilt, needs, run
+from support import DATA, MLANNOTATE, MLFILT, mlfilt, needs, run
 from test_merge import map_file, opreport, perf_report
 
 FLAMEGRAPH = shutil.which("flamegraph.pl") or "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
@@ -50,6 +50,15 @@ class Folded(unittest.TestCase):
         self.assertEqual(mlfilt(script, "--to=folded", "--event=page-faults:u"), "prog;g 7\n")
         done = run(MLFILT, "--to=folded", "--event=x", stdin=script, status=1)
         self.assertIn(b"no event 'x'", done.stderr)
+
+    def test_an_empty_frame_is_unknown(self):
+        folded = stacks(mlfilt("a; 1\na;;b 20\n;a 300\n", "--merge"))
+        self.assertEqual(folded, {"a;[unknown]": 1, "a;[unknown];b": 20, "[unknown];a": 300})
+
+    def test_an_image_before_a_backtick_chooses_the_map(self):
+        names = "-m", map_file("#!image a\nL_1\tf\n")
+        self.assertEqual(mlfilt("a`L_1+0x4;b`L_1 3\n", *names), "a`f+0x4;b`L_1 3\n")
+        self.assertEqual(mlfilt("a`L_1+0x4;b`L_1 3\n", *names, "--to=folded"), "f;L_1 3\n")
 
     def test_inlining_becomes_frames(self):
         report = opreport([([5], "prog", "L_1"), ([3], "prog", "L_2"), ([1], "prog", "L_3")])
@@ -142,3 +151,31 @@ class Stats(unittest.TestCase):
             self.assertEqual(done.stdout.decode(), mlfilt(report, *flags))
             self.assertIn(b"symbols: 50.0% named (2 of 4), 25.0% left opaque (1 of 4)", done.stderr)
             self.assertIn(b"EVENT0: 70.0% named, 25.0% left opaque, 5.0% readable", done.stderr)
+
+
+class EveryWriter(unittest.TestCase):
+    def test_a_symbol_cannot_drive_the_terminal(self):
+        symbol = "a\033]0;b\007c\u009b2Jd\033[2Je"
+        names = "-m", map_file("L_1\tf\ta.sml:1\n")
+        commands = [[MLFILT, "--merge"]] + [[MLFILT, f"--to={to}"] for to in ("folded", "json", "csv")]
+        commands += [
+            [MLANNOTATE, f"--to={to}"] for to in ("source", "html", "json", "callgrind", "quickfix")
+        ]
+        for text in (
+            sample(5, symbol, command=symbol[:12], event=symbol) + sample(5, "L_1"),
+            f"main;{symbol} 5\nmain;L_1 5\n",
+            opreport([([5], symbol, symbol), ([5], "p", "L_1")]),
+            perf_report([(5, 5, "p", "p", symbol), (5, 5, "p", "p", "L_1")]),
+        ):
+            for command in commands:
+                with self.subTest(f"{command[1]} {text!r}"):
+                    out = run(*command, *names, stdin=text).stdout.decode()
+                    self.assertNotRegex(out, "[\033\007\u009b]")
+                    if command[0] == MLFILT:
+                        self.assertIn("2Jd", out)
+
+    def test_mlprof_says_what_its_raw_figures_are(self):
+        rows = "function  cur      raw   \n-------- ------ ---------\nf        100.0% (100,001)\n"
+        for title, unit in ("100,001 ticks", "counts"), ("9 bytes allocated (0 bytes by GC)", "bytes"):
+            (event,) = json.loads(run(MLANNOTATE, "--to=json", stdin=f"{title}\n{rows}").stdout)["events"]
+            self.assertEqual(event["unit"], unit)
