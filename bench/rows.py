@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import mlton_dump
+import reports
 from inputs import SYMBOLS, Inputs, draw, functions_in, output_of, tool, write_repeated
 from measure import Run, race
 
@@ -196,6 +197,10 @@ def add_up_rows(inputs: Inputs, scale: int) -> Iterator[Result]:
         yield add_up(inputs, work, inputs.large_map(labels), [peer], True)
 
 
+def report(inputs: Inputs, scale: int) -> Iterator[Result]:
+    return itertools.starmap(Result, reports.races(inputs, scale))
+
+
 ROWS: dict[str, Row] = {
     "filter": filter_script,
     "plain": plain_text,
@@ -206,4 +211,5 @@ ROWS: dict[str, Row] = {
     "mlton": map_mlton,
     "script": add_up_script,
     "rows": add_up_rows,
+    "report": report,
 }

@@ -1,6 +1,6 @@
 #include "base/diag.h"
 
-#include "base/buf.h"
+#include "base/text.h"
 
 #include <libiberty.h>
 #include <stdarg.h>
@@ -25,10 +25,9 @@ static void say(const char *file, size_t line, const char *format, va_list argum
     struct buf text = {0};
     buf_vprintf(&text, format, arguments);
     /* Messages quote the input, which must not drive the terminal.  */
-    for (size_t i = 0; i < text.len; i++)
-        if (is_control((unsigned char)text.ptr[i]))
-            text.ptr[i] = '?';
-    const char *message = buf_string(&text);
+    struct buf printable = {0};
+    add_printable(&printable, buf_span(&text));
+    const char *message = buf_string(&printable);
     if (line)
         fprintf(stderr, "%s: %s:%zu: %s\n", program, file, line, message);
     else if (file)
@@ -36,6 +35,7 @@ static void say(const char *file, size_t line, const char *format, va_list argum
     else
         fprintf(stderr, "%s: %s\n", program, message);
     buf_free(&text);
+    buf_free(&printable);
 }
 
 void diag_note(const char *format, ...)

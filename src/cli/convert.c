@@ -4,8 +4,8 @@
 #include "export/export.h"
 #include "export/stats.h"
 #include "filter/filter.h"
-#include "formats/perf.h"
 #include "profile/report.h"
+#include "profile/transform.h"
 
 struct converter {
     const struct conversion *conversion;
@@ -21,25 +21,6 @@ static void warn_of_thresholds(const struct report *report)
         tally_warn_of_threshold(tally, report->name);
 }
 
-/* A hybrid CPU has an event for each kind of core, and the first may have next to no samples.  Give
-   the first event the samples of its twins, and return their number.  */
-static size_t join_twins(struct profile *profile)
-{
-    const struct event *events = profile->events.items;
-    size_t twins = 0;
-    if (strcmp(events[0].unit, "basis points") == 0)
-        return 0;
-    for (uint32_t id = 1; id < profile->events.count; id++) {
-        if (!perf_events_are_twins(events[0].name, events[id].name))
-            continue;
-        twins++;
-        ARRAY_EACH (sample, profile->samples)
-            if (sample->event == id)
-                sample->event = 0;
-    }
-    return twins;
-}
-
 static bool convert_to_stacks(struct converter *converter)
 {
     struct report *report = &converter->report;
@@ -53,7 +34,8 @@ static bool convert_to_stacks(struct converter *converter)
         struct buf names = {0};
         profile_list_events(profile, &names);
         diag_note("stacks are of one event, here the first%s of %s; choose with --event",
-                  join_twins(profile) ? ", on every kind of core," : "", buf_string(&names));
+                  profile_join_twins(profile) ? ", on every kind of core," : "",
+                  buf_string(&names));
         buf_free(&names);
     }
     if (strcmp(profile->events.items[event].unit, "basis points") == 0)
@@ -119,6 +101,8 @@ bool convert(const struct conversion *conversion, struct name_cache *names, stru
     report->keep_text = report->stacks.keep_folded_whole = conversion->format == FORMAT_TEXT;
     report->keep_rows_apart = as_rows && conversion->grouping == BY_SYMBOL;
     report->samples.detail = conversion->format == FORMAT_FOLDED ? KEEP_CALLERS : 0;
+    if (!report->keep_rows_apart)
+        report->samples.detail |= KEEP_SPLITS;
     bool done =
         functions_init(&converter.functions, &names->resolver, conversion->grouping, as_rows) &&
         report_read(report, input) && convert_report(&converter);

@@ -62,6 +62,7 @@ static void parse_option(struct report_job *job, int key)
 static void parse_options(struct report_job *job, int argc, char **argv)
 {
     job->threshold = -1;
+    job->study.joins_cores = true;
     job->study.figures.sort = BEST_FIGURE;
     for (int key; (key = options_next(&command, argc, argv)) != OPTIONS_END;)
         parse_option(job, key);

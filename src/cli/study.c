@@ -134,6 +134,8 @@ static bool load_side(struct study *study, enum side which)
     progress_stop();
     if (!input_close(&input) || !read)
         return false;
+    if (!is_pprof && study->joins_cores && !study->event && profile_join_twins(&side->profile))
+        diag_note("the event is that of every kind of core; choose one with --event");
     if (!is_pprof)
         profile_name(&side->profile, &side->functions);
     resolver_advise(&side->resolver);

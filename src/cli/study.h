@@ -53,6 +53,7 @@ struct study {
     struct patterns_given mine_patterns, focus_patterns, hide_patterns;
     const char *output, *event;
     bool folds_recursion, no_auto_map;
+    bool joins_cores; /* of a hybrid CPU, unless an event is chosen */
     enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
 
     struct study_side sides[SIDE_COUNT];

@@ -10,7 +10,7 @@ void write_folded(const struct profile *profile, uint32_t event, const struct sp
                   struct writer *out);
 
 /* summary.c: for each event, the table that perf report would print; or its rows.  The profile
-   has no detail, so that each sample is a row.  */
+   has neither callers nor lines, so that each sample is a row.  */
 void write_summary(const struct profile *profile, const struct spelling *spelling,
                    struct writer *out);
 void write_summary_rows(const struct profile *profile, bool as_json, struct writer *out);

@@ -36,8 +36,10 @@ static struct span frames_of(struct folder *folder, uint32_t id, bool is_in_stac
     bool keep = folder->spelling->keep_original && grouping == BY_SYMBOL && is_in_stack &&
                 location->is_named;
     folder->frame.len = 0;
+    if (location->spot.mark == '`' && grouping != BY_CATEGORY)
+        buf_printf(&folder->frame, "%.*s`", SPAN_ARG(profile_symbol(profile, location).image));
     spell(&folder->frame, &name, keep ? location->symbol : NO_TEXT, STYLE_FRAME, folder->spelling);
-    if (location->spot.mark)
+    if (is_letter(location->spot.mark))
         buf_printf(&folder->frame, "_[%c]", location->spot.mark);
     add_printable(&folder->frames, buf_span(&folder->frame));
     return *frames = arena_copy(&folder->texts, buf_span(&folder->frames));

@@ -42,6 +42,7 @@ struct map {
     ARRAY(struct rule) rules;
     /* It names symbols that look like ordinary words, so no text can be skipped.  */
     bool names_plain_words;
+    bool splits_blocks; /* some mixed entry has rows */
 
     /* Each slot is a line's start plus one, with spare high bits for part of the hash.  */
     uint32_t *slots;

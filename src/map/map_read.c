@@ -287,6 +287,7 @@ static bool read_entry(struct map_reader *reader, struct span line)
     if (!languages_have_cue(entry.symbol) && entry.name.len &&
         (entry.place.file.len || !span_equal(entry.name, entry.symbol)))
         reader->map->names_plain_words = true;
+    reader->map->splits_blocks |= entry.is_mixed && entry.rows.len;
     struct pending *pending = &reader->pending[reader->entry_count % PENDING];
     if (reader->entry_count++ >= PENDING && !index_pending(reader, pending))
         return false;

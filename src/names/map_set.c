@@ -33,6 +33,7 @@ uint32_t map_set_keep(struct map_set *set, struct map *map, const char *binary, 
     *ARRAY_PUSH(set->maps) =
         (struct loaded_map){map, id, automatic, .binary = binary ? xstrdup(binary) : NULL};
     set->names_plain_words |= map->names_plain_words;
+    set->splits_blocks |= map->splits_blocks;
     set->given_count += !automatic;
     if (!automatic) {
         struct map_list *namesakes = maps_to_put_under(set, KEY_STEM, image_stem(map->image));

@@ -54,7 +54,7 @@ struct map_set {
     ARRAY(struct loaded_map) maps; /* first those that the user gave */
     size_t given_count;
     bool no_auto_map;
-    bool names_plain_words;
+    bool names_plain_words, splits_blocks;
     bool failed; /* a map that was found could not be used; the run must end with status 1 */
     struct origin origin;
     /* Goes up when an image loses a map, so that names worked out before are void.  */

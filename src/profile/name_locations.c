@@ -181,6 +181,8 @@ static void find_lines(struct naming *naming, const struct location *location,
     if (!location->spot.has_offset || name->suffix.len ||
         native_without_clone(location->symbol).len != location->symbol.len)
         return;
+    if (!(naming->profile->detail & KEEP_LINES) && !name->entry.is_mixed)
+        return;
     named->first_row = (uint32_t)naming->rows.count;
     struct line_row row;
     for (struct span rest = name->entry.rows; rest.len && line_row_take(&rest, &row);
@@ -203,7 +205,7 @@ static struct named_symbol name_symbol(struct naming *naming, const struct locat
                                  .is_mixed = name.entry.is_mixed,
                                  .is_named = name.origin != NAMED_BY_NOTHING,
                                  .is_opaque = name.opaque};
-    if (profile->detail & KEEP_LINES)
+    if (profile->detail & KEEP_LINES || location->spot.has_offset)
         find_lines(naming, location, &name, &named);
     named.inlined_into =
         caller_location(naming, location, &named, name.entry.caller, (struct call_site){0});
@@ -246,10 +248,13 @@ static uint32_t reported_source(struct naming *naming, const struct named_symbol
 static void find_line(struct naming *naming, const struct named_symbol *named,
                       struct location *location)
 {
-    /* perf gives an inlined frame the offset in the symbol that holds it.  */
     const struct spot *spot = &location->spot;
+    /* A sample lands after the slow instruction, which in a mixed block may be another function's.
+     */
+    uint64_t offset = spot->offset - (named->is_mixed && spot->offset);
+    /* perf gives an inlined frame the offset in the symbol that holds it.  */
     const struct line_row *row =
-        spot->has_offset && !spot->is_inlined ? row_at(naming, named, spot->offset) : NULL;
+        spot->has_offset && !spot->is_inlined ? row_at(naming, named, offset) : NULL;
     location->is_mixed &= !row;
     if (row && row->inlined) {
         const struct map_caller *inlined = &named->map->callers.items[row->inlined - 1];
@@ -263,13 +268,15 @@ static void find_line(struct naming *naming, const struct named_symbol *named,
         return;
     }
     row = row && row->line ? row : NULL;
+    /* All that the rows of a mixed block know of lines is where branches start.  */
+    enum precision precision = named->is_mixed ? AT_BRANCH : AT_LINE;
     struct place reported;
     bool is_reported = spot->place.len && read_reported_place(spot->place, &reported);
     if (row && row->source) {
         place_at(location, source_of(naming, named->map, row->source, NO_TEXT, function), row->line,
-                 AT_LINE);
+                 precision);
     } else if (row && named->source != NO_ID) {
-        place_at(location, named->source, row->line, AT_LINE);
+        place_at(location, named->source, row->line, precision);
     } else if (is_reported && spot->place_is_line) {
         place_at(location, reported_source(naming, named, reported.file), reported.line, AT_LINE);
     } else if (named->branch_line && named->source != NO_ID) {
@@ -304,7 +311,7 @@ static void name_location(struct naming *naming, uint32_t id, uint32_t symbol)
     location.is_named = named->is_named;
     location.is_opaque = named->is_opaque;
     location.is_mixed = named->is_mixed;
-    if (naming->profile->detail & KEEP_LINES)
+    if (naming->profile->detail & KEEP_LINES || named->row_count)
         find_line(naming, named, &location);
     naming->profile->locations.items[id] = location;
 }

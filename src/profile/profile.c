@@ -122,7 +122,10 @@ void profile_add_frame(struct profile *profile, const struct symbol *symbol,
 {
     uint32_t tag = profile_image(profile, symbol->image) << IMAGE_SHIFT | symbol->form;
     struct span key = symbol->text;
-    bool has_line = spot && (profile->detail & KEEP_LINES) && (spot->has_offset || spot->place.len);
+    bool has_line =
+        spot && (profile->detail & KEEP_LINES
+                     ? spot->has_offset || spot->place.len
+                     : (profile->detail & KEEP_SPLITS) && spot->has_offset && !spot->place.len);
     if (has_line || (spot && (spot->is_inlined || spot->mark))) {
         struct spot_key tail = {.is_inlined = spot->is_inlined, .mark = spot->mark};
         buf_set(&profile->key, key);

@@ -21,8 +21,8 @@ static inline void amount_add(struct amount *sum, const struct amount *more)
 
 struct event {
     struct span name; /* distinct; "samples" if the report gives none */
-    /* "samples", "events", "bytes", "centiseconds", or "basis points" for a report that has
-       percentages only.  */
+    /* "samples", "events", "bytes", "counts", "centiseconds", or "basis points" for a report that
+       has percentages only.  */
     const char *unit;
     struct amount total;
     bool has_periods;        /* the weights are periods, and not the counts again */
@@ -58,7 +58,8 @@ struct spot {
     bool has_offset;
     bool place_is_line; /* the instruction's own line, and not its function's first */
     bool is_inlined;    /* the stack's next location is the code that holds this instruction */
-    char mark;          /* the letter of a folded frame's "_[k]", or 0 */
+    char mark; /* the letter of a folded frame's "_[k]", or '`' if it has its image before that, or
+                  0 */
 };
 
 struct location {
@@ -100,7 +101,11 @@ struct sample {
 };
 
 /* What readers keep.  A writer that needs less makes them quicker.  */
-enum detail { KEEP_CALLERS = 1, KEEP_LINES = 2 };
+enum detail {
+    KEEP_CALLERS = 1,
+    KEEP_LINES = 2,
+    KEEP_SPLITS = 4, /* only the offsets that tell apart the functions within a block */
+};
 
 struct profile {
     unsigned detail;

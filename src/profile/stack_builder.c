@@ -89,7 +89,7 @@ void builder_add_frame(struct stack_builder *builder, const struct script_frame 
     }
     struct symbol symbol = script_frame_symbol(frame, builder->resolver, &spot.offset);
     bool keeps_lines = builder->profile->detail & KEEP_LINES;
-    if (keeps_lines) {
+    if (keeps_lines || (builder->resolver->maps.splits_blocks && !builder->past_top)) {
         spot.has_offset =
             symbol.text.ptr != frame->symbol.ptr || span_to_number(frame->offset, 16, &spot.offset);
         /* A return address is just past its call, but the kernel returns to the very instruction.

@@ -273,6 +273,8 @@ static void count_folded(struct stack_reader *reader, struct folded_line line, u
     for (struct folded_frame frame; folded_take_frame(&line, &frame);) {
         if (!frame.symbol.text.len)
             frame.symbol.text = SPAN("[unknown]");
+        if (!frame.mark && frame.symbol.image.len)
+            frame.mark = '`';
         if (frame.mark == 'k')
             frame.symbol.image = KERNEL_IMAGE;
         profile_add_frame(profile, &frame.symbol, &(struct spot){.mark = frame.mark});

@@ -58,7 +58,7 @@ class Folded(unittest.TestCase):
     def test_an_image_before_a_backtick_chooses_the_map(self):
         names = "-m", map_file("#!image a\nL_1\tf\n")
         self.assertEqual(mlfilt("a`L_1+0x4;b`L_1 3\n", *names), "a`f+0x4;b`L_1 3\n")
-        self.assertEqual(mlfilt("a`L_1+0x4;b`L_1 3\n", *names, "--to=folded"), "f;L_1 3\n")
+        self.assertEqual(mlfilt("a`L_1+0x4;b`L_1 3\n", *names, "--to=folded"), "a`f;b`L_1 3\n")
 
     def test_inlining_becomes_frames(self):
         report = opreport([([5], "prog", "L_1"), ([3], "prog", "L_2"), ([1], "prog", "L_3")])

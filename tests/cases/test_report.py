@@ -95,6 +95,11 @@ class Figures(unittest.TestCase):
         lines = {(r["name"], r["line"]): r["total"] // MS for r in SHOP.report(STACKS, "--by=line")["rows"]}
         self.assertEqual((lines["Shop.reprice", 10], lines["Shop.reprice", 11]), (35, 20))
 
+    def test_a_hybrid_cpu_has_one_event(self):
+        text = SHOP.script({"main;even": 1}, "cpu_atom/cycles/") + SHOP.script({"main;odd": 9}, "cpu_core/cycles/")
+        self.assertEqual(report_of(stdin=text)["samples"], 10)
+        self.assertEqual(report_of("--event=cpu_core/cycles/", stdin=text)["samples"], 9)
+
     def test_sorting(self):
         for key, name in ("self", "mark_slice"), ("total", "Shop.entry"):
             self.assertEqual(SHOP.report(STACKS, f"--sort={key}")["rows"][0]["name"], name)
