@@ -193,13 +193,18 @@ class Rows(unittest.TestCase):
     def test_rows_agree_with_addr2line(self):
         text = run(MLMAP, shapes()).stdout
         files = dict(re.findall(r"(?m)^#!source (\d+)\t([^\t\n]+)", text.decode()))
+        # The line table has no rows for the stubs that end a function.
+        code = run("objdump", "-d", "--no-show-raw-insn", shapes()).stdout.decode()
+        stubs = dict(re.findall(r"(?m)^0*(\w+) <.*>:\n(?:.+\n)*? *(\w+):\tcall.*<caml_call_gc", code))
         expected = {}
         for entry in functions(parse_map(text)):
             if entry.file in SHAPES:
+                start = entry.attributes["at"]
+                stop = int(stubs[start], 16) - int(start, 16) if start in stubs else 2**32
                 rows = re.findall(r"(\w+):(\d+)(?:@(\d+))?", entry.attributes["rows"])
                 ends = [int(row[0], 16) for row in rows[1:]] + [int(entry.attributes["size"], 16)]
                 for (offset, line, source), end in zip(rows, ends):
-                    for at in range(int(offset, 16), end):
+                    for at in range(int(offset, 16), min(end, stop)):
                         file = files[source or entry.attributes["source"]]
                         expected[hex(int(entry.attributes["at"], 16) + at)] = f"{file}:{line}"
         self.assertGreater(len(expected), 5000)

@@ -90,7 +90,7 @@ class Embedded(unittest.TestCase):
 
     def test_damage(self):
         packed, chance = gzip.compress(self.map), random.Random(1)
-        cases = [b"x", packed[:-1], packed[: len(packed) // 2], packed + packed, self.map]
+        cases = [b"x", packed[:-1], packed[: len(packed) // 2], packed + b"more", self.map]
         cases += [packed[:-4] + struct.pack("<I", size) for size in (0, 9, 2**32 - 1)]
         for at in chance.sample(range(10, len(packed)), 10):
             cases.append(packed[:at] + bytes([packed[at] ^ 0xFF]) + packed[at + 1 :])
