@@ -56,6 +56,20 @@ MLFILT_REQUIRE([bfd.h], [bfd], [bfd_openr], [binutils-dev], [binutils-devel], [$
 dnl What reads binaries needs these too, and nothing else may link them.
 BFD_LIBS="$BFD_LIBS -lelf -lz"
 
+dnl mlrecord knows the registers, system calls and stack layouts of one system.
+AC_MSG_CHECKING([whether mlrecord supports this system])
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([
+  #if !defined __linux__ || !defined __x86_64__ || defined __ILP32__
+  #error unsupported
+  #endif])], [can_record=yes], [can_record=no])
+AC_MSG_RESULT([$can_record])
+AC_ARG_ENABLE([mlrecord], [AS_HELP_STRING([--disable-mlrecord], [leave out mlrecord])])
+AS_IF([test "$enable_mlrecord" = no], [can_record=no],
+      [test $can_record = no],
+      [AC_MSG_WARN([mlrecord needs Linux on x86-64, and is left out; record with perf])],
+      [AC_DEFINE([HAVE_MLRECORD], [1], [Define if mlrecord is built.])])
+AM_CONDITIONAL([BUILD_MLRECORD], [test $can_record = yes])
+
 dnl Without these, libiberty.h declares its own.
 AC_CHECK_DECLS([basename(char *), ffs, asprintf, vasprintf, snprintf, vsnprintf, strnlen, strverscmp,
                 strtol, strtoul, strtoll, strtoull])

@@ -17,4 +17,5 @@ include src/export/local.mk
 include src/sources/local.mk
 include src/report/local.mk
 include src/annotate/local.mk
+include src/record/local.mk
 include src/cli/local.mk

@@ -18,6 +18,8 @@ enum {
     LIMIT_PPROF = 1024 * MIB,
     LIMIT_SOURCE = 256 * MIB,
     LIMIT_DUMP = 1536 * MIB,
+    LIMIT_FREQUENCY = 20000,
+    LIMIT_DEPTH = 10000000,
 };
 
 #endif

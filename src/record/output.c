@@ -1,0 +1,50 @@
+#include "record/output.h"
+
+#include "base/diag.h"
+
+#include <errno.h>
+#include <libiberty.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Gives 0 or an errno value.  */
+static int try_beside(const char *path)
+{
+    char *target = lrealpath(path), *name = concat(target, ".XXXXXX", NULL);
+    int fd = mkstemp(name), error = fd < 0 ? errno : 0;
+    if (fd >= 0) {
+        unlink(name);
+        close(fd);
+    }
+    free(name);
+    free(target);
+    return error;
+}
+
+bool output_check(const char *path)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    int error = 0;
+    if (exists && S_ISDIR(status.st_mode))
+        error = EISDIR;
+    else if (exists && access(path, W_OK) != 0)
+        error = errno;
+    else if (!exists || S_ISREG(status.st_mode))
+        error = try_beside(path);
+    return !error || diag_fail(path, 0, "cannot write the recording: %s", strerror(error));
+}
+
+void output_close(struct writer *out)
+{
+    writer_flush(out);
+    if (out->target && access(out->target, F_OK) == 0) {
+        char *old = concat(out->target, ".old", NULL);
+        if (rename(out->target, old) != 0)
+            diag_note_at(old, 0, "cannot keep the earlier recording: %s", strerror(errno));
+        free(old);
+    }
+    writer_close(out);
+}
