@@ -1,0 +1,267 @@
+/* Each mode does one thing that a tracer could disturb, and prints what it saw. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define FRAME __attribute__((noinline))
+
+static volatile long sink;
+static volatile sig_atomic_t received;
+
+static double seconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+FRAME void burn(double time)
+{
+    for (double end = seconds(CLOCK_THREAD_CPUTIME_ID) + time; seconds(CLOCK_THREAD_CPUTIME_ID) < end;)
+        for (int i = 0; i < 5000; i++)
+            sink++;
+}
+
+FRAME void descend(int depth, double time)
+{
+    depth ? descend(depth - 1, time) : burn(time);
+    sink++;
+}
+
+FRAME void *in_thread(void *unused) { burn(0.1); return unused; }
+FRAME void in_fork(void) { burn(0.1); sink++; }
+FRAME void after_exec(void) { burn(0.1); sink++; }
+FRAME void in_handler(int number) { burn(0.1); sink += number; }
+FRAME void between_sleeps(void) { burn(0.0003); sink++; }
+static void count(int number) { received += number > 0; }
+
+static void *exec_from_thread(void *program)
+{
+    execl(program, program, "exec", NULL);
+    return NULL;
+}
+
+static void family(char *program)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, in_thread, NULL);
+    pthread_join(thread, NULL);
+    if (!fork()) {
+        in_fork();
+        _exit(0);
+    }
+    wait(NULL);
+    signal(SIGUSR1, in_handler);
+    raise(SIGUSR1);
+    pthread_create(&thread, NULL, exec_from_thread, program);
+    pause();
+}
+
+/* Calls that the kernel does not restart, entered as often as can be. */
+static void waits(void)
+{
+    int poller = epoll_create1(0), failures = 0;
+    struct epoll_event event;
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGUSR2);
+    for (int i = 0; i < 300; i++) {
+        burn(0.00005);
+        failures += epoll_wait(poller, &event, 1, 1) != 0;
+        for (int j = 0; j < 10; j++)
+            failures += sigtimedwait(&set, NULL, &(struct timespec){0, 1000}) < 0 && errno == EINTR;
+    }
+    printf("%d failures\n", failures);
+}
+
+/* A child sends signals that we ignore until our wait has timed out. */
+static void ignored(void)
+{
+    struct epoll_event event;
+    pid_t parent = getpid(), child = fork();
+    for (int i = 0; !child; i++) {
+        if (i == 2000 || kill(parent, SIGWINCH) != 0)
+            _exit(0);
+        usleep(10000);
+    }
+    double start = seconds(CLOCK_MONOTONIC);
+    int result = epoll_wait(epoll_create1(0), &event, 1, 200);
+    double waited = seconds(CLOCK_MONOTONIC) - start;
+    printf("%d %s\n", result, waited < 0.19 ? "early" : waited > 10 ? "late" : "on time");
+    kill(child, SIGKILL);
+}
+
+static void handled(void)
+{
+    struct epoll_event event;
+    signal(SIGALRM, count);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 20000}, {0, 20000}}, NULL);
+    int result = epoll_wait(epoll_create1(0), &event, 1, 20000);
+    puts(result < 0 && errno == EINTR ? "EINTR" : "no EINTR");
+}
+
+static void transfers(void)
+{
+    enum { SIZE = 4 << 20, ROUNDS = 12 };
+    static unsigned char out[SIZE], in[SIZE];
+    int pair[2], zero = open("/dev/zero", O_RDONLY), faults = 0, status;
+    for (int i = 0; i < SIZE; i++)
+        out[i] = i % 251;
+    socketpair(AF_UNIX, SOCK_STREAM, 0, pair);
+    pid_t child = fork();
+    close(pair[!child]);
+    for (int i = 0; i < ROUNDS; i++) {
+        if (child)
+            faults += (write(pair[1], out, SIZE) != SIZE) + (read(zero, in, SIZE) != SIZE) +
+                      (getrandom(in, SIZE / 8, 0) != SIZE / 8);
+        else
+            faults += recv(pair[0], in, SIZE, MSG_WAITALL) != SIZE || memcmp(in, out, SIZE) != 0;
+    }
+    if (!child)
+        _exit(faults);
+    wait(&status);
+    printf("%d short\n", faults + WEXITSTATUS(status));
+}
+
+/* Counts SIGUSR1, until a while after the first. */
+static void listen_for_signals(void)
+{
+    signal(SIGUSR1, count);
+    printf("%d\n", getpid());
+    for (int seen = 0; !received || !seen++; usleep(200000))
+        ;
+    printf("%d\n", received);
+}
+
+static void touch(int pages)
+{
+    char *memory = mmap(NULL, pages * 4096L, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, pages * 4096L, MADV_NOHUGEPAGE);
+    for (int i = 0; i < pages; i++)
+        memory[i * 4096L] = 1;
+    munmap(memory, pages * 4096L);
+}
+
+FRAME void touch_many(void) { touch(3000); sink++; }
+FRAME void *touch_few(void *unused) { touch(1000); return unused; }
+
+static void plugins(char **paths)
+{
+    for (; *paths; paths++) {
+        void *library = dlopen(*paths, RTLD_NOW);
+        ((void (*)(void (*)(double)))dlsym(library, "enter"))(burn);
+        dlclose(library);
+    }
+}
+
+/* Spins with a return address that follows no call, and then with none that can be read. */
+FRAME void innocent(void) { __asm__ volatile(".fill 32, 1, 0x90"); }
+FRAME void smashed(void)
+{
+    void *volatile *slot = (void **)__builtin_frame_address(0) + 1, *saved = *slot;
+    *slot = (char *)innocent + 24;
+    burn(0.05);
+    *slot = (void *)8;
+    burn(0.05);
+    *slot = saved;
+}
+
+/* Run a command for which the system call NUMBER fails as under a container's policy. */
+static void forbid(int number, char **command)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, filter});
+    execv(command[0], command);
+}
+
+/* Run a command that is killed if it writes another process's memory. */
+static void read_only(char **command)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_writev, 4, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, 0, 4),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 16),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PTRACE_POKETEXT, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PTRACE_POKEDATA, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){8, filter});
+    execv(command[0], command);
+}
+
+int main(int argc, char **argv)
+{
+    pthread_t thread;
+    char line[80];
+    setvbuf(stdout, NULL, _IOLBF, 0);
+#define MODE(name) if (argc > 1 && strcmp(argv[1], name) == 0)
+    MODE("deep") descend(atoi(argv[2]), atof(argv[3]));
+    MODE("family") family(argv[0]);
+    MODE("exec") after_exec();
+    MODE("waits") waits();
+    MODE("ignored") ignored();
+    MODE("handled") handled();
+    MODE("transfers") transfers();
+    MODE("listen") listen_for_signals();
+    MODE("plugins") plugins(argv + 2);
+    MODE("smashed") smashed();
+    MODE("no-ptrace") forbid(SYS_ptrace, argv + 2);
+    MODE("no-perf") forbid(SYS_perf_event_open, argv + 2);
+    MODE("read-only") read_only(argv + 2);
+    MODE("bursts") {
+        for (int i = 0; i < 400; i++) {
+            between_sleeps();
+            usleep(1000);
+        }
+    }
+    MODE("faults") {
+        touch_many();
+        pthread_create(&thread, NULL, touch_few, NULL);
+        pthread_join(thread, NULL);
+    }
+    MODE("crash") {
+        burn(0.1);
+        *(volatile int *)8 = 0;
+    }
+    MODE("echo") {
+        burn(0.1);
+        printf("%d\n", getpid());
+        while (fgets(line, sizeof line, stdin) && *line != '.')
+            printf("got %s", line);
+    }
+    MODE("spin") {
+        printf("%d\n", getpid());
+        while (access(argv[2], F_OK) != 0)
+            burn(0.001);
+        puts("done");
+    }
+    return 0;
+}
