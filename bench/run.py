@@ -5,7 +5,10 @@ import tempfile
 from pathlib import Path
 
 from inputs import Inputs, Missing
+from recorders import record
 from rows import ROWS, Result
+
+ROWS["record"] = record
 
 
 def print_result(result: Result) -> None:

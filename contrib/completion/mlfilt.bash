@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completion for mlfilt, mlmap and mlannotate.  It uses the bash-completion package.
+# Completion for mlfilt's programs.  It uses the bash-completion package.
 
 _mlfilt_offer() {
     mapfile -t COMPREPLY < <(compgen -W "$1" -- "$cur")
@@ -10,9 +10,21 @@ _mlfilt() {
     local cur prev words cword split program=${1##*/}
     _init_completion -s || return
 
+    # What follows mlrecord's options is a command of its own.
+    local at
+    for ((at = 1; at <= COMP_CWORD; at++)); do
+        [[ $program == mlrecord && ${COMP_WORDS[at]} != [-=]* ]] || continue
+        [[ ${COMP_WORDS[at - 1]} != @(=|-[oFec]|--output|--frequency|--event|--period|--max-depth) ]] ||
+            continue
+        _command_offset "$at"
+        return
+    done
+
     # An optional value must follow an equals sign.
     [[ $split == false && $prev == --@(merge|color) ]] && prev=
     case "$program $prev" in
+    'mlrecord '@(-e|--event)) _mlfilt_offer 'page-faults cycles instructions cache-misses branch-misses' ;;
+    'mlrecord '@(-[Fc]|--frequency|--period|--max-depth)) ;;
     *' -'[meo] | *' --'@(map|exe|input|output|rssa|assembly)) _filedir ;;
     *' -I' | 'mlannotate --tree' | *' --'@(include|debug-dir)) _filedir -d ;;
     *' --'@(event|image|threshold|context|callers|mine|focus|hide)) ;;
@@ -37,4 +49,4 @@ _mlfilt() {
     esac
 }
 
-complete -F _mlfilt mlfilt mlmap mlannotate mlreport
+complete -F _mlfilt mlfilt mlmap mlannotate mlreport mlrecord

@@ -4,20 +4,21 @@ import os
 import re
 import unittest
 
+from record_support import needs_mlrecord
 from support import BUILD, SOURCE, needs, run, scratch, write
 
 RECORDED = "was recorded earlier"
 
 
 def demo(*broken_tools):
-    """The OCaml half and the MLton half of its output."""
+    """The parts of its output: OCaml, MLton and the loop."""
     stand_ins = scratch()
     for tool in broken_tools:
         write(stand_ins, tool, "#!/bin/sh\nexit 1\n").chmod(0o755)
     path = f"{stand_ins}:{BUILD}:{os.environ['PATH']}"
     done = run(SOURCE / "contrib/demo/run", scratch() / "a folder", env={"PATH": path})
     assert done.stderr == b"", done.stderr
-    return done.stdout.decode().split("==== MLton")
+    return re.split("==== MLton|==== Record", done.stdout.decode())
 
 
 class Demo(unittest.TestCase):
@@ -35,8 +36,9 @@ class Demo(unittest.TestCase):
         self.assertIn("fib [prog.sml:2]", after)
 
     def test_recorded_where_a_tool_fails(self):
-        for tools in (("ocamlopt", "mlton"), ("perf",)):
-            ocaml, mlton = demo(*tools)
+        for tools in (("ocamlopt", "mlton"), ("perf", "mlrecord")):
+            ocaml, mlton, loop = demo(*tools)
+            self.assertIn("This part needs", loop)
             self.assertIn(RECORDED, ocaml)
             self.assertIn(RECORDED, mlton)
             self.check_ocaml(ocaml)
@@ -44,12 +46,18 @@ class Demo(unittest.TestCase):
 
     @needs("ocamlopt", "perf")
     def test_live_ocaml(self):
-        ocaml, _ = demo("mlton")
+        ocaml, _, _ = demo("mlton", "mlrecord")
         self.assertNotIn(RECORDED, ocaml)
         self.check_ocaml(ocaml)
 
     @needs("mlton", "perf")
     def test_live_mlton(self):
-        _, mlton = demo("ocamlopt")
+        _, mlton, _ = demo("ocamlopt")
         self.assertNotIn(RECORDED, mlton)
         self.check_mlton(mlton)
+
+    @needs_mlrecord("ocamlopt")
+    def test_the_loop(self):
+        _, before, after = demo("mlton", "perf")[2].split("with whole stacks")
+        self.assertRegex(before, r"Prog\.Frontier\.compare .*compare and hash")
+        self.assertRegex(after, r"(?s)--base=before.pprof.*Prog\.distances")

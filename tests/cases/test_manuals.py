@@ -14,6 +14,7 @@ from pathlib import Path
 from support import BUILD, SOURCE, needs, run, scratch, write
 
 PROGRAMS = ("mlfilt", "mlmap", "mlannotate", "mlreport")
+PROGRAMS += ("mlrecord",) * (BUILD / "mlrecord").exists()
 PAGES = sorted(SOURCE.glob("man/*.[1-8]"))
 COMPLETION = SOURCE / "contrib/completion"
 BASH_COMPLETION = Path("/usr/share/bash-completion/bash_completion")
@@ -189,6 +190,7 @@ class Completions:
             "mlfilt --input=rep": "mlfilt --input=report.txt",
             "mlfilt rep": "mlfilt rep",
             "mlfilt --merge cat": "mlfilt --merge cat",
+            "mlrecord -F 99 cat rep": "mlrecord -F 99 cat report.txt",
             "mlmap rep": "mlmap report.txt",
             "mlannotate --color rep": "mlannotate --color report.txt",
             "mlannotate -I sou": "mlannotate -I sources/",
@@ -220,5 +222,7 @@ class Zsh(Completions, unittest.TestCase):
         specifications = re.sub(
             r"(?m)^(local|syntax).*|\[.*|#.*", "", (COMPLETION / "_mlfilt").read_text()
         )
+        if "mlrecord" not in PROGRAMS:
+            specifications = re.sub(r"(?s)mlrecord\).*?;;", "", specifications)
         known = set().union(*map(spellings, PROGRAMS))
         self.assertEqual(option_names(specifications), known)
