@@ -45,6 +45,8 @@ static bool fill(struct reader *reader, size_t most)
 {
     ssize_t count = read_more(reader->fd, &reader->buf, most);
     reader->ended = count == 0;
+    if (reader->ended && reader->check_end)
+        return reader->check_end(reader->context);
     return count >= 0 || diag_fail(reader->name, 0, "read error: %s", strerror(errno));
 }
 
@@ -81,7 +83,7 @@ enum read_result reader_next(struct reader *reader, struct span *piece)
 {
     enum read_result result;
     while ((result = next_piece(reader, piece)) == READ_LINES && reader->edit) {
-        reader->edit(reader->edit_context, piece);
+        reader->edit(reader->context, piece);
         if (piece->len)
             break;
     }

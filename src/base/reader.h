@@ -13,7 +13,9 @@ struct reader {
     bool overlong, ended;
     /* If set, it sees whole lines before they are handed on, and may shorten them in place.  */
     void (*edit)(void *context, struct span *lines);
-    void *edit_context;
+    /* If set, it is asked whether the end of the input is a true one, and reports if not.  */
+    bool (*check_end)(void *context);
+    void *context;
 };
 
 enum read_result {

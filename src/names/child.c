@@ -1,6 +1,7 @@
 #include "names/child.h"
 
 #include "base/array.h"
+#include "base/inputs.h"
 #include "base/limits.h"
 #include "base/reader.h"
 
@@ -95,4 +96,12 @@ void child_stop(struct child *child)
         return;
     kill(child->pid, SIGKILL);
     child_finish(child, NULL, NULL);
+}
+
+bool child_will_read(char *path)
+{
+    bool exists = file_id_of_path(path).inode;
+    inputs_note(path);
+    free(path);
+    return exists;
 }

@@ -25,4 +25,7 @@ bool child_finish(struct child *child, struct buf *output, struct buf *errors);
 /* End it, if it was started and not finished.  */
 void child_stop(struct child *child);
 
+/* Note PATH as an input, free it, and give whether there is such a file.  */
+bool child_will_read(char *path);
+
 #endif

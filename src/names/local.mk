@@ -26,5 +26,8 @@ libcore_a_SOURCES += \
 	src/names/perf_tool.h \
 	src/names/resolver.c \
 	src/names/resolver.h \
+	src/names/shortlist.c \
 	src/names/spelling.c \
-	src/names/spelling.h
+	src/names/spelling.h \
+	src/names/stale_maps.c \
+	src/names/stale_maps.h

@@ -154,7 +154,9 @@ void seek_build(struct map_set *set, struct known_image *image)
         struct loaded_map *loaded = &set->maps.items[*number];
         if (!*loaded->id.digits && !(loaded->map->code.size && *id.digits))
             choose(set, image, *number);
-        else if (!found)
+        else if (found)
+            loaded->met_another_build = true;
+        else
             loaded->was_refused = true;
     }
     ARRAY_FREE(namesakes.numbers);
@@ -179,6 +181,17 @@ static bool is_of_namesake(const struct loaded_map *loaded, const struct known_i
     return !ran_there;
 }
 
+/* Where the builds are known, a symbol without an image must not get a map of another.  */
+static bool is_unrecorded(struct map_set *set, const struct known_image *image,
+                          const struct loaded_map *loaded)
+{
+    return !image->path.len &&
+           (set->origin.is_text
+                ? origin_contradicts(&set->origin, loaded->map->image, &loaded->id) &&
+                      set->origin.is_certain
+                : set->has_bound_images);
+}
+
 static void choose_given(struct map_set *set, struct known_image *image,
                          const struct build *at_path)
 {
@@ -187,9 +200,9 @@ static void choose_given(struct map_set *set, struct known_image *image,
     ARRAY_EACH (number, namesakes.numbers) {
         struct loaded_map *loaded = &set->maps.items[*number];
         image->has_own_maps |= *loaded->id.digits != 0;
-        if (*loaded->id.digits && has_build)
-            continue;
-        if (loaded->newer_binary)
+        if (*loaded->id.digits && (has_build || is_unrecorded(set, image, loaded)))
+            loaded->met_another_build = true;
+        else if (loaded->newer_binary)
             map_set_refuse(set, *number, loaded->newer_binary);
         else if (loaded->map->image.len && is_of_namesake(loaded, image, at_path))
             loaded->was_refused = true;
@@ -248,23 +261,23 @@ static bool has_candidates(struct map_set *set, const struct known_image *image,
 static void weigh_evidence(struct map_set *set, struct known_image *image,
                            const struct build *at_path)
 {
+    size_t placed = 0;
     ARRAY_EACH (number, image->maps.numbers) {
-        const struct loaded_map *loaded = &set->maps.items[*number];
+        struct loaded_map *loaded = &set->maps.items[*number];
         struct span name = image->path.len ? image->path : loaded->map->image;
-        image->needs_check |=
-            loaded->map->code.size && (loaded->map->image.len || image->has_own_maps);
-        /* Had perf accepted this file, it would have found a symbol for every address.  */
-        image->hides_addresses |= at_path->has_symbols &&
-                                  build_ids_agree(&loaded->id, &at_path->id) &&
-                                  set->origin.first_time;
-        if (image->is_suspect || !*loaded->id.digits ||
-            !origin_contradicts(&set->origin, name, &loaded->id))
+        /* Where the report shows no images, a symbol may be of any of several programs.  */
+        placed += loaded->map->code.size && intern_count(&loaded->images);
+        image->needs_check = placed == 1 || (placed && image->path.len);
+        image->is_whole_at_path |=
+            at_path->has_symbols && build_ids_agree(&loaded->id, &at_path->id);
+        if (!*loaded->id.digits || !origin_contradicts(&set->origin, name, &loaded->id))
             continue;
         image->is_suspect = true;
-        diag_note("perf.data has another build of %.*s than %s: if this report is of that "
-                  "recording, the program was rebuilt and its names would be wrong; give "
-                  "perf.data itself",
-                  SPAN_ARG(name), loaded->map->path);
+        diag_once(&loaded->was_doubted,
+                  "%s: perf.data has another build of %.*s; if the report is "
+                  "of that recording, the program was rebuilt since and its names do not fit: "
+                  "give perf.data itself",
+                  loaded->map->path, SPAN_ARG(name));
     }
 }
 
@@ -272,9 +285,8 @@ static void choose_for_text(struct map_set *set, struct known_image *image)
 {
     bool seeks = !set->no_auto_map && !set->given_count && image->path.len;
     bool has_path = span_starts(image->path, "/") && !image_is_kernel_or_anonymous(image->path);
-    bool has_builds = false;
-    for (size_t i = 0; i < set->given_count && !has_builds; i++)
-        has_builds = *set->maps.items[i].id.digits;
+    bool has_builds = set->has_given_builds;
+    inputs_note(has_path ? image->path.ptr : NULL);
     struct build at_path = build_at(has_path && (seeks || has_builds) ? image->path.ptr : NULL);
     struct stored_maps stored = seeks ? stored_maps_of(image->path) : (struct stored_maps){0};
     bool has_stored = seeks && at_path.carries_map;
@@ -297,6 +309,11 @@ static void choose_for_text(struct map_set *set, struct known_image *image)
         finish_mapping(set, image);
     if (!image->is_bound)
         weigh_evidence(set, image, &at_path);
+    const struct stored_map *first = stored.found.items;
+    if (first && image->maps.numbers.count && build_ids_differ(&first->id, &at_path.id) &&
+        !build_ids_agree(&first->id, &image->id))
+        diag_note_at(first->path, 0, "stale map, so not used: %s has another build id",
+                     image->path.ptr);
     stored_maps_free(&stored);
 }
 

@@ -1,12 +1,13 @@
-/* How an image gets its maps.  For map_set.c, map_choice.c and map_search.c alone.  */
+/* How an image gets its maps.  For the files behind map_set.h alone.  */
 #ifndef MLFILT_NAMES_MAP_CHOICE_H
 #define MLFILT_NAMES_MAP_CHOICE_H
 
 #include "names/map_set.h"
 
 /* A given map is under its image's stem, which is empty for a map of any image; every map is under
-   its build id; and one that was found is under its file, even if it could not be used.  */
-enum map_key { KEY_STEM, KEY_BUILD, KEY_FILE };
+   its build id and its own address; and one that was found is under its file, even if it could not
+   be used.  */
+enum map_key { KEY_STEM, KEY_BUILD, KEY_FILE, KEY_SELF };
 
 /* map_set.c.  The list lasts until a map or a key is added.  */
 const struct map_list *maps_under(const struct map_set *set, enum map_key key, struct span text);
@@ -38,5 +39,8 @@ struct stored_maps stored_maps_of(struct span image);
 void stored_maps_free(struct stored_maps *stored);
 /* The path of PROGRAM.map, to be freed, if that is of the build ID; or NULL.  */
 char *stored_map_beside(const char *program, const struct build_id *id);
+
+/* shortlist.c */
+void shortlists_free(struct shortlists **index);
 
 #endif

@@ -12,17 +12,23 @@
 
 enum { HEADER_SIZE = 16 * KIB };
 
-/* What follows WORD in the header that TEXT starts with.  */
+/* What follows WORD on a line of TEXT.  */
 static struct span header_value(struct span text, const char *word)
 {
-    for (text = span_without_bom(text); text.len;) {
-        struct span line = span_trim(span_without_newline(span_take_line(&text)));
-        if (span_take(&line, word) && is_blank(span_at(line, 0)))
-            return span_trim(line);
-        if (line.len && line.ptr[0] != '#')
-            break;
-    }
-    return NO_TEXT;
+    const char *at = span_search(text, word);
+    struct span rest = at ? span_between(at + strlen(word), span_end(text)) : NO_TEXT;
+    struct span line = span_take_field(&rest, '\n');
+    return is_blank(span_at(line, 0)) ? span_trim(span_take_field(&line, '\r')) : NO_TEXT;
+}
+
+/* So that a map which was saved as UTF-16 is found too, and refused with that cause.  */
+static struct span without_nuls(char *bytes, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (bytes[i])
+            bytes[kept++] = bytes[i];
+    return (struct span){bytes, kept};
 }
 
 /* A linker map may well have the same file name, so only the header is read at first.  Any map
@@ -39,7 +45,8 @@ static bool read_header(struct stored_map *stored, struct span image)
         close(fd);
     if (stored->error)
         return true;
-    struct span header = {bytes, (size_t)length}, named = header_value(header, "#!image");
+    struct span header = without_nuls(bytes, (size_t)length);
+    struct span named = header_value(header, "#!image");
     stored->id = build_id_of(header_value(header, "#!build-id"));
     if (named.len)
         inputs_note(stored->path);

@@ -26,6 +26,11 @@ struct map_list *maps_to_put_under(struct map_set *set, enum map_key key, struct
     return &set->keyed.items[id];
 }
 
+static struct span address_of(const void *map_pointer)
+{
+    return (struct span){map_pointer, sizeof(void *)};
+}
+
 uint32_t map_set_keep(struct map_set *set, struct map *map, const char *binary, bool automatic)
 {
     uint32_t number = (uint32_t)set->maps.count;
@@ -35,6 +40,9 @@ uint32_t map_set_keep(struct map_set *set, struct map *map, const char *binary, 
     set->names_plain_words |= map->names_plain_words;
     set->splits_blocks |= map->splits_blocks;
     set->given_count += !automatic;
+    set->has_given_builds |= !automatic && map->build_id.len;
+    struct map_list *itself = maps_to_put_under(set, KEY_SELF, address_of(&map));
+    *ARRAY_PUSH(itself->numbers) = number;
     if (!automatic) {
         struct map_list *namesakes = maps_to_put_under(set, KEY_STEM, image_stem(map->image));
         *ARRAY_PUSH(namesakes->numbers) = number;
@@ -133,6 +141,7 @@ static void free_image(struct known_image *image)
     child_stop(&image->mlmap);
     ARRAY_FREE(image->maps.numbers);
     ARRAY_FREE(image->mappings);
+    shortlists_free(&image->shortlists);
     free(image->mapped_file);
     free(image->read_from);
     free((char *)image->path.ptr);
@@ -152,7 +161,7 @@ struct known_image *map_set_bind(struct map_set *set, struct span path, struct s
     struct build_id id = build_id_of(build_id);
     if (!image)
         image = remember(set, new_image(path));
-    image->is_bound = true;
+    image->is_bound = set->has_bound_images = true;
     image->has_two_builds |= build_ids_differ(&image->id, &id);
     if (!*image->id.digits)
         image->id = id;
@@ -199,7 +208,7 @@ struct known_image *map_set_discover(struct map_set *set, struct span path)
     if (!image->is_chosen)
         choose_maps(set, image);
 
-    if (is_new && path.len && !image->is_bound && !image->has_own_maps && !image->needs_check) {
+    if (is_new && path.len && !image->is_bound && !image->has_own_maps) {
         ARRAY_FREE(set->plain.maps.numbers);
         set->plain.maps = image->maps;
         image->maps = (struct map_list){0};
@@ -210,6 +219,12 @@ struct known_image *map_set_discover(struct map_set *set, struct span path)
     return set->last_image = is_new ? remember(set, image) : image;
 }
 
+const char *map_set_binary(const struct map_set *set, const struct map *map)
+{
+    const struct map_list *itself = maps_under(set, KEY_SELF, address_of(&map));
+    return itself->numbers.count ? set->maps.items[itself->numbers.items[0]].binary : NULL;
+}
+
 bool map_applies(const struct loaded_map *loaded, struct span image)
 {
     return (!loaded->automatic && (!image.len || !loaded->map->image.len)) ||
@@ -218,16 +233,29 @@ bool map_applies(const struct loaded_map *loaded, struct span image)
 
 void map_set_report_unused(const struct map_set *set)
 {
+    ARRAY_EACH (each, set->images) {
+        const struct known_image *image = *each;
+        if (image->has_frames && !image->has_symbols && !image->has_named_addresses &&
+            image->maps.numbers.count && image->path.len)
+            diag_note("perf found no symbols in %s, which is stripped or was rebuilt, and the text "
+                      "does not place its addresses; give perf.data itself",
+                      image->path.ptr);
+    }
     if (map_set_known(set, NO_TEXT) || !(set->images.count || intern_count(&set->plain_paths)))
         return;
     ARRAY_EACH (loaded, set->maps) {
         if (loaded->automatic || !loaded->map->image.len || loaded->was_refused ||
             intern_count(&loaded->images))
             continue;
-        diag_note_at(loaded->map->path, 0,
-                     "not used: it is for %.*s, and matches no image in the report; for a renamed "
-                     "copy, give perf.data itself, or a map from mlmap --image=NAME",
-                     SPAN_ARG(loaded->map->image));
+        if (loaded->met_another_build)
+            diag_note_at(loaded->map->path, 0, "not used: it is of another build than what ran");
+        else
+            diag_note_at(loaded->map->path, 0,
+                         "not used: it is for %.*s, and matches no image in the report%s",
+                         SPAN_ARG(loaded->map->image),
+                         set->origin.is_text ? "; for a renamed copy, give perf.data itself, or a "
+                                               "map from mlmap --image=NAME"
+                                             : "");
     }
 }
 
@@ -238,6 +266,7 @@ void map_set_free(struct map_set *set)
         free(loaded->binary);
         free(loaded->newer_binary);
         intern_free(&loaded->images);
+        intern_free(&loaded->shared_symbols);
     }
     ARRAY_EACH (list, set->keyed)
         ARRAY_FREE(list->numbers);
@@ -248,6 +277,7 @@ void map_set_free(struct map_set *set)
     ARRAY_FREE(set->images);
     ARRAY_FREE(set->being_mapped);
     ARRAY_FREE(set->plain.maps.numbers);
+    shortlists_free(&set->plain.shortlists);
     intern_free(&set->keys);
     intern_free(&set->image_paths);
     intern_free(&set->plain_paths);

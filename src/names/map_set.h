@@ -10,11 +10,18 @@
 struct loaded_map {
     struct map *map;
     struct build_id id;
-    bool automatic;       /* it applies only where a report names its image */
-    char *binary;         /* the program that it describes, if that is at hand */
-    char *newer_binary;   /* one of another build, which lies where that should */
-    struct intern images; /* for which it was chosen */
-    bool was_refused;
+    bool automatic;         /* it applies only where a report names its image */
+    char *binary;           /* the program that it describes, if that is at hand */
+    char *newer_binary;     /* one of another build, which lies where that should */
+    struct intern images;   /* for which it was chosen */
+    bool was_refused;       /* and the user was told */
+    bool was_doubted;       /* likewise */
+    bool met_another_build; /* in an image of its name */
+
+    /* For stale_maps.c: how far from its addresses an image's last symbol was.  */
+    const struct known_image *last_checked;
+    uint64_t last_bias;
+    struct intern shared_symbols;
 };
 
 /* Numbers of maps in the set.  A later one wins.  */
@@ -30,6 +37,7 @@ struct image_mapping {
 struct known_image {
     struct span path; /* with a NUL after it */
     struct map_list maps;
+    struct shortlists *shortlists;
     bool is_chosen; /* MAPS is complete */
 
     /* What a recording says of it.  */
@@ -44,15 +52,20 @@ struct known_image {
     char *mapped_file; /* which MLMAP is reading */
     struct child mlmap;
 
-    /* Where only text says what ran.  */
     bool has_own_maps; /* that were chosen or turned down */
-    bool needs_check, is_suspect, hides_addresses;
-    uint64_t last_bias;
+
+    /* Where only text says what ran.  */
+    bool needs_check;      /* a map that gives addresses is certainly meant for it */
+    bool is_suspect;       /* ./perf.data has another build */
+    bool is_whole_at_path; /* the maps' build is at its path, with symbols */
+    bool has_frames, has_symbols, has_named_addresses; /* in the text so far */
 };
 
 struct map_set {
     ARRAY(struct loaded_map) maps; /* first those that the user gave */
     size_t given_count;
+    bool has_given_builds; /* one of those has a build id */
+    bool has_bound_images;
     bool no_auto_map;
     bool names_plain_words, splits_blocks;
     bool failed; /* a map that was found could not be used; the run must end with status 1 */
@@ -97,10 +110,15 @@ struct known_image *map_set_known(const struct map_set *set, struct span path);
 /* Choose the maps of IMAGE, unless that was done.  IMAGE is empty where the report shows none.
    The result lasts as long as the set.  */
 struct known_image *map_set_discover(struct map_set *set, struct span image);
+/* Those of the image's maps that may know SYMBOL, until the next call.  */
+const struct map_list *map_set_shortlist(const struct map_set *set, struct known_image *image,
+                                         struct span symbol);
+/* The program that MAP describes, if that is at hand; or NULL.  */
+const char *map_set_binary(const struct map_set *set, const struct map *map);
 /* After map_set_discover.  */
 bool map_applies(const struct loaded_map *loaded, struct span image);
 
-/* Say which given maps were for none of the images that were looked up.  */
+/* At the end: say which given maps were for none of the images, or could name nothing in one.  */
 void map_set_report_unused(const struct map_set *set);
 void map_set_free(struct map_set *set);
 

@@ -1,7 +1,6 @@
 #include "names/mapper.h"
 
 #include "base/diag.h"
-#include "base/inputs.h"
 #include "base/install.h"
 #include "names/build.h"
 
@@ -9,34 +8,23 @@
 
 #define DEBUG_DIR "/usr/lib/debug"
 
-static void note_and_free(char *path)
-{
-    inputs_note(path);
-    free(path);
-}
-
 /* What mlmap may read besides PROGRAM: debug files, and what MLton keeps of a compile.  */
 static void note_companions(const char *program)
 {
     struct build build = build_at(program);
-    note_and_free(concat(program, ".implementProfiling.pre.rssa", NULL));
-    for (unsigned n = 0;; n++) {
-        char *chunk = xasprintf("%s.%u.c", program, n);
-        bool exists = file_id_of_path(chunk).inode;
-        note_and_free(chunk);
-        if (!exists)
-            break;
-    }
+    child_will_read(concat(program, ".implementProfiling.pre.rssa", NULL));
+    for (unsigned n = 0; child_will_read(xasprintf("%s.%u.c", program, n)); n++)
+        continue;
     if (*build.id.digits)
-        note_and_free(
+        child_will_read(
             xasprintf(DEBUG_DIR "/.build-id/%.2s/%s.debug", build.id.digits, build.id.digits + 2));
     char *const paths[] = {xstrdup(program), lrealpath(program)};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         char *folder = paths[i];
         folder[strlen(folder) - span_basename(span_of(folder)).len] = '\0';
-        note_and_free(concat(folder, build.debug_link, NULL));
-        note_and_free(concat(folder, ".debug/", build.debug_link, NULL));
-        note_and_free(concat(DEBUG_DIR, folder, build.debug_link, NULL));
+        child_will_read(concat(folder, build.debug_link, NULL));
+        child_will_read(concat(folder, ".debug/", build.debug_link, NULL));
+        child_will_read(concat(DEBUG_DIR, folder, build.debug_link, NULL));
         free(folder);
     }
 }

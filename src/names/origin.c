@@ -6,11 +6,14 @@
 #include "names/perf_tool.h"
 
 #include <glob.h>
+#include <time.h>
 
 #define USUAL_RECORDING "perf.data"
 
 /* Each costs a run of perf.  */
 enum { MOST_RECORDINGS = 8 };
+/* In microseconds.  The text may start with an event that is no sample.  */
+enum { SECOND = 1000000, NEAR = SECOND / 50 };
 
 /* Only the usual recording is read past its first sample, for text that is a part of it.  */
 static bool has_sample_at(const char *path, uint64_t wanted)
@@ -27,7 +30,7 @@ static bool has_sample_at(const char *path, uint64_t wanted)
         time = perf_first_time(span_take_line(&lines));
     buf_free(&reader.buf);
     child_stop(&perf);
-    return time == wanted;
+    return time - wanted < NEAR;
 }
 
 static void list_images(struct origin *origin, const char *path)
@@ -37,11 +40,22 @@ static void list_images(struct origin *origin, const char *path)
         child_finish(&perf, &origin->images, NULL);
 }
 
-static int compare_ages(const void *left, const void *right)
+static uint64_t nanoseconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* The usual recording, and then those that were finished soonest after the sample, should that be
+   from since the machine started.  */
+static int compare_chances(const void *left, const void *right, void *sampled_at)
 {
     const char *const *a = left, *const *b = right;
     int order = COMPARE(strcmp(*a, USUAL_RECORDING) != 0, strcmp(*b, USUAL_RECORDING) != 0);
-    return order ? order : COMPARE(modified_at(*b), modified_at(*a));
+    uint64_t start = *(uint64_t *)sampled_at;
+    return order ? order
+                 : COMPARE((uint64_t)modified_at(*a) - start, (uint64_t)modified_at(*b) - start);
 }
 
 static void seek_by_time(struct origin *origin)
@@ -49,7 +63,10 @@ static void seek_by_time(struct origin *origin)
     glob_t found;
     if (glob("{*.data,*.data.*,*.perf}", GLOB_BRACE | GLOB_NOSORT, NULL, &found) != 0)
         return;
-    qsort((void *)found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, compare_ages);
+    uint64_t sampled_at = nanoseconds(CLOCK_REALTIME) - nanoseconds(CLOCK_MONOTONIC) +
+                          (origin->first_time - SECOND) * 1000;
+    qsort_r((void *)found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, compare_chances,
+            &sampled_at);
     for (size_t i = 0, tried = 0;
          i < found.gl_pathc && tried < MOST_RECORDINGS && !origin->is_certain; i++) {
         if (!perf_data_at(found.gl_pathv[i]))
@@ -65,7 +82,8 @@ static struct span images_of(struct origin *origin)
 {
     if (origin->is_text && !origin->is_sought) {
         origin->is_sought = true;
-        if (origin->first_time)
+        /* With --reltime, times start at nothing.  */
+        if (origin->first_time > SECOND)
             seek_by_time(origin);
         else if (perf_data_at(USUAL_RECORDING))
             list_images(origin, USUAL_RECORDING);

@@ -33,6 +33,8 @@ bool perf_data_at(const char *path)
 {
     char *header = concat(path, "/data", NULL);
     bool is = has_magic(path) || has_magic(header);
+    for (unsigned n = 0; is && child_will_read(xasprintf("%s.%u", header, n)); n++)
+        continue;
     free(header);
     return is;
 }
@@ -103,7 +105,19 @@ static const char *cache_folder(void)
     return buf_string(&folder);
 }
 
+static char *cached_file(const struct build_id *id, const char *name)
+{
+    return xasprintf("%s/.build-id/%.2s/%s/%s", cache_folder(), id->digits, id->digits + 2, name);
+}
+
 char *perf_cached_build(const struct build_id *id)
 {
-    return xasprintf("%s/.build-id/%.2s/%s/elf", cache_folder(), id->digits, id->digits + 2);
+    return cached_file(id, "elf");
+}
+
+void perf_note_cached(const struct build_id *id)
+{
+    static const char *const names[] = {"elf", "debug", "kallsyms", "vdso"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        child_will_read(cached_file(id, names[i]));
 }

@@ -27,5 +27,7 @@ uint64_t perf_first_time(struct span text);
 
 /* Where perf's cache would have this build, to be freed.  */
 char *perf_cached_build(const struct build_id *id);
+/* Note as inputs what perf may read there of this build.  */
+void perf_note_cached(const struct build_id *id);
 
 #endif

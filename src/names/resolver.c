@@ -62,8 +62,8 @@ static bool a_rival_disagrees(const struct map_set *set, const struct map_list *
 static enum verdict ask_maps(struct resolver *resolver, struct symbol symbol, struct name *out)
 {
     struct map_set *set = &resolver->maps;
-    const struct known_image *image = map_set_discover(set, symbol.image);
-    const struct map_list *list = &image->maps;
+    struct known_image *image = map_set_discover(set, symbol.image);
+    const struct map_list *list = map_set_shortlist(set, image, symbol.text);
     for (size_t i = list->numbers.count; i-- > 0;) {
         const struct loaded_map *loaded = &set->maps.items[list->numbers.items[i]];
         struct map_entry entry;
@@ -72,8 +72,14 @@ static enum verdict ask_maps(struct resolver *resolver, struct symbol symbol, st
             return verdict;
         if (verdict == NOT_LISTED || (verdict == LISTED && out->map))
             continue;
-        if (!image->is_bound && a_rival_disagrees(set, list, loaded, &entry))
+        if (!image->is_bound && a_rival_disagrees(set, list, loaded, &entry)) {
+            if (symbol.image.len)
+                diag_once(&resolver->said_rivals,
+                          "several maps are for %.*s, and the report does not show which build it "
+                          "has, so symbols on which they differ are left; give perf.data itself",
+                          SPAN_ARG(symbol.image));
             return NOT_LISTED;
+        }
         out->map = loaded->map;
         out->entry = entry;
         if (verdict == NAMED)
@@ -178,10 +184,11 @@ static void note_unnamed(struct resolver *resolver, struct symbol symbol, struct
 
 static void withhold_name(struct known_image *image, struct name *out)
 {
-    diag_once(&image->said_misread,
-              "%s was rebuilt since it was recorded, and the recording has no build ids, so its "
-              "code is not named; record again, to a file and without -B",
-              image->path.ptr);
+    diag_once(
+        &image->said_misread,
+        "%s was rebuilt since it was recorded, and the recording has no build id for it, so its "
+        "code is not named; record again",
+        image->path.ptr);
     *out = (struct name){NAMED_BY_MAP, SPAN("[unknown]"), .opaque = true};
 }
 
@@ -255,9 +262,12 @@ static void undo_mapping(const struct known_image *image, uint64_t *address,
 bool resolve_address(struct resolver *resolver, struct span image, uint64_t address,
                      enum address_kind kind, struct span *symbol, uint64_t *offset)
 {
-    const struct known_image *known = map_set_discover(&resolver->maps, image);
+    struct known_image *known = map_set_discover(&resolver->maps, image);
     /* A bare number fits any image, so the report must show which it is.  */
-    if (!image.len || !known->has_own_maps || known->is_misread || known->hides_addresses)
+    if (!image.len || !known->has_own_maps || known->is_misread || known->is_suspect)
+        return false;
+    /* Had perf accepted the file that is there now, it would have printed its symbols.  */
+    if (known->is_whole_at_path && known->has_frames && !known->has_symbols)
         return false;
     undo_mapping(known, &address, &kind);
     const struct loaded_map *chosen = NULL;
@@ -275,6 +285,7 @@ bool resolve_address(struct resolver *resolver, struct span image, uint64_t addr
             *offset = in_memory - entry.address;
         }
     }
+    known->has_named_addresses |= chosen != NULL;
     return chosen != NULL;
 }
 

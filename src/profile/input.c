@@ -2,7 +2,9 @@
 
 #include "base/inputs.h"
 #include "base/limits.h"
+#include "formats/perf_script.h"
 #include "names/perf_tool.h"
+#include "names/stale_maps.h"
 #include "profile/perf_data.h"
 
 #include <libiberty.h>
@@ -10,12 +12,24 @@
 /* perf script --header prints a long heading on a large machine.  */
 enum { MOST_BEFORE_SAMPLES = MIB };
 
-static void look_for_time(void *context, struct span *lines)
+/* One symbol seldom shows that a map is stale, so the filter hears of those ahead of it.  */
+static void check_frames(struct map_set *maps, struct span lines)
+{
+    struct script_frame frame;
+    while (lines.len)
+        if (script_read_frame(span_without_newline(span_take_line(&lines)), &frame) &&
+            frame.image.len)
+            stale_maps_check(maps, frame.image, frame.symbol, frame.address, frame.offset);
+}
+
+static void look_ahead(void *context, struct span *lines)
 {
     struct input *input = context;
     struct origin *origin = &input->resolver->maps.origin;
     origin->first_time = perf_first_time(*lines);
     input->searched += lines->len;
+    if (origin->first_time)
+        check_frames(&input->resolver->maps, *lines);
     if (origin->first_time || input->searched > MOST_BEFORE_SAMPLES)
         input->reader.edit = NULL;
 }
@@ -27,8 +41,8 @@ static void prepare_text(struct input *input)
     origin->is_text = true;
     origin->saved_at = file_id_of_fd(input->reader.fd).inode ? modified_at(path) : 0;
     free(path);
-    input->reader.edit = look_for_time;
-    input->reader.edit_context = input;
+    input->reader.edit = look_ahead;
+    input->reader.context = input;
 }
 
 bool input_open(struct input *input, const char *path, struct resolver *resolver)

@@ -23,7 +23,8 @@ enum { INPUT_START = 8 };
 /* For text: refuse, before any output, a given map that lies beside another build of its program.
    A recording may well be of the map's build.  */
 bool input_check_maps(struct input *input);
-/* Reports a failure of perf, which means that the text was cut short.  */
+/* False if perf failed, so that the text was cut short.  That was reported, and the reader's last
+   call failed too.  */
 bool input_close(struct input *input);
 
 #endif

@@ -16,6 +16,7 @@ struct recording {
     const char *name, *path;
     int fd;
     struct child script;
+    bool is_cut_short;
     struct map_set *maps;
     int64_t recorded_at;
     struct buf last_image;
@@ -119,12 +120,29 @@ static bool bind_images(struct recording *recording)
     bool listed = child_finish(&perf, &list, &said) ||
                   diag_fail(recording->name, 0, "perf cannot read it: %s", in_one_line(&said));
     struct listed_image image;
-    for (struct span rest = buf_span(&list); listed && perf_take_image(&rest, &image);)
+    for (struct span rest = buf_span(&list); listed && perf_take_image(&rest, &image);) {
         if (image.path.len)
             map_set_bind(recording->maps, image.path, span_of(image.id.digits), NULL);
+        if (*image.id.digits)
+            perf_note_cached(&image.id);
+    }
     buf_free(&list);
     buf_free(&said);
     return listed;
+}
+
+static bool check_end(void *context)
+{
+    struct recording *recording = context;
+    struct buf said = {0};
+    recording->is_cut_short = !child_finish(&recording->script, NULL, &said);
+    /* After a success it may tell of lost samples.  */
+    if (recording->is_cut_short || said.len)
+        diag_note_at(recording->name, 0, "perf %s: %s",
+                     recording->is_cut_short ? "stopped before the end" : "says",
+                     in_one_line(&said));
+    buf_free(&said);
+    return !recording->is_cut_short;
 }
 
 /* Wait for the first sample, so that a recording without any is refused before other output.  */
@@ -134,11 +152,12 @@ static bool has_samples(struct recording *recording, struct reader *reader)
     *reader = (struct reader){.fd = recording->script.output,
                               .name = recording->name,
                               .edit = edit_lines,
-                              .edit_context = recording};
+                              .context = recording};
     struct span lines;
     if (reader_next(reader, &lines) != READ_LINES)
         return false;
     reader_put_back(reader, lines);
+    reader->check_end = check_end;
     return true;
 }
 
@@ -196,14 +215,8 @@ struct recording *recording_open(struct reader *reader, const char *path, struct
 
 bool recording_close(struct recording *recording, struct reader *reader)
 {
-    struct buf said = {0};
     bool whole =
-        !reader->ended || child_finish(&recording->script, NULL, &said) ||
-        diag_fail(recording->name, 0, "perf stopped before the end: %s", in_one_line(&said));
-    /* Such as lost samples.  */
-    if (whole && said.len)
-        diag_note_at(recording->name, 0, "perf says: %s", in_one_line(&said));
-    buf_free(&said);
+        reader->ended && recording->script.pid ? check_end(recording) : !recording->is_cut_short;
     recording_free(recording, reader);
     return whole;
 }

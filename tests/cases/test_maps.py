@@ -1,8 +1,9 @@
 """Maps as people write them: what they name, where they apply, and what is refused."""
 
+import os
 import unittest
 
-from support import MLFILT, SOURCE, mlfilt, run, scratch, write
+from support import MLFILT, SOURCE, mlfilt, needs, run, scratch, write
 
 HEADER = "#!mlfilt-map 1\n#!image {}\n"
 
@@ -133,12 +134,93 @@ class Scoping(unittest.TestCase):
         self.assertEqual(mlfilt("in L_247", "-m", self.one), "in one.f")
         self.assertEqual(mlfilt("in L_247", "-m", self.one, "-m", self.two), "in L_247")
 
+    def test_two_builds_of_one_name_cancel_out(self):
+        flags = [
+            a_map(HEADER.format("one") + f"#!build-id {n}\nL_1\tf{n}\nL_2\tg\n") for n in (1, 2)
+        ]
+        report = opreport(("one", "L_1"), ("one", "L_2"))
+        done = run(MLFILT, "-m", flags[0], "-m", flags[1], stdin=report)
+        self.assertEqual(done.stdout.decode(), report.replace("L_2", "g"))
+        self.assertIn(b"several maps are for one", done.stderr)
+
+    def test_many_maps_keep_their_order(self):
+        maps = [f"L_{n}\tf{n}\nx_{n // 2}\tg{n}\ncamlA__h{n}_7\tA.i{n}\n" for n in range(40)]
+        maps[20] += "/x_(.*)/\trule$1\n"
+        flags = [f"--map={a_map(text)}" for text in maps]
+        self.assertEqual(
+            mlfilt("", *flags, "L_0", "L_39", "L_40", "x_3", "x_15", "A.h5_7").split(),
+            ["f0", "f39", "L_40", "rule3", "g31", "A.i5"],
+        )
+
+    def test_a_map_that_matches_no_image_is_pointed_out(self):
+        done = run(MLFILT, "-m", self.one, "-m", self.two, stdin=opreport(("two", "L_247")))
+        self.assertRegex(done.stderr, rb"\Amlfilt: .*it is for one, and matches no image.*\n\Z")
+
     def test_bare_addresses(self):
         path = a_map(HEADER.format("one") + "#!code 401000 1000 100\nL_1\tf\tat=401010\tsize=8\n")
         rows = "".join(
             f" 1.00%  sh  {row}\n" for row in ("one  [.] {}", "one  [.] 0x1018", "two  [.] 0x1012")
         )
         self.assertEqual(mlfilt(rows.format("0x1012"), "-m", path), rows.format("f"))
+
+
+class Addresses(unittest.TestCase):
+    """perf script's text against a map of this build, or of another."""
+
+    MAP = HEADER.format("prog") + (
+        "#!code 401000 1000 9000\nL_1\tone\tat=401010\nL_2\ttwo\tat=403020\n"
+        "twin\tat=404000\ntwin\tat=404444\nmain\tat=405000\n"
+    )
+    BASE = 0x55D0C0A00000
+
+    def filter(self, *frames, flags=(), maps=(MAP,)):
+        """A frame is a symbol, its start, and perhaps an image."""
+        text = "".join(
+            f"prog 1 9.000001: 1 cpu-clock: {start + 5:16x} {symbol}+0x5 "
+            f"({image[0] if image else '/absent/prog'})\n"
+            for symbol, start, *image in frames
+        )
+        done = run(MLFILT, *(f"--map={a_map(text)}" for text in maps), *flags, stdin=text)
+        out = done.stdout.decode()
+        return [name for name in ("one", "two", "uno") if name in out], done.stderr.decode()
+
+    def test_wherever_the_program_was_loaded(self):
+        for bases in [0], [-0x400000], [0, -0x400000], [self.BASE, self.BASE + 0x7654000]:
+            frames = [
+                (symbol, base + address)
+                for symbol, address in (("L_1", 0x401010), ("twin", 0x404444), ("L_2", 0x403020))
+                for base in bases
+            ]
+            self.assertEqual(self.filter(*frames), (["one", "two"], ""))
+
+    def test_one_start_or_one_distance_shows_another_build(self):
+        first = "L_1", self.BASE + 0x1010
+        for frames in (
+            [("L_1", self.BASE + 0x1011)],
+            [first, ("L_2", self.BASE + 0x3030)],
+            [first, ("L_2", self.BASE + 0x4020)],
+            [first, ("main", self.BASE + 0x5010)],
+        ):
+            for flags in [], ["--merge"], ["--to=folded"]:
+                with self.subTest(frames=frames, flags=flags):
+                    names, errors = self.filter(*frames, flags=flags)
+                    self.assertEqual(names, [])
+                    self.assertRegex(errors, r"\Amlfilt: .*a.map: stale: .*/absent/prog.*\n\Z")
+
+    def test_late_evidence_counts_for_all_that_is_not_yet_written(self):
+        frames = [("L_1", 0x401010)] * 3000 + [("L_2", 0x403030)]
+        self.assertEqual(self.filter(*frames, flags=["--merge"])[0], [])
+        self.assertEqual(self.filter(*frames)[0], ["one"])
+
+    def test_each_image_of_one_name_gets_the_map_that_fits(self):
+        other = self.MAP.replace("one\tat=401010", "uno\tat=401018")
+        frames = ("L_1", 0x401010, "/absent/a/prog"), ("L_1", 0x401018, "/absent/b/prog")
+        self.assertEqual(self.filter(*frames, maps=(self.MAP, other)), (["one", "uno"], ""))
+        self.assertEqual(self.filter(frames[0], maps=(self.MAP, other)), (["one"], ""))
+
+    def test_another_images_symbol_is_no_evidence(self):
+        frames = ("main", 0x1234, "/absent/other"), ("L_1", 0x401010)
+        self.assertEqual(self.filter(*frames), (["one"], ""))
 
 
 class CutNames(unittest.TestCase):
@@ -314,6 +396,29 @@ class Discovery(unittest.TestCase):
         for flags in (["--no-auto-map"], ["-m", a_map("L_2\tg\n")]):
             self.assertEqual(self.filter(*flags, cwd=self.folder()), (self.REPORT, ""))
 
+    def test_as_people_save_it(self):
+        clean = HEADER.format("prog") + "L_1\tf\n"
+        for content in "\ufeff" + clean.replace("\n", "\r\n"), "My labels\n\n" + clean:
+            self.assertEqual(self.filter(cwd=self.folder(content))[0], self.NAMED)
+        for content, cause in (clean.encode("utf-16"), "UTF-16"), (clean.replace("\n", "\r"), "CR"):
+            text, errors = self.filter(cwd=self.folder(content), status=1)
+            self.assertEqual(text, self.REPORT)
+            self.assertIn(cause, errors)
+
+    def test_beside_the_program(self):
+        report = opreport((f"{self.folder()}/prog", "L_1"))
+        self.assertEqual(mlfilt(report), report.replace("L_1", "f"))
+
+    @needs("setpriv")
+    def test_an_unreadable_one_gets_its_cause(self):
+        folder = self.folder()
+        (folder / "prog.map").chmod(0)
+        mortal = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+        report = opreport(*(("prog", f"L_{n}") for n in range(9)))
+        done = run(*mortal, MLFILT, stdin=report, cwd=folder, status=1)
+        self.assertEqual(done.stdout.decode(), report)
+        self.assertEqual(done.stderr, b"mlfilt: prog.map: Permission denied\n")
+
     def test_a_bad_one_loses_no_text(self):
         text, errors = self.filter(cwd=self.folder(HEADER.format("prog") + "L_1\n"), status=1)
         self.assertEqual(text, self.REPORT)
@@ -334,6 +439,12 @@ class Hint(unittest.TestCase):
     def test_a_map_of_another_image_is_pointed_out(self):
         path = a_map(HEADER.format("other") + "L_1\tf\n")
         self.assertIn("a.map is for other", self.errors(self.LABELS, "-m", path))
+
+    def test_a_file_given_as_a_symbol(self):
+        folder = write(scratch(), "report.txt", "").parent
+        done = run(MLFILT, "report.txt", "absent.txt", cwd=folder)
+        self.assertEqual(done.stdout, b"report.txt\nabsent.txt\n")
+        self.assertRegex(done.stderr, rb"\Amlfilt: .*--input=report.txt\n\Z")
 
     def test_silent_with_a_map_or_few_labels(self):
         self.assertEqual(self.errors(self.LABELS, "-m", a_map("L_1\tf\n")), "")

@@ -1,0 +1,145 @@
+#include "names/stale_maps.h"
+
+#include "base/diag.h"
+#include "base/hash.h"
+#include "base/limits.h"
+#include "names/map_choice.h"
+#include "names/perf_tool.h"
+
+#include <libiberty.h>
+
+/* Code is loaded at a multiple of the smallest page.  Two processes have it further apart than
+   FURTHEST_SHIFT, or at the same place, all but two times in a million.  */
+enum { PAGE = 4 * KIB, FURTHEST_SHIFT = MIB, STARTS_REMEMBERED = 16 * KIB };
+
+/* Static C functions may share a name, and the index has only the first.  */
+static bool is_listed_twice(const struct map *map, struct span symbol)
+{
+    const char *end = span_end(buf_span(&map->text));
+    for (const char *at = span_end(symbol);
+         (at = memmem(at, (size_t)(end - at), symbol.ptr, symbol.len)); at += symbol.len)
+        if (at[-1] == '\n' && is_blank(at[symbol.len]))
+            return true;
+    return false;
+}
+
+static bool contradicts(const struct known_image *image, struct loaded_map *loaded,
+                        struct span symbol, uint64_t start)
+{
+    struct map *map = loaded->map;
+    struct map_entry entry;
+    /* Without an image, a C function may be any library's.  */
+    if (!(map_find(map, symbol, &entry) || map_find_perf_form(map, symbol, &entry)) ||
+        !entry.has_address || !(entry.name.len || (image->path.len && map->image.len)))
+        return false;
+    uint64_t bias = start - entry.address;
+    /* In a call chain, perf may print an offset in the file.  */
+    if (bias == map->code.offset - map->code.address)
+        bias = 0;
+    uint64_t shift = loaded->last_checked == image ? bias - loaded->last_bias : 0;
+    if (bias % PAGE == 0 && (!shift || shift + FURTHEST_SHIFT > (uint64_t)2 * FURTHEST_SHIFT)) {
+        loaded->last_checked = image;
+        loaded->last_bias = bias;
+        return false;
+    }
+    if (intern_find(&loaded->shared_symbols, 0, symbol) != NO_ID)
+        return false;
+    bool is_shared = is_listed_twice(map, entry.symbol);
+    if (is_shared)
+        intern_add(&loaded->shared_symbols, 0, symbol);
+    return !is_shared;
+}
+
+static void take_away(struct map_set *set, struct known_image *image, size_t index)
+{
+    uint32_t *numbers = image->maps.numbers.items;
+    memmove(numbers + index, numbers + index + 1,
+            (--image->maps.numbers.count - index) * sizeof *numbers);
+    shortlists_free(&image->shortlists);
+    set->revision++;
+}
+
+/* Whether the map's build was made after the text was saved, for all that can be seen of it.  */
+static bool is_newer_than_text(const struct map_set *set, const struct known_image *image,
+                               const struct loaded_map *loaded)
+{
+    int64_t saved = set->origin.saved_at;
+    if (!saved || !span_starts(image->path, "/") || modified_at(image->path.ptr) <= saved ||
+        modified_at(loaded->map->path) <= saved)
+        return false;
+    struct build at_path = build_at(image->path.ptr);
+    if (!build_ids_agree(&at_path.id, &loaded->id))
+        return false;
+    char *cached = perf_cached_build(&loaded->id);
+    bool is_newer = modified_at(cached) > saved;
+    free(cached);
+    if (is_newer)
+        diag_note("%s was rebuilt after this text was saved, so its map is not used; give "
+                  "perf.data itself, or pipe the text in if the build is the same",
+                  image->path.ptr);
+    return is_newer;
+}
+
+/* Two builds can have the same symbols at the same addresses, and still other names.  */
+static void check_once(struct map_set *set, struct known_image *image)
+{
+    for (size_t i = image->maps.numbers.count; i-- > 0;) {
+        const struct loaded_map *loaded = &set->maps.items[image->maps.numbers.items[i]];
+        if (*loaded->id.digits && (image->is_suspect || is_newer_than_text(set, image, loaded)))
+            take_away(set, image, i);
+    }
+}
+
+static bool has_placed_map(const struct map_set *set, const struct known_image *image)
+{
+    ARRAY_EACH (number, image->maps.numbers)
+        if (set->maps.items[*number].map->code.size)
+            return true;
+    return false;
+}
+
+static void check_start(struct map_set *set, struct known_image *image, struct span symbol,
+                        uint64_t start)
+{
+    const struct map *stale = NULL;
+    for (size_t i = image->maps.numbers.count; i-- > 0;) {
+        struct loaded_map *loaded = &set->maps.items[image->maps.numbers.items[i]];
+        if (contradicts(image, loaded, symbol, start)) {
+            stale = loaded->map;
+            take_away(set, image, i);
+        }
+    }
+    if (stale && !has_placed_map(set, image))
+        diag_note_at(stale->path, 0,
+                     "stale: it has %.*s at another address than the report, so it is of another "
+                     "build of %.*s and is no longer used; give perf.data itself, or the "
+                     "build that was recorded",
+                     SPAN_ARG(symbol), SPAN_ARG(image->path.len ? image->path : stale->image));
+}
+
+void stale_maps_check(struct map_set *set, struct span path, struct span symbol,
+                      struct span address, struct span offset)
+{
+    if (!set->origin.is_text)
+        return;
+    struct known_image *image = map_set_discover(set, path);
+    if (!image->has_own_maps)
+        return;
+    if (!image->has_frames && !image->is_bound)
+        check_once(set, image);
+    image->has_frames = true;
+    image->has_symbols = image->has_symbols || !span_is(symbol, "[unknown]");
+
+    uint64_t start, within;
+    if (image->is_bound || !image->needs_check || !span_to_number(offset, 16, &within) ||
+        !span_to_number(span_trim(address), 16, &start))
+        return;
+    start -= within;
+    if (!set->checked_starts)
+        set->checked_starts = xcalloc(STARTS_REMEMBERED, sizeof *set->checked_starts);
+    uint64_t key = hash_mix(hash_mix(hash_text(0, symbol), (uintptr_t)image), start);
+    uint64_t *slot = &set->checked_starts[key % STARTS_REMEMBERED];
+    if (*slot != key)
+        check_start(set, image, symbol, start);
+    *slot = key;
+}

@@ -1,0 +1,159 @@
+"""Record, edit, rebuild, and read the old recording by every route, with every perf on PATH."""
+
+import shutil
+import unittest
+
+from builds_support import MLton, OCaml, Project, compiled, perf_folders
+from support import MLANNOTATE, MLFILT, needs
+
+
+class Rebuilds:
+    @classmethod
+    def setUpClass(cls):
+        cls.old, cls.new = (compiled(cls.language, version) for version in (0, 1))
+
+    def projects(self, options="", before="true"):
+        """With a recording of the old build, and the new one in its place."""
+        for perf in perf_folders():
+            project = Project(perf)
+            project.install(self.old)
+            project.record(options)
+            project.shell(before)
+            project.install(self.new)
+            yield project
+
+    def assert_right(self, project, *arguments, **options):
+        name, errors = project.hottest(*arguments, **options)
+        self.assertEqual(name, self.language.right, (project.env, arguments, errors))
+        return errors
+
+    def assert_opaque(self, project, *arguments, status=0, **options):
+        for flags in [], ["--merge"]:
+            out, errors = project.run(MLFILT, *flags, *arguments, status=status, **options)
+            self.assertNotRegex(out, self.language.wrong, (project.env, arguments))
+            self.assertNotIn(self.language.right, out)
+            self.assertRegex(errors, r"\Amlfilt: .*(rebuilt|stale).*\n\Z", (project.env, arguments))
+
+    def test_three_routes_with_and_without_the_cache(self):
+        for options in "", "-g":
+            for project in self.projects(options):
+                self.assertEqual(self.assert_right(project, "--input=perf.data"), "")
+                self.assert_right(project, "--input=perf.data", "-e", "p")
+                self.assert_right(project, "-e", "p", stdin=project.shell("perf script"))
+                self.assert_table_warns(project)
+
+                project.drop_cache()
+                self.assert_opaque(project, "--input=perf.data")
+                self.assert_opaque(project, "--input=perf.data", "-e", "p")
+                self.assert_opaque(project, "-e", "p", stdin=project.shell("perf script"))
+                self.assert_table_warns(project)
+
+    def assert_table_warns(self, project):
+        table = project.shell("perf report --stdio")
+        errors = project.run(MLFILT, "-e", "p", stdin=table)[1]
+        self.assertRegex(errors, r"\Amlfilt: p: perf.data has another build of p\b.*\n\Z")
+
+    def test_a_kept_copy_or_map_stands_in_for_the_cache(self):
+        keep = "cp p p.before; mlmap -o old.map p"
+        for project in self.projects("-N --buildid-mmap", keep):
+            self.assert_opaque(project, "--input=perf.data")
+            for flags in ["-e", "p.before"], ["-m", "old.map"], ["-e", "p.before", "-e", "p"]:
+                self.assert_right(project, "--input=perf.data", *flags)
+
+    def test_text_of_an_earlier_recording(self):
+        for project in self.projects(before="cp p p.before"):
+            project.record()
+            old, new = (project.shell(f"perf script -i perf.data{end}") for end in (".old", ""))
+            self.assert_right(project, "-e", "p", stdin=old)
+            self.assert_right(project, "-e", "p.before", stdin=old)
+            self.assertEqual(self.assert_right(project, "-e", "p", stdin=new), "")
+            errors = project.hottest("-e", "p.before", stdin=project.shell("perf report --stdio"))[1]
+            self.assertRegex(errors, "matches no image|have no map")
+
+    def test_text_that_has_no_times_or_no_recording(self):
+        for project in self.projects("-g", "perf script >saved.txt; sleep 0.02"):
+            untimed = project.shell("perf script -F comm,tid,period,event,ip,sym,symoff,dso")
+            self.assert_opaque(project, "-e", "p", stdin=untimed)
+            project.drop_cache()
+            bare = project.shell("perf script; rm perf.data")
+            self.assert_opaque(project, "-e", "p", stdin=bare)
+            self.assert_opaque(project, "-e", "p", "--input=saved.txt")
+
+    def test_recordings_without_build_ids(self):
+        for perf in perf_folders():
+            project = Project(perf)
+            project.install(self.old)
+            project.record("-B -o plain.data")
+            project.record("-o -", "./p >piped.data")
+            piped = (project.folder / "piped.data").read_bytes()
+            routes = ["--input=plain.data"], ["--input=piped.data"], []
+            for route in routes:
+                self.assert_right(project, *route, stdin=piped)
+            project.install(self.new)
+            project.drop_cache()
+            for route in routes[:2]:
+                self.assert_opaque(project, *route)
+
+    def test_a_program_that_was_removed(self):
+        for project in self.projects():
+            shutil.move(project.folder / "p", project.folder / "gone")
+            self.assert_right(project, "--input=perf.data")
+            out = project.run(MLANNOTATE, "--to=json", "perf.data")[0]
+            self.assertIn(f'"{self.language.right}"', out)
+
+    def test_a_stale_map_in_the_current_folder(self):
+        project = Project()
+        project.install(self.old, "bin")
+        project.shell("mlmap -o p.map bin/p; rm -f bin/p.map")
+        project.install(self.new, "bin")
+        project.record(program="bin/p")
+        text = project.shell("perf script")
+        self.assertIn("p.map: stale", self.assert_right(project, stdin=text))
+        project.shell("rm perf.data; mlmap -o bin/p.map bin/p")
+        self.assertIn("p.map: stale", self.assert_right(project, stdin=text))
+        project.shell("rm bin/p.map; objcopy -R .mlfilt.map bin/p")
+        self.assert_opaque(project, stdin=text, status=1)
+
+    def test_two_programs_of_one_name(self):
+        project = Project()
+        project.install(self.old, "a")
+        project.install(self.new, "b")
+        project.record(program="sh -c 'a/p; b/p'")
+        text = project.shell("perf script; mv perf.data recording")
+        for flags in ["--input=recording"], ["-e", "a/p", "-e", "b/p"]:
+            rows = project.rows(*flags, stdin=text)[0][:2]
+            self.assertEqual([row["name"] for row in rows], [self.language.right] * 2)
+            self.assertEqual(len({row["image"] for row in rows}), 2)
+        rows, errors = project.rows("-e", "a/p", stdin=text)
+        self.assertEqual([row["name"] for row in rows].count(self.language.right), 1)
+        self.assertRegex(errors, "a/p is not used for .*/b/p")
+
+
+@needs("ocamlopt", "perf", "objcopy")
+class OCamlRebuilds(Rebuilds, unittest.TestCase):
+    language = OCaml
+
+
+@needs("mlton", "perf", "objcopy")
+class MLtonRebuilds(Rebuilds, unittest.TestCase):
+    language = MLton
+
+    def test_a_stripped_program_needs_only_itself(self):
+        for perf in perf_folders():
+            project = Project(perf)
+            project.install(self.old)
+            project.shell("strip p; rm p.map")
+            for options in "", "-g":
+                project.record(options)
+                self.assertEqual(self.assert_right(project, "--input=perf.data"), "")
+
+    def test_the_map_beside_a_program_that_carries_none(self):
+        project = Project()
+        project.shell(
+            f"mkdir bin; objcopy -R .mlfilt.map '{self.old}/p' bin/p.exe;"
+            f"mlmap --image p.exe -o bin/p.exe.map '{self.old}/p'"
+        )
+        project.record(program="bin/p.exe")
+        text = project.shell("perf script; mv perf.data recording")
+        for flags in [], ["-e", "bin/p.exe"], ["--input=recording"]:
+            self.assertEqual(project.rows(*flags, stdin=text)[0][0]["file"], "p.sml")
