@@ -84,6 +84,7 @@ static bool start_mapping(struct known_image *image, const char *path, const str
     struct build build = build_at(path);
     if (!build.is_binary || (*id->digits && !build_ids_agree(&build.id, id)))
         return false;
+    free(image->mapped_file);
     image->mapped_file = xstrdup(path);
     mapper_start(&image->mlmap, path, true);
     return true;

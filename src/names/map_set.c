@@ -162,7 +162,14 @@ struct known_image *map_set_bind(struct map_set *set, struct span path, struct s
     if (!image)
         image = remember(set, new_image(path));
     image->is_bound = set->has_bound_images = true;
-    image->has_two_builds |= build_ids_differ(&image->id, &id);
+    if (!image->has_two_builds && build_ids_differ(&image->id, &id)) {
+        image->has_two_builds = true;
+        image->is_sought = image->is_chosen = false;
+        image->maps.numbers.count = 0;
+        shortlists_free(&image->shortlists);
+        child_stop(&image->mlmap);
+        set->revision++;
+    }
     if (!*image->id.digits)
         image->id = id;
     if (read_from && !image->read_from)

@@ -184,11 +184,10 @@ static void note_unnamed(struct resolver *resolver, struct symbol symbol, struct
 
 static void withhold_name(struct known_image *image, struct name *out)
 {
-    diag_once(
-        &image->said_misread,
-        "%s was rebuilt since it was recorded, and the recording has no build id for it, so its "
-        "code is not named; record again",
-        image->path.ptr);
+    diag_once(&image->said_misread,
+              "%s was rebuilt since it ran, and the recording has no build id from before, so its "
+              "code is not named; record again",
+              image->path.ptr);
     *out = (struct name){NAMED_BY_MAP, SPAN("[unknown]"), .opaque = true};
 }
 

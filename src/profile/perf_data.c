@@ -18,7 +18,7 @@ struct recording {
     struct child script;
     bool is_cut_short;
     struct map_set *maps;
-    int64_t recorded_at;
+    struct writing_time written;
     struct buf last_image;
 };
 
@@ -92,7 +92,7 @@ static void edit_lines(void *context, struct span *lines)
         struct span line = span_take_line(&rest);
         if (mapping && mapping < span_end(line)) {
             perf_mapping_read(recording->maps, span_between(mapping, span_end(line)),
-                              recording->recorded_at);
+                              recording->written);
             mapping = span_search(rest, PERF_MAPPING_CUE);
             continue;
         }
@@ -202,9 +202,7 @@ struct recording *recording_open(struct reader *reader, const char *path, struct
         opened = copy_to_file(recording, reader);
         reader_close(reader);
     }
-    char *file = xasprintf("/proc/self/fd/%d", recording->fd);
-    recording->recorded_at = modified_at(file);
-    free(file);
+    recording->written = writing_time_of(recording->fd);
     if (opened &&
         start_script(recording, "--fields=comm,tid,time,period,event,ip,sym,symoff,dso") &&
         bind_images(recording) && read_first_samples(recording, reader))

@@ -49,7 +49,7 @@ static bool was_replaced(const char *path, const struct mapped_file *file)
 
 /* "PERF_RECORD_MMAP2 PID/TID: [ADDRESS(SIZE) @ OFFSET FILE]: r-xp PATH", where FILE may be
    "<BUILD ID>"; or the like without FILE, with "x" for the permissions.  */
-void perf_mapping_read(struct map_set *maps, struct span line, int64_t recorded_at)
+void perf_mapping_read(struct map_set *maps, struct span line, struct writing_time written)
 {
     struct image_mapping mapping;
     line = span_without_newline(line);
@@ -63,13 +63,27 @@ void perf_mapping_read(struct map_set *maps, struct span line, int64_t recorded_
     struct span id = span_take(&numbers, " <") ? span_take_while(&numbers, is_hex) : NO_TEXT;
     struct known_image *image = map_set_bind(maps, line, id, NULL);
     *ARRAY_PUSH(image->mappings) = mapping;
-    if (*image->id.digits || image->is_misread)
+    if (id.len || image->is_misread)
         return;
+
+    /* The ids in a recording's header are of the files as they were when it ended.  */
     struct mapped_file file;
     int64_t modified = modified_at(image->path.ptr);
-    if ((modified != INT64_MAX && modified > recorded_at) ||
-        (read_file(numbers, &file) && was_replaced(image->path.ptr, &file))) {
+    bool is_later = modified != INT64_MAX && modified > written.end;
+    bool is_unproven = !*image->id.digits || (modified > written.start && modified <= written.end);
+    if (is_unproven &&
+        (is_later || (read_file(numbers, &file) && was_replaced(image->path.ptr, &file)))) {
         image->is_misread = true;
         maps->revision++;
     }
+}
+
+struct writing_time writing_time_of(int fd)
+{
+    struct statx status = {0};
+    statx(fd, "", AT_EMPTY_PATH, STATX_BTIME | STATX_MTIME, &status);
+    struct statx_timestamp end = status.stx_mtime;
+    struct statx_timestamp start = status.stx_mask & STATX_BTIME ? status.stx_btime : end;
+    return (struct writing_time){start.tv_sec * 1000000000 + start.tv_nsec,
+                                 end.tv_sec * 1000000000 + end.tv_nsec};
 }

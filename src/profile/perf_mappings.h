@@ -7,7 +7,13 @@
 
 #define PERF_MAPPING_CUE " PERF_RECORD_MMAP"
 
-/* LINE starts at the cue.  RECORDED_AT is as from modified_at.  */
-void perf_mapping_read(struct map_set *maps, struct span line, int64_t recorded_at);
+/* When a recording was made, or copied, as from modified_at.  */
+struct writing_time {
+    int64_t start, end;
+};
+
+struct writing_time writing_time_of(int fd);
+/* LINE starts at the cue.  */
+void perf_mapping_read(struct map_set *maps, struct span line, struct writing_time written);
 
 #endif

@@ -99,13 +99,15 @@ class Recordings(unittest.TestCase):
             project.shell("rm p")
             self.assertEqual(project.hottest("--input=perf.data"), (OCaml.right, ""))
 
-    def test_two_builds_at_one_path(self):
-        project = self.project()
-        shutil.copy(compiled(OCaml, 1) / "p", project.folder / "next")
-        project.record("--buildid-mmap", "sh -c './p; mv next p; ./p'")
-        out, errors = project.run(MLFILT, "--input=perf.data")
-        self.assertNotIn("p.ml", out)
-        self.assertIn("two builds", errors)
+    def test_a_rebuild_during_the_recording(self):
+        later = compiled(OCaml, 1) / "p"
+        for perf in perf_folders():
+            for options in "", "--buildid-mmap":
+                project = self.project(perf)
+                project.record(options, f"sh -c './p; sleep 0.02; cp {later} q; mv q p; ./p'")
+                out, errors = project.run(MLFILT, "--merge", "--input=perf.data")
+                self.assertNotIn("p.ml", out)
+                self.assertRegex(errors, "two builds|rebuilt since it ran")
 
     def test_mlmap_runs_once_for_each_image_with_samples(self):
         project, folder = self.project(), scratch()
