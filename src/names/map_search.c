@@ -43,7 +43,7 @@ static bool read_header(struct stored_map *stored, struct span image)
     stored->error = length < 0 ? errno : 0;
     if (fd >= 0)
         close(fd);
-    if (stored->error)
+    if (length < 0)
         return true;
     struct span header = without_nuls(bytes, (size_t)length);
     struct span named = header_value(header, "#!image");

@@ -107,9 +107,9 @@ void map_set_expect(struct map_set *set, struct span path);
 /* What was bound or chosen for PATH, or NULL.  */
 struct known_image *map_set_known(const struct map_set *set, struct span path);
 
-/* Choose the maps of IMAGE, unless that was done.  IMAGE is empty where the report shows none.
+/* Choose the maps of an image, unless that was done.  PATH is empty where the report shows none.
    The result lasts as long as the set.  */
-struct known_image *map_set_discover(struct map_set *set, struct span image);
+struct known_image *map_set_discover(struct map_set *set, struct span path);
 /* Those of the image's maps that may know SYMBOL, until the next call.  */
 const struct map_list *map_set_shortlist(const struct map_set *set, struct known_image *image,
                                          struct span symbol);
