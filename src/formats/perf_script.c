@@ -1,5 +1,7 @@
 #include "formats/perf_script.h"
 
+#include "names/stale_maps.h"
+
 enum { ADDRESS_WIDTH = SCRIPT_ADDRESS_WIDTH };
 
 const struct cue script_cues[] = {
@@ -231,6 +233,9 @@ struct symbol script_frame_symbol(const struct script_frame *frame, struct resol
                                   uint64_t *offset)
 {
     struct symbol symbol = {frame->symbol, frame->image, FORM_PERF};
+    if (!frame->inlined)
+        stale_maps_check(&resolver->maps, symbol.image, symbol.text, frame->address, frame->offset);
+
     /* In a call chain, some versions of perf print offsets in the file.  */
     uint64_t address;
     if (span_is(symbol.text, "[unknown]") &&
