@@ -28,6 +28,8 @@ struct search {
 
 /* A compiler may record the line of the first parameter, which may follow that of the name.  */
 enum { LINES_BEFORE_LANDMARK = 1 };
+/* Each check reads its whole line, and generated code may have all its functions on one.  */
+enum { MOST_CHECKS_OF_A_LINE = 32 };
 
 static bool has_word(struct span text, struct span word)
 {
@@ -47,6 +49,9 @@ static enum likeness fit_of(const struct reference *reference, const struct sour
     struct span rest = source_text_lines(source);
     uint32_t line = 1;
     ARRAY_EACH (landmark, reference->landmarks) {
+        if (landmark - reference->landmarks.items >= MOST_CHECKS_OF_A_LINE &&
+            landmark[-MOST_CHECKS_OF_A_LINE].line == landmark->line)
+            continue;
         for (; line + LINES_BEFORE_LANDMARK < landmark->line && rest.len; line++)
             span_take_line(&rest);
         struct span after = rest;

@@ -20,7 +20,7 @@ from annotate_support import (
     project,
     sample,
 )
-from support import DATA, scratch, write
+from support import DATA, MLANNOTATE, run, scratch, write
 
 OPREPORT = "CPU: x\nCounted CYCLES events (c) with a unit mask of 0x00 (n) count 1\n"
 
@@ -320,3 +320,23 @@ class Failures(unittest.TestCase):
 
     def test_a_full_disk(self):
         self.assertIn("write error", annotate(project(), "-o/dev/full", status=1).warnings[0])
+
+
+class Sizes(unittest.TestCase):
+    def test_all_the_functions_on_one_line(self):
+        # To read the line once for each function would take minutes.
+        root, numbers = scratch(), range(30_000)
+        write(root, "a.ml", " " * 8_000_000 + "".join(f"let f{n} x = x " for n in numbers))
+        write(root, "prog.map", "".join(f"s{n}\tA.f{n}\ta.ml:1\n" for n in numbers))
+        write(root, "stacks", "".join(f"s0;s{n} 1\n" for n in numbers))
+        command = 'ulimit -t 20; exec "$0" -m prog.map --to=quickfix stacks'
+        done = run("sh", "-c", command, MLANNOTATE, cwd=root)
+        self.assertIn(b"100.00% (30000 samples) in A.f0 and 29999 more", done.stdout)
+
+    def test_the_event_limit(self):
+        root = project()
+        samples = [sample("camlLoom__spin_81+0x14", event=f"e{n}") for n in range(513)]
+        self.assertEqual(profile(root, report="".join(samples[1:]))["counts"], [1] * 512)
+        done = annotate(root, report="".join(samples), status=1)
+        self.assertEqual(done.out, "")
+        self.assertIn("513 events are more than the event limit of 512", done.warnings[-1])
