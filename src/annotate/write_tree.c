@@ -45,9 +45,27 @@ static bool is_free(const struct annotation *annotation, const char *path)
     return true;
 }
 
-static bool make_folders_above(char *path)
+/* The folder itself is the user's choice, but a link in it could lead anywhere.  */
+static bool stays_inside(const char *folder, const char *path)
 {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    char *part = xstrdup(path), *slash;
+    struct stat status;
+    bool is_link;
+    while (!(is_link = lstat(part, &status) == 0 && S_ISLNK(status.st_mode)) &&
+           (slash = strrchr(part + strlen(folder) + 1, '/')))
+        *slash = '\0';
+    if (is_link)
+        diag_note_at(part, 0, "a link, which may lead out of %s; give --tree a folder of its own",
+                     folder);
+    free(part);
+    return !is_link;
+}
+
+/* Those whose names stop at or before END.  */
+static bool make_folders_above(char *path, size_t end)
+{
+    for (char *slash = strchr(path + 1, '/'); slash && slash <= path + end;
+         slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(path, 0777) != 0 && errno != EEXIST)
             return diag_fail(path, 0, "%s", strerror(errno));
@@ -99,14 +117,15 @@ bool write_tree(const struct annotation *annotation, const char *folder)
     bool done = true;
     ARRAY_EACH (file, annotation->files) {
         char *path = copy_path(folder, file);
-        done = done && is_free(annotation, path);
+        done = done && is_free(annotation, path) && stays_inside(folder, path);
         free(path);
     }
     ARRAY_EACH (file, annotation->files) {
         char *path = copy_path(folder, file);
         /* Again, since "new/.." leads somewhere only once "new" has been made.  */
         done = done && (!file->source.line_count ||
-                        (make_folders_above(path) && is_free(annotation, path) &&
+                        (make_folders_above(path, strlen(folder)) && is_free(annotation, path) &&
+                         stays_inside(folder, path) && make_folders_above(path, strlen(path)) &&
                          write_copy(annotation, file, path)));
         free(path);
     }

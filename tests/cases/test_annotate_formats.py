@@ -126,6 +126,18 @@ class Tree(unittest.TestCase):
             self.assertEqual((root / name).read_text(), text)
         self.assertFalse((root / "checkout/loom.ml").exists())
 
+    def test_no_link_is_followed_out_of_the_tree(self):
+        root = project(loom="src/deep/loom.ml")
+        (root / "elsewhere").mkdir()
+        (root / "T").mkdir()
+        (root / "T/src").symlink_to("../elsewhere")
+        for folder in "T", "T/", "new/../T":
+            done = annotate(root, "--tree", folder, status=1)
+            self.assertRegex(done.warnings[0], "T/+src: a link")
+            self.assertEqual(os.listdir(root / "elsewhere") + os.listdir(root / "T"), ["src"])
+        annotate(root, "--tree=T/src")
+        self.assertTrue((root / "elsewhere/src/deep/loom.ml").exists())
+
 
 class Quickfix(unittest.TestCase):
     def test_hottest_first_with_the_rest_on_standard_error(self):
