@@ -20,7 +20,7 @@ from annotate_support import (
     project,
     sample,
 )
-from support import DATA, MLANNOTATE, run, scratch, write
+from support import DATA, MLANNOTATE, needs, run, scratch, write
 
 OPREPORT = "CPU: x\nCounted CYCLES events (c) with a unit mask of 0x00 (n) count 1\n"
 
@@ -317,6 +317,27 @@ class Failures(unittest.TestCase):
         root = project()
         annotate(root, "-o", "./yarn.ml", status=1)
         self.assertEqual((root / "yarn.ml").read_text(), YARN)
+
+    def test_the_output_may_not_be_a_report_the_map_or_the_program(self):
+        root = project()
+        write(root, "old.txt", SCRIPT)
+        write(root, "bin/prog", "the program")
+        write(root, "script.txt", SCRIPT.replace("/bin/prog", f"{root}/bin/prog"))
+        os.link(root / "bin/prog", root / "hard")
+        for name in "script.txt", "old.txt", "prog.map", "bin/prog", "hard":
+            before = (root / name).read_bytes()
+            done = annotate(root, "--base=old.txt", "-o", name, "script.txt", status=1)
+            self.assertIn("input", done.warnings[-1])
+            self.assertEqual((root / name).read_bytes(), before)
+
+    @needs("ocamlopt")
+    def test_the_output_may_not_be_the_program_that_gives_the_names(self):
+        root = write(scratch(), "prog.ml", "let f x = x\n").parent
+        run("ocamlopt", "-g", "prog.ml", "-o", "prog", cwd=root)
+        before = (root / "prog").read_bytes()
+        done = annotate(root, "-oprog", report="main 1\n", names=("-e", "prog"), status=1)
+        self.assertIn("input", done.warnings[-1])
+        self.assertEqual((root / "prog").read_bytes(), before)
 
     def test_a_full_disk(self):
         self.assertIn("write error", annotate(project(), "-o/dev/full", status=1).warnings[0])
