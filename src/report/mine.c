@@ -67,7 +67,7 @@ static bool has_source(struct project *project, struct reference *reference)
     /* One that was compiled elsewhere must be shown to be this file, and no namesake.  */
     bool is_doubtful =
         text.is_doubtful && has_path && !span_starts(source->directory, "/workspace_root");
-    bool is_held = !is_doubtful && holds(project, span_of(text.real_path));
+    bool is_held = !is_doubtful && !text.is_installed && holds(project, span_of(text.real_path));
     source_text_free(&text);
     return is_held;
 }
@@ -113,7 +113,7 @@ static void select_project(struct selection *mine, struct project *project,
 static bool select_by_source(struct selection *mine, struct profile *const profiles[SIDE_COUNT],
                              const struct finder *finder)
 {
-    struct project project = {.finder = {.is_quiet = true}};
+    struct project project = {.finder = {.is_quiet = true, .wants_no_library = true}};
     *ARRAY_PUSH(project.roots) = lrealpath(".");
     ARRAY_EACH (folder, finder->folders) {
         *ARRAY_PUSH(project.finder.folders) = *folder;

@@ -2,10 +2,11 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-#include "languages/path.h"
+#include "languages/language.h"
 
 #include <errno.h>
 #include <libiberty.h>
+#include <safe-ctype.h>
 
 /* How much a file's being there says that it is the one.  */
 enum trust {
@@ -15,52 +16,16 @@ enum trust {
     GUESS,    /* only if they are right: there is many a main.ml, and many a list.ml */
 };
 
-enum likeness { FITS, CANNOT_TELL, DIFFERS };
-
 struct search {
     struct finder *finder;
     const struct reference *reference;
     struct source_text *found;
     bool is_settled;
+    bool is_built_here; /* in the program's dune project, and so in no installed library */
+    bool is_of_library; /* whether or not its source was installed with it */
     int error;
     char *unreadable, *rejected;
 };
-
-/* A compiler may record the line of the first parameter, which may follow that of the name.  */
-enum { LINES_BEFORE_LANDMARK = 1 };
-/* Each check reads its whole line, and generated code may have all its functions on one.  */
-enum { MOST_CHECKS_OF_A_LINE = 32 };
-
-static bool has_word(struct span text, struct span word)
-{
-    for (const char *at; text.len && (at = memmem(text.ptr, text.len, word.ptr, word.len));) {
-        size_t start = (size_t)(at - text.ptr);
-        if (!is_word(span_at(text, start - 1)) && !is_word(span_at(text, start + word.len)))
-            return true;
-        text = span_from(text, start + word.len);
-        span_take_while(&text, is_word);
-    }
-    return false;
-}
-
-static enum likeness fit_of(const struct reference *reference, const struct source_text *source)
-{
-    size_t right = 0, wrong = 0;
-    struct span rest = source_text_lines(source);
-    uint32_t line = 1;
-    ARRAY_EACH (landmark, reference->landmarks) {
-        if (landmark - reference->landmarks.items >= MOST_CHECKS_OF_A_LINE &&
-            landmark[-MOST_CHECKS_OF_A_LINE].line == landmark->line)
-            continue;
-        for (; line + LINES_BEFORE_LANDMARK < landmark->line && rest.len; line++)
-            span_take_line(&rest);
-        struct span after = rest;
-        for (uint32_t each = line; each <= landmark->line && after.len; each++)
-            span_take_line(&after);
-        ++*(has_word(span_between(rest.ptr, after.ptr), landmark->name) ? &right : &wrong);
-    }
-    return right + wrong == 0 ? CANNOT_TELL : right > 2 * wrong ? FITS : DIFFERS;
-}
 
 static void note_path(char **note, const char *path)
 {
@@ -91,7 +56,7 @@ static bool try_path(struct search *search, const char *path, enum trust trust)
     if (error)
         return false;
 
-    enum likeness fit = trust == CERTAIN ? FITS : fit_of(search->reference, &source);
+    enum likeness fit = trust == CERTAIN ? FITS : reference_fit(search->reference, &source);
     search->is_settled = fit == FITS || (fit == CANNOT_TELL && trust != GUESS);
     if (search->is_settled || (trust == LIKELY && !search->found->path)) {
         source_text_free(search->found);
@@ -143,6 +108,25 @@ static struct span folder_of(struct span path)
     return slash ? span_between(path.ptr, slash) : SPAN(".");
 }
 
+/* dune puts the modules of library "base" within Base, and their code in base.a.  For the caller
+   to free.  */
+static char *archive_of(const struct reference *reference)
+{
+    char *name = xasprintf("%.*s.a", SPAN_ARG(reference->outer_module));
+    name[0] = (char)TOLOWER(name[0]);
+    return name;
+}
+
+static void try_dune_context(struct search *search, struct span context, struct span name)
+{
+    try_in(search, context, name, LIKELY);
+    char *archive = archive_of(search->reference);
+    char *path = xasprintf("%.*s/%.*s/%s", SPAN_ARG(context), SPAN_ARG(folder_of(name)), archive);
+    search->is_built_here = stat(path, &(struct stat){0}) == 0;
+    free(path);
+    free(archive);
+}
+
 static void try_compile_directory(struct search *search, struct span name)
 {
     const struct reference *reference = search->reference;
@@ -156,7 +140,7 @@ static void try_compile_directory(struct search *search, struct span name)
         char *given = xstrndup(reference->source.program.ptr, reference->source.program.len);
         char *program = lrealpath(given);
         if (split_at_build(span_of(program), &root, &rest))
-            try_in(search, span_between(root.ptr, rest.ptr), name, LIKELY);
+            try_dune_context(search, span_between(root.ptr, rest.ptr), name);
         free(program);
         free(given);
     }
@@ -224,6 +208,65 @@ static void try_installed_library(struct search *search, struct span name,
     }
 }
 
+/* For the caller to free.  Files that were compiled side by side are installed so.  */
+static char *neighbourhood(const struct search *search, struct span folder)
+{
+    const struct source *source = &search->reference->source;
+    return xasprintf("%.*s\n%.*s\n%.*s", SPAN_ARG(source->directory),
+                     SPAN_ARG(folder_of(source->name)), SPAN_ARG(folder));
+}
+
+static void try_package(struct search *search, struct span folder, struct span name,
+                        enum trust trust)
+{
+    if (search->is_settled || !try_in(search, folder, name, trust) || !search->is_settled)
+        return;
+    search->found->is_installed = true;
+    char *key = neighbourhood(search, folder);
+    intern_add(&search->finder->neighbourhoods, 0, span_of(key));
+    free(key);
+}
+
+/* A file of inlined code alone has no landmarks, but may be the only one of its name and lie beside
+   one that has.  */
+static bool is_vouched_for(struct search *search, struct span folder, struct span name)
+{
+    char *key = neighbourhood(search, folder);
+    bool is_beside = intern_find(&search->finder->neighbourhoods, 0, span_of(key)) != NO_ID;
+    free(key);
+    return is_beside && !installed_folder_with(&search->finder->installed, name, 1).len;
+}
+
+static bool is_module_of(struct span module, struct span file)
+{
+    struct span stem = span_take_field(&file, '.');
+    return stem.len == module.len && strncasecmp(stem.ptr, module.ptr, stem.len) == 0;
+}
+
+static void try_packages(struct search *search, struct span name)
+{
+    const struct reference *reference = search->reference;
+    struct installed *installed = &search->finder->installed;
+    struct span file = span_basename(name), folder;
+    installed_add_switch(installed, reference->source.directory);
+    /* The compiler's own libraries, such as unix, mostly come without sources.  */
+    search->is_of_library = span_search(reference->source.directory, "/otherlibs/") != NULL;
+    if (!reference->outer_module.len || is_module_of(reference->outer_module, file)) {
+        for (uint32_t nth = 0; (folder = installed_folder_with(installed, file, nth)).len; nth++)
+            try_package(search, folder, file,
+                        is_vouched_for(search, folder, file) ? POSSIBLE : GUESS);
+        return;
+    }
+    char *archive = archive_of(reference);
+    for (uint32_t nth = 0; (folder = installed_folder_with(installed, span_of(archive), nth)).len;
+         nth++) {
+        search->is_of_library = true;
+        for (struct span end = name; end.len; span_take_field(&end, '/'))
+            try_package(search, folder, end, POSSIBLE);
+    }
+    free(archive);
+}
+
 /* MLton keeps the path variables of ML Basis files: "$(SML_LIB)/basis/list/list.sml".  */
 static void try_path_variable(struct search *search, struct span name)
 {
@@ -256,32 +299,22 @@ static void warn_of_failure(const struct search *search)
     else if (search->rejected)
         buf_printf(&why, "source not found (nothing shows that %s is the same file)",
                    search->rejected);
+    else if (search->is_of_library)
+        buf_add_string(&why, "source not found (its library was installed without it)");
     else
         buf_add_string(&why, "source not found");
-    if (!search->error && !search->finder->gave_advice)
+    bool may_be_elsewhere = !search->error && !search->is_of_library;
+    if (may_be_elsewhere && !search->finder->gave_advice)
         buf_add_string(&why, "; give its folder with -I");
-    search->finder->gave_advice |= !search->error;
+    search->finder->gave_advice |= may_be_elsewhere;
     diag_note("%.*s: %s", SPAN_ARG(search->reference->source.name), buf_string(&why));
     buf_free(&why);
-}
-
-void reference_add_landmark(struct reference *reference, struct span name, uint32_t line)
-{
-    static const char *const nameless[] = {"", "(fun)", "fn", "entry", "<main>"};
-    name = path_last_part(name);
-    if (!span_is_any(name, nameless, COUNT_OF(nameless)) && !span_starts(name, "fun_"))
-        *ARRAY_PUSH(reference->landmarks) = (struct landmark){line, path_unbracket(name)};
-}
-
-static int compare_landmarks(const void *a, const void *b)
-{
-    return COMPARE(((const struct landmark *)a)->line, ((const struct landmark *)b)->line);
 }
 
 bool find_source(struct finder *finder, struct reference *reference, struct source_text *out)
 {
     *out = (struct source_text){0};
-    ARRAY_SORT(reference->landmarks, compare_landmarks);
+    reference_sort_landmarks(reference);
     struct search search = {.finder = finder, .reference = reference, .found = out};
     struct span name = reference->source.name;
     if (span_take(&name, "$(")) {
@@ -293,6 +326,9 @@ bool find_source(struct finder *finder, struct reference *reference, struct sour
         EACH_LANGUAGE (language)
             if (reference->source.is_standard_library && language->library.built_in)
                 try_installed_library(&search, span_basename(name), &language->library);
+        if (!search.is_settled && !search.is_built_here && !reference->source.is_standard_library &&
+            span_ends(name, ".ml") && (out->path || !finder->wants_no_library))
+            try_packages(&search, name);
     }
     out->is_doubtful = !search.is_settled;
     if (!out->path && !finder->is_quiet)
@@ -306,5 +342,7 @@ void finder_free(struct finder *finder)
 {
     ARRAY_FREE(finder->folders);
     buf_free(&finder->library);
+    installed_free(&finder->installed);
+    intern_free(&finder->neighbourhoods);
     intern_free(&finder->missing);
 }

@@ -12,7 +12,8 @@ struct source_text {
     struct stat status;
     struct buf bytes;
     uint32_t line_count;
-    bool is_doubtful; /* it has the right name, but not the functions where they should be */
+    bool is_doubtful;  /* it has the right name, but not the functions where they should be */
+    bool is_installed; /* it was found among the installed libraries */
 };
 
 /* Gives 0 or an errno value, which is ENOENT for anything but a regular file.  After a failure

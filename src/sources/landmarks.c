@@ -1,0 +1,60 @@
+#include "sources/landmarks.h"
+
+#include "languages/path.h"
+
+/* A compiler may record the line of the first parameter, which may follow that of the name.  */
+enum { LINES_BEFORE_LANDMARK = 1 };
+/* Each check reads its whole line, and generated code may have all its functions on one.  */
+enum { MOST_CHECKS_OF_A_LINE = 32 };
+
+static bool has_word(struct span text, struct span word)
+{
+    for (const char *at; text.len && (at = memmem(text.ptr, text.len, word.ptr, word.len));) {
+        size_t start = (size_t)(at - text.ptr);
+        if (!is_word(span_at(text, start - 1)) && !is_word(span_at(text, start + word.len)))
+            return true;
+        text = span_from(text, start + word.len);
+        span_take_while(&text, is_word);
+    }
+    return false;
+}
+
+enum likeness reference_fit(const struct reference *reference, const struct source_text *source)
+{
+    size_t right = 0, wrong = 0;
+    struct span rest = source_text_lines(source);
+    uint32_t line = 1;
+    ARRAY_EACH (landmark, reference->landmarks) {
+        if (landmark - reference->landmarks.items >= MOST_CHECKS_OF_A_LINE &&
+            landmark[-MOST_CHECKS_OF_A_LINE].line == landmark->line)
+            continue;
+        for (; line + LINES_BEFORE_LANDMARK < landmark->line && rest.len; line++)
+            span_take_line(&rest);
+        struct span after = rest;
+        for (uint32_t each = line; each <= landmark->line && after.len; each++)
+            span_take_line(&after);
+        ++*(has_word(span_between(rest.ptr, after.ptr), landmark->name) ? &right : &wrong);
+    }
+    return right + wrong == 0 ? CANNOT_TELL : right > 2 * wrong ? FITS : DIFFERS;
+}
+
+void reference_add_landmark(struct reference *reference, struct span name, uint32_t line)
+{
+    static const char *const nameless[] = {"", "(fun)", "fn", "entry", "<main>"};
+    const char *dot = span_find(name, '.');
+    if (dot && !reference->outer_module.len)
+        reference->outer_module = span_between(name.ptr, dot);
+    name = path_last_part(name);
+    if (!span_is_any(name, nameless, COUNT_OF(nameless)) && !span_starts(name, "fun_"))
+        *ARRAY_PUSH(reference->landmarks) = (struct landmark){line, path_unbracket(name)};
+}
+
+static int compare_landmarks(const void *a, const void *b)
+{
+    return COMPARE(((const struct landmark *)a)->line, ((const struct landmark *)b)->line);
+}
+
+void reference_sort_landmarks(struct reference *reference)
+{
+    ARRAY_SORT(reference->landmarks, compare_landmarks);
+}
