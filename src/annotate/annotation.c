@@ -110,6 +110,7 @@ void annotation_free(struct annotation *annotation)
     ARRAY_FREE(annotation->references);
     ARRAY_FREE(annotation->source_references);
     ARRAY_FREE(annotation->row_functions);
+    ARRAY_FREE(annotation->next_rows);
     ARRAY_FREE(annotation->parts);
     arena_free(&annotation->texts);
     if (annotation->amounts)

@@ -59,6 +59,7 @@ struct mark {
        line, and those that have it anywhere.  */
     struct cost self[SIDE_COUNT], total[SIDE_COUNT];
     bool is_call;
+    uint32_t first_row; /* if there are stacks: of the figures' rows that go here, plus one; or 0 */
 };
 
 /* A line of a file that was found.  Otherwise the file is NO_ID.  */
@@ -81,6 +82,7 @@ struct category {
 struct annotation {
     const struct figures *figures; /* of functions, in the first event */
     struct span mine_rule;
+    double focused_percent; /* of the profile that --focus left, or 0 */
     ARRAY(struct event) events;
     struct amount *total, *unplaced, *by_placement[PLACEMENT_COUNT];
     double hottest_line; /* its percentage */
@@ -93,7 +95,8 @@ struct annotation {
     size_t sampled_references;         /* those come first; the others only have calls */
     ARRAY(uint32_t) source_references; /* for each source of the profile, plus one; or 0 */
     ARRAY(uint32_t)
-        row_functions; /* for each row of the figures, a function of the profile, likewise */
+    row_functions; /* for each row of the figures, a function of the profile, likewise */
+    ARRAY(uint32_t) next_rows; /* for each row, the next at its mark, likewise */
     ARRAY(struct part) parts;
 
     struct arena texts;

@@ -71,6 +71,33 @@ static void count_side(struct line_coster *coster, enum side side)
     }
 }
 
+/* A function's figures go at its definition or, if that is not known, at its hottest line.  */
+static void place_rows(struct line_coster *coster)
+{
+    struct annotation *annotation = coster->annotation;
+    const struct figures *figures = annotation->figures;
+    ARRAY(const struct listed_function *) listed = {0};
+    ARRAY_REACH(listed, figures->profiles[CURRENT]->functions->list.count);
+    ARRAY_EACH (function, annotation->functions)
+        listed.items[function->id] = function;
+    ARRAY_REACH(annotation->next_rows, figures->rows.count);
+    for (size_t rank = figures->order.count; rank-- > 0;) {
+        uint32_t row = figures->order.items[rank];
+        const struct function *function = annotation_function_of_row(annotation, row);
+        if (!function)
+            continue;
+        const struct listed_function *own = listed.items[annotation->row_functions.items[row] - 1];
+        uint32_t id =
+            find_line(coster, own ? (struct file_line){own->shown_file, own->shown_line}
+                                  : annotation_line(annotation, function->source, function->line));
+        if (id == NO_ID)
+            continue;
+        annotation->next_rows.items[row] = coster->lines.items[id].mark.first_row;
+        coster->lines.items[id].mark.first_row = row + 1;
+    }
+    ARRAY_FREE(listed);
+}
+
 static int compare_marks(const void *left, const void *right)
 {
     return COMPARE(((const struct mark *)left)->line, ((const struct mark *)right)->line);
@@ -83,6 +110,8 @@ void cost_lines(struct annotation *annotation)
         return;
     for (enum side side = CURRENT; side < SIDE_COUNT && annotation->figures->profiles[side]; side++)
         count_side(&coster, side);
+    if (annotation->figures->has_stacks)
+        place_rows(&coster);
     for (uint32_t file = 0; file < annotation->files.count; file++) {
         ARRAY_EACH (mark, annotation->files.items[file].marks) {
             uint32_t id = intern_find(&coster.keys, file, BYTES_OF(mark->line));
@@ -92,11 +121,13 @@ void cost_lines(struct annotation *annotation)
             memcpy(mark->self, line->mark.self, sizeof mark->self);
             memcpy(mark->total, line->mark.total, sizeof mark->total);
             mark->is_call = line->mark.is_call;
+            mark->first_row = line->mark.first_row;
             line->file = NO_ID;
         }
     }
     ARRAY_EACH (line, coster.lines)
-        if (line->file != NO_ID && (line->mark.is_call || line->mark.self[BASE].weight))
+        if (line->file != NO_ID &&
+            (line->mark.is_call || line->mark.first_row || line->mark.self[BASE].weight))
             *ARRAY_PUSH(annotation->files.items[line->file].marks) = line->mark;
     ARRAY_EACH (file, annotation->files)
         ARRAY_SORT(file->marks, compare_marks);

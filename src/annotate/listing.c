@@ -11,6 +11,12 @@ static bool is_hot(const struct annotation *annotation, const struct mark *mark,
          id = annotation->functions.items[id].next_shown_there)
         if (sums_reach(annotation, annotation->functions.items[id].sums, threshold))
             return true;
+    for (uint32_t next = mark->first_row; next; next = annotation->next_rows.items[next - 1]) {
+        const struct figure_row *row = &annotation->figures->rows.items[next - 1];
+        if (figures_reach(annotation->figures, row->costs[CURRENT][TOTAL], row->costs[BASE][TOTAL],
+                          threshold))
+            return true;
+    }
     const struct cost *costs = mark->is_call ? mark->total : mark->self;
     return sums_reach(annotation, mark->sums, threshold) ||
            ((mark->is_call || figures_compare(annotation->figures)) &&

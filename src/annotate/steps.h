@@ -5,7 +5,7 @@
 #include "annotate/annotation.h"
 
 /* collect.c: fill in the events, functions, categories, references and parts of an ANNOTATION that
-   has only its first two fields.  The figures' event becomes the first.  */
+   has only its first three fields.  The figures' event becomes the first.  */
 void collect_samples(struct annotation *annotation);
 /* place.c: find the sources, see which parts they can show, add up and sort.  Warns once of each
    file that is missing, newer than its program, or too short.  */

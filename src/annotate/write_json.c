@@ -98,10 +98,60 @@ static void add_callers(struct json_annotator *writer, const struct calls *calls
     json_close(&writer->json, ']');
 }
 
+/* A line of a function's own file that is in some stack.  */
+struct own_line {
+    uint32_t rank, line;
+};
+
+struct own_lines {
+    ARRAY(struct own_line) list; /* in the order of the rows */
+    size_t next;
+};
+
+static int compare_own_lines(const void *left, const void *right)
+{
+    const struct own_line *a = left, *b = right;
+    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->line, b->line);
+}
+
+static struct own_lines find_own_lines(const struct figures *figures)
+{
+    const struct profile *profile = figures->profiles[CURRENT];
+    ARRAY(uint32_t) ranks = {0};
+    ARRAY_REACH(ranks, figures->rows.count);
+    for (uint32_t rank = 0; rank < figures->order.count; rank++)
+        ranks.items[figures->order.items[rank]] = rank;
+    struct own_lines lines = {0};
+    for (size_t id = 0; id < profile->locations.count; id++) {
+        const struct location *location = &profile->locations.items[id];
+        uint32_t row = figures->row_at[CURRENT].items[id];
+        if (row != NO_ID &&
+            location->source == profile_function(profile, location->function)->source)
+            *ARRAY_PUSH(lines.list) = (struct own_line){ranks.items[row], location->line};
+    }
+    ARRAY_SORT(lines.list, compare_own_lines);
+    ARRAY_FREE(ranks);
+    return lines;
+}
+
+static void add_own_lines(struct json_annotator *writer, struct own_lines *lines, uint32_t rank)
+{
+    json_open(&writer->json, "own_lines", '[');
+    for (uint32_t last = 0;
+         lines->next < lines->list.count && lines->list.items[lines->next].rank <= rank;
+         lines->next++) {
+        const struct own_line *own = &lines->list.items[lines->next];
+        if (own->rank == rank && own->line != last)
+            json_count(&writer->json, NULL, last = own->line);
+    }
+    json_close(&writer->json, ']');
+}
+
 static void add_definitions(struct json_annotator *writer)
 {
     const struct figures *figures = writer->annotation->figures;
     struct calls calls = calls_find(figures, NULL);
+    struct own_lines lines = find_own_lines(figures);
     json_open(&writer->json, "definitions", '[');
     ARRAY_EACH (id, figures->order) {
         const struct function *function = annotation_function_of_row(writer->annotation, *id);
@@ -111,6 +161,9 @@ static void add_definitions(struct json_annotator *writer)
             continue;
         const struct figure_row *row = &figures->rows.items[*id];
         open_row(writer, *id, at);
+        add_own_lines(writer, &lines, (uint32_t)(id - figures->order.items));
+        add_cost(writer, "self",
+                 (struct cost[]){row->costs[CURRENT][SELF], row->costs[BASE][SELF]});
         add_cost(writer, "charged",
                  (struct cost[]){row->costs[CURRENT][CHARGED], row->costs[BASE][CHARGED]});
         add_cost(writer, "total",
@@ -121,6 +174,7 @@ static void add_definitions(struct json_annotator *writer)
     }
     json_close(&writer->json, ']');
     calls_free(&calls);
+    ARRAY_FREE(lines.list);
 }
 
 static void add_mark(struct json_annotator *writer, const struct mark *mark)

@@ -76,19 +76,51 @@ static void print_total(struct printer *printer, struct span name, const struct 
     end_line(printer, SUM);
 }
 
+static void print_row(struct printer *printer, const struct figure_row *row)
+{
+    const struct figures *figures = printer->annotation->figures;
+    const struct cost *costs = row->costs[CURRENT], base = row->costs[BASE][TOTAL];
+    buf_printf(&printer->text, "-- %.*s: self %.2f%%, charged %.2f%%, total %.2f%%",
+               SPAN_ARG(row->name), figures_percent(figures, CURRENT, costs[SELF].weight),
+               figures_percent(figures, CURRENT, costs[CHARGED].weight),
+               figures_percent(figures, CURRENT, costs[TOTAL].weight));
+    if (figures_compare(figures)) {
+        buf_add_string(&printer->text, " (");
+        add_change(&printer->text, figures, costs[TOTAL].weight, base.weight);
+        buf_add_string(&printer->text, figures_is_noise(figures, costs[TOTAL], base) ? "~)" : ")");
+    }
+    end_line(printer, SUM);
+}
+
+static void indent_to_source(struct printer *printer)
+{
+    print_gutter(printer, NULL, NULL);
+    buf_fill(&printer->text, ' ',
+             (size_t)(printer->costs_width + printer->number_width) + strlen(" f  "));
+    paint(printer, NULL);
+}
+
+static void print_functions(struct printer *printer, const struct mark *mark)
+{
+    const struct annotation *annotation = printer->annotation;
+    for (uint32_t next = mark->first_row; next; next = annotation->next_rows.items[next - 1]) {
+        indent_to_source(printer);
+        print_row(printer, &annotation->figures->rows.items[next - 1]);
+    }
+    for (uint32_t id = mark->first_shown; id != NO_ID && !annotation->figures->has_stacks;) {
+        const struct listed_function *function = &annotation->functions.items[id];
+        indent_to_source(printer);
+        print_total(printer, function->name, function->sums);
+        id = function->next_shown_there;
+    }
+}
+
 static void print_line(struct printer *printer, const struct listed_line *line)
 {
     const struct annotation *annotation = printer->annotation;
     const struct mark *mark = line->mark;
-    for (uint32_t id = mark ? mark->first_shown : NO_ID; id != NO_ID;) {
-        const struct listed_function *function = &annotation->functions.items[id];
-        print_gutter(printer, NULL, NULL);
-        buf_fill(&printer->text, ' ',
-                 (size_t)(printer->costs_width + printer->number_width) + strlen(" f  "));
-        paint(printer, NULL);
-        print_total(printer, function->name, function->sums);
-        id = function->next_shown_there;
-    }
+    if (mark)
+        print_functions(printer, mark);
 
     const struct amount *sums = mark ? mark->sums : NULL;
     int heat = heat_of(annotation, sums);
@@ -200,6 +232,9 @@ static void print_summary(struct printer *printer)
     add_figures(&printer->text, annotation, annotation->total);
     if (annotation->events.count == 1 && !span_is(annotation->events.items->name, "samples"))
         buf_printf(&printer->text, " of %.*s", SPAN_ARG(annotation->events.items->name));
+    if (annotation->focused_percent > 0)
+        buf_printf(&printer->text, "; --focus left %.2f%% of the profile",
+                   annotation->focused_percent);
     end_line(printer, BOLD);
     for (enum placement each = ON_LINE; each <= PAST_THE_END; each++) {
         if (!sums_reach(annotation, annotation->by_placement[each], 0))
@@ -212,11 +247,34 @@ static void print_summary(struct printer *printer)
     }
 }
 
+/* Nothing says where their lines are now.  */
+static void print_vanished(struct printer *printer)
+{
+    const struct figures *figures = printer->annotation->figures;
+    double threshold = printer->view->whole_files ? 0 : printer->view->threshold;
+    ARRAY_EACH (id, figures->order) {
+        const struct figure_row *row = &figures->rows.items[*id];
+        const struct cost now = row->costs[CURRENT][TOTAL], then = row->costs[BASE][TOTAL];
+        if (!row->file.len || annotation_function_of_row(printer->annotation, *id) ||
+            !figures_reach(figures, now, then, threshold))
+            continue;
+        buf_add_string(&printer->text, "  only in the base: ");
+        add_row_label(&printer->text, row);
+        buf_add_string(&printer->text, ", ");
+        add_change(&printer->text, figures, now.weight, then.weight);
+        buf_fill(&printer->text, '~', figures_is_noise(figures, now, then));
+        end_line(printer, NULL);
+    }
+}
+
 static void print_legend(struct printer *printer)
 {
     const struct figures *figures = printer->annotation->figures;
     if (figures->has_stacks) {
         buf_add_string(&printer->text, "In brackets: the total of a line that makes a call.");
+        end_line(printer, NULL);
+        buf_printf(&printer->text, "Charged: to the innermost function that is mine.  Mine: %.*s.",
+                   SPAN_ARG(printer->annotation->mine_rule));
         end_line(printer, NULL);
         figures_advise_on_stacks(figures, &printer->text);
     }
@@ -228,6 +286,7 @@ static void print_legend(struct printer *printer)
                    figures->total[BASE].weight);
         buf_add_string(&printer->text, " in all.  Each line has its own, with ~ for noise.");
         end_line(printer, NULL);
+        print_vanished(printer);
     }
 }
 

@@ -126,7 +126,8 @@ static bool run(struct annotate_job *job)
     if (!study_load(study) || !check_events(&study->sides[CURRENT]) || !study_reckon(study))
         return false;
     struct annotation annotation = {.figures = &study->figures,
-                                    .mine_rule = buf_span(&study->mine_rule)};
+                                    .mine_rule = buf_span(&study->mine_rule),
+                                    .focused_percent = study->focused_percent};
     collect_samples(&annotation);
     if (!annotation.references.count)
         diag_note(study->sides[CURRENT].resolver.maps.maps.count

@@ -3,7 +3,7 @@
 import json
 import re
 
-from support import MLANNOTATE, run, scratch, write
+from support import BUILD, MLANNOTATE, run, scratch, write
 
 LOOM = (
     """\
@@ -56,6 +56,66 @@ def project(loom="loom.ml", text=LOOM, folder=None):
     write(root, "prog.map", MAP.format(loom=loom, folder=folder or root))
     write(root, "script.txt", SCRIPT)
     return root
+
+
+TOWER = """\
+let rec lay n =
+  if n = 0 then [] else
+  n :: lay (n - 1)
+
+let survey l =
+  compare l l
+
+let build n =
+  let l = lay n in
+  survey l
+
+let idle () = ()
+
+let main () =
+  ignore (lay 3);
+  build 9
+"""
+
+
+def tower_map(down=0):
+    """For a source whose lines have all moved DOWN."""
+    functions = {"lay": (1, 2, 3), "survey": (5, 6, 6), "build": (8, 9, 10), "main": (14, 15, 16)}
+    return "#!mlfilt-map 1\n#!language ocaml\n#!source 1\ttower.ml\t.\n" + "".join(
+        f"camlTower__{name}_{down + 1}\tTower.{name}\ttower.ml:{start + down}\tat={start}00"
+        f"\tsize=30\tsource=1\trows=0:{start + down},10:{a + down},20:{b + down}\n"
+        for name, (start, a, b) in functions.items()
+    )
+
+
+def stack(count, *frames, down=0):
+    """Samples as perf script prints them.  A frame of ours is "lay+24"; the innermost is first."""
+    symbols = [re.sub(r"(\w+)\+", rf"camlTower__\1_{down + 1}+0x", frame) for frame in frames]
+    lines = "".join(f"\t  5510a0 {symbol} (/bin/prog)\n" for symbol in symbols)
+    return f"prog  7  1.500000:  1000000 cpu-clock: \n{lines}\n" * count
+
+
+def tower_script(down=0, comparing=30):
+    built = "build+14", "main+24"
+    return (
+        stack(20, "lay+14", "lay+24", "lay+24", *built, down=down)
+        + stack(40, "caml_oldify_one", "lay+24", "lay+24", *built, down=down)
+        + stack(10, "lay+14", "main+14", down=down)
+        + stack(comparing, "compare_val", "survey+14", "build+24", "main+24", down=down)
+    )
+
+
+def tower():
+    """A folder with tower.ml, prog.map and script.txt, which has stacks."""
+    root = scratch().resolve()
+    write(root, "tower.ml", TOWER)
+    write(root, "prog.map", tower_map())
+    write(root, "script.txt", tower_script())
+    return root
+
+
+def to_pprof(root, name, script):
+    run(BUILD / "mlreport", "-m", "prog.map", "--to=pprof", "-o", name, stdin=script, cwd=root)
 
 
 def record(root, program, *options):

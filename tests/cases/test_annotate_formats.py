@@ -6,7 +6,7 @@ import re
 import subprocess
 import unittest
 
-from annotate_support import LOOM, SCRIPT, YARN, annotate, profile, project, sample
+from annotate_support import LOOM, SCRIPT, YARN, annotate, profile, project, sample, tower
 from support import MLANNOTATE, SOURCE, needs, run, write
 
 TWO_EVENTS = SCRIPT + sample("camlLoom__spin_81+0x10", 4, event="cpu/mem-loads,ldlat=30/P")
@@ -169,7 +169,8 @@ class Json(unittest.TestCase):
 
         manual = (SOURCE / "docs/annotate.md").read_text().split("## JSON")[1].split("\n## ")[0]
         cells = " ".join(re.findall(r"(?m)^\|[^|]*\|([^|]*)\|", manual))
-        self.assertEqual(set(re.findall(r"`(\w+)`", cells)), keys(profile(project())))
+        compared = profile(tower(), "--base=script.txt", "script.txt")
+        self.assertEqual(set(re.findall(r"`(\w+)`", cells)), keys([profile(project()), compared]))
 
 
 @needs("callgrind_annotate")
