@@ -10,11 +10,14 @@
 ;; M-x mlannotate asks for a profile of an OCaml or MLton program, puts each
 ;; line's share in the margin of its source, and goes to the hottest line.
 ;; `mlannotate-next' and `mlannotate-previous' step through the lines, hottest
-;; first, and `mlannotate-clear' takes the profile away.
+;; first, and `mlannotate-clear' takes the profile away.  If the profile has
+;; stacks, a line that makes a call ends in its total, and `mlannotate-callers'
+;; lists the callers of the function at point.
 
 ;;; Code:
 
 (require 'json)
+(require 'seq)
 (require 'subr-x)
 
 (defgroup mlannotate nil
@@ -49,11 +52,20 @@
     (t :inverse-video t :weight bold))
   "Face for the share of the hottest lines.")
 
+(defface mlannotate-total '((t :inherit font-lock-comment-face :slant italic))
+  "Face for the total of a line that makes a call.")
+
 (defconst mlannotate--margin-width (length "100.00% "))
 
 (defvar mlannotate--spots []
   "The lines with samples, hottest first.
 Each is a property list, whose :overlay is set while its file is visited.")
+
+(defvar mlannotate--profile nil
+  "What `mlannotate-program' printed, as an association list.")
+
+(defvar-local mlannotate--anchors nil
+  "The lines here that are known to be in a function, as (MARKER . DEFINITION).")
 
 (defvar mlannotate--current 0
   "The index in `mlannotate--spots' of the line visited last.")
@@ -79,46 +91,58 @@ Return its warnings."
       (delete-file errors))))
 
 (defun mlannotate--recording-p (file)
-  "Whether FILE was written by perf record."
+  "Whether FILE is perf.data or a pprof file, which need no map."
   (with-temp-buffer
+    (set-buffer-multibyte nil)
     (insert-file-contents-literally file nil 0 8)
-    (equal (buffer-string) "PERFILE2")))
+    (looking-at-p "PERFILE2\\|\37\213")))
+
+(defun mlannotate--newest-recording ()
+  "The newer of ml.pprof and perf.data in `default-directory', or nil."
+  (cond ((file-newer-than-file-p "perf.data" "ml.pprof") "perf.data")
+        ((file-exists-p "ml.pprof") "ml.pprof")))
 
 (defun mlannotate--read (report names)
   "Return the profile in REPORT, with names from NAMES, and its warnings."
-  (let ((script (make-temp-file "mlannotate"))
-        (json (make-temp-file "mlannotate")))
+  (let ((json (make-temp-file "mlannotate")))
     (unwind-protect
-        (progn
-          (when (mlannotate--recording-p report)
-            (mlannotate--run script "perf" "script" "--no-demangle" "-i" report)
-            (setq report script))
-          (let ((warnings
-                 (apply #'mlannotate--run json mlannotate-program
-                        `(,@mlannotate-options
-                          ,@(when names
-                              (list (if (string-suffix-p ".map" names) "-m" "-e") names))
-                          "--to=json" "--" ,report)))
-                (coding-system-for-read 'utf-8)
-                (json-object-type 'alist)
-                (json-array-type 'list)
-                (json-key-type 'symbol))
-            (cons (json-read-file json) warnings)))
-      (delete-file script)
+        (let ((warnings
+               (apply #'mlannotate--run json mlannotate-program
+                      `(,@mlannotate-options
+                        ,@(when names
+                            (list (if (string-suffix-p ".map" names) "-m" "-e") names))
+                        "--to=json" "--" ,report)))
+              (coding-system-for-read 'utf-8)
+              (json-object-type 'alist)
+              (json-array-type 'list)
+              (json-key-type 'symbol))
+          (cons (json-read-file json) warnings))
       (delete-file json))))
 
 (defun mlannotate--spots-of (profile)
-  "The lines of PROFILE, as a value for `mlannotate--spots'."
-  (let (spots)
+  "The lines of PROFILE, as a value for `mlannotate--spots'.
+If none has samples of its own, they are the lines of its calls."
+  (let (spots calls)
     (dolist (file (alist-get 'files profile))
       (dolist (line (alist-get 'lines file))
         (let-alist line
           (push (list :file (alist-get 'absolute file) :line .line :heat .heat
                       :percent (car .percents) :overlay nil
                       :text (format "%.2f%% in %s, by %s" (car .percents) .function .resolution))
-                spots))))
-    (vconcat (sort (nreverse spots)
+                spots)))
+      (dolist (call (alist-get 'calls file))
+        (let-alist call
+          (push (list :file (alist-get 'absolute file) :line .line :heat nil
+                      :percent .total.percent :overlay nil
+                      :text (format "%.2f%% in total" .total.percent))
+                calls))))
+    (vconcat (sort (nreverse (or spots calls))
                    (lambda (a b) (> (plist-get a :percent) (plist-get b :percent)))))))
+
+(defun mlannotate--go-to-line (line)
+  "Move point to the start of LINE."
+  (goto-char (point-min))
+  (forward-line (1- line)))
 
 (defun mlannotate--set-margin (width)
   "Give the current buffer a left margin of WIDTH, in its windows too."
@@ -130,23 +154,50 @@ Return its warnings."
   "Put the share of SPOT beside the line at point."
   (let ((overlay (make-overlay (point) (line-end-position)))
         (share (propertize (format "%6.2f%%" (plist-get spot :percent))
-                           'face (intern (format "mlannotate-heat-%d" (plist-get spot :heat)))
+                           'face (intern (format "mlannotate-heat-%s" (plist-get spot :heat)))
                            'help-echo (plist-get spot :text))))
     (overlay-put overlay 'mlannotate t)
-    (overlay-put overlay 'before-string (propertize " " 'display `((margin left-margin) ,share)))
+    (when (plist-get spot :heat)
+      (overlay-put overlay 'before-string
+                   (propertize " " 'display `((margin left-margin) ,share))))
     (plist-put spot :overlay overlay)))
+
+(defun mlannotate--mark-call (call)
+  "Put the total of CALL at the end of its line."
+  (let-alist call
+    (mlannotate--go-to-line .line)
+    (let ((overlay (make-overlay (point) (line-end-position) nil nil t)))
+      (overlay-put overlay 'mlannotate t)
+      (overlay-put overlay 'mlannotate-call .line)
+      (overlay-put overlay 'after-string
+                   (propertize (format "  total %.2f%%" .total.percent)
+                               'face 'mlannotate-total 'cursor t)))))
+
+(defun mlannotate--mark-stacks (file)
+  "Mark the calls and the functions of FILE, which is in the current buffer."
+  (dolist (each (alist-get 'files mlannotate--profile))
+    (when (equal (alist-get 'absolute each) file)
+      (mapc #'mlannotate--mark-call (alist-get 'calls each))))
+  (dolist (definition (reverse (alist-get 'definitions mlannotate--profile)))
+    (let-alist definition
+      (when (equal .absolute file)
+        (dolist (line (cons .line (remove .line .own_lines)))
+          (mlannotate--go-to-line line)
+          (push (cons (copy-marker (point) t) definition) mlannotate--anchors))))))
 
 (defun mlannotate--unmark-buffer ()
   "Take the profile out of the current buffer."
+  (setq mlannotate--anchors nil)
+  (save-restriction
+    (widen)
+    (remove-overlays nil nil 'mlannotate t))
   (when mlannotate--former-margin
-    (save-restriction
-      (widen)
-      (remove-overlays nil nil 'mlannotate t))
     (mlannotate--set-margin mlannotate--former-margin)
     (setq mlannotate--former-margin nil)))
 
 ;; The overlays outlast a change of major mode, so the means to remove them must too.
 (put 'mlannotate--former-margin 'permanent-local t)
+(put 'mlannotate--anchors 'permanent-local t)
 
 (defun mlannotate--mark-buffer ()
   "Show the profile in the current buffer, if it has samples."
@@ -162,10 +213,10 @@ Return its warnings."
                       (setq mlannotate--former-margin (or left-margin-width 0))
                       (mlannotate--set-margin
                        (+ mlannotate--former-margin mlannotate--margin-width)))
-                    (goto-char (point-min))
-                    (forward-line (1- (plist-get spot :line)))
+                    (mlannotate--go-to-line (plist-get spot :line))
                     (mlannotate--mark-line spot)))
-                mlannotate--spots))))))
+                mlannotate--spots)
+          (mlannotate--mark-stacks file))))))
 
 (defun mlannotate--visit (index)
   "Go to the line at INDEX in `mlannotate--spots', and return its description."
@@ -184,21 +235,27 @@ Return its warnings."
     (format "%d/%d: %s" (1+ index) (length mlannotate--spots) (plist-get spot :text))))
 
 ;;;###autoload
-(defun mlannotate (report &optional names)
+(defun mlannotate (&optional report names)
   "Show the profile REPORT in its source buffers, and go to the hottest line.
-REPORT is a profiler's text, or the file that perf record wrote.
-NAMES is the program, or a map if its name ends in \".map\"; with nil,
-mlannotate looks for a map in `default-directory'."
+REPORT is a pprof file, perf.data or a profiler's text; by default, the
+newer of ml.pprof and perf.data.  NAMES is the program, or a map if its
+name ends in \".map\".  It is asked for only for text, or with a prefix
+argument; with nil, mlannotate finds it."
   (interactive
-   (list (read-file-name "Profile: " nil nil t (and (file-exists-p "perf.data") "perf.data"))
-         (let ((names (read-file-name "Program or map (optional): " nil "" t)))
-           (and (file-regular-p names) names))))
-  (let* ((result (mlannotate--read (expand-file-name report)
+   (let ((report (read-file-name "Profile: " nil nil t (mlannotate--newest-recording))))
+     (list report
+           (when (or current-prefix-arg (not (mlannotate--recording-p report)))
+             (let ((names (read-file-name "Program or map (optional): " nil "" t)))
+               (and (file-regular-p names) names))))))
+  (let* ((report (or report (mlannotate--newest-recording)
+                     (user-error "There is no ml.pprof or perf.data in %s" default-directory)))
+         (result (mlannotate--read (expand-file-name report)
                                    (and names (expand-file-name names))))
          (spots (mlannotate--spots-of (car result))))
     (when (zerop (length spots))
       (user-error "No sample is on a source line\n%s" (cdr result)))
-    (setq mlannotate--spots spots)
+    (setq mlannotate--spots spots
+          mlannotate--profile (car result))
     (add-hook 'find-file-hook #'mlannotate--mark-buffer)
     (dolist (buffer (buffer-list))
       (with-current-buffer buffer
@@ -215,10 +272,76 @@ mlannotate looks for a map in `default-directory'."
   (interactive "p")
   (mlannotate-next (- (or count 1))))
 
+(defun mlannotate--definitions-at-point ()
+  "The functions of the nearest line at or above point that the profile has.
+There are none if another top-level definition starts in between."
+  (save-excursion
+    (save-restriction
+      (widen)
+      (let* ((end (line-end-position))
+             (above (seq-filter (lambda (anchor) (<= (car anchor) end)) mlannotate--anchors))
+             (case-fold-search nil))
+        (when above
+          (goto-char (apply #'max (mapcar #'car above)))
+          (let ((start (line-beginning-position)))
+            (end-of-line)
+            (unless (re-search-forward "^\\(let\\|and\\|fun\\|val\\)\\_>" end t)
+              (mapcar #'cdr (seq-filter (lambda (anchor) (>= (car anchor) start)) above)))))))))
+
+(defun mlannotate--visit-caller (button)
+  "Go to the call that BUTTON stands for, wherever edits have moved it."
+  (let-alist (button-get button 'mlannotate-caller)
+    (find-file-other-window .absolute)
+    (widen)
+    (let ((overlay (seq-find (lambda (each) (eql (overlay-get each 'mlannotate-call) .line))
+                             (overlays-in (point-min) (point-max)))))
+      (if overlay
+          (goto-char (overlay-start overlay))
+        (mlannotate--go-to-line .line)))
+    (back-to-indentation)))
+
+(defun mlannotate--insert-caller (caller)
+  "Insert a line for CALLER, which is a button if it has a source."
+  (let-alist caller
+    (let ((text (format "%7.2f%%  %s" .total.percent .name)))
+      (if .absolute
+          (insert-text-button (format "%s  %s:%d" text (file-relative-name .absolute) .line)
+                              'action #'mlannotate--visit-caller
+                              'follow-link t 'mlannotate-caller caller)
+        (insert text)))
+    (insert "\n")))
+
+(define-derived-mode mlannotate-callers-mode special-mode "Callers"
+  "A list of callers.  RET goes to the call, and TAB to the next caller."
+  (set-keymap-parent mlannotate-callers-mode-map
+                     (make-composed-keymap button-buffer-map special-mode-map)))
+
+(defun mlannotate-callers ()
+  "List the callers of the function that point is in, hottest first."
+  (interactive)
+  (cond ((not mlannotate--profile) (user-error "No profile is shown; use M-x mlannotate"))
+        ((not (assq 'definitions mlannotate--profile))
+         (user-error "The profile has no stacks; record with mlrecord")))
+  (let ((definitions (or (mlannotate--definitions-at-point)
+                         (user-error "The function here is in no sample")))
+        (directory default-directory)
+        (inhibit-read-only t))
+    (pop-to-buffer "*mlannotate callers*")
+    (mlannotate-callers-mode)
+    (setq default-directory directory)
+    (erase-buffer)
+    (dolist (definition definitions)
+      (let-alist definition
+        (insert (format "Callers of %s (total %.2f%%)%s\n"
+                        .name .total.percent (if .callers "" ": none")))
+        (mapc #'mlannotate--insert-caller .callers)))
+    (goto-char (or (next-button (point-min)) (point-min)))))
+
 (defun mlannotate-clear ()
   "Take the profile out of every buffer."
   (interactive)
-  (setq mlannotate--spots [])
+  (setq mlannotate--spots []
+        mlannotate--profile nil)
   (remove-hook 'find-file-hook #'mlannotate--mark-buffer)
   (dolist (buffer (buffer-list))
     (with-current-buffer buffer

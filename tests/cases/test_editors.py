@@ -1,12 +1,15 @@
 """Real editors, on mlannotate's notes and with the plug-ins in contrib/."""
 
+import functools
 import json
 import os
+import pty
 import re
+import subprocess
 import unittest
 
-from annotate_support import annotate, project, record
-from support import BUILD, SOURCE, needs, run, write
+from annotate_support import annotate, project, record, stack, to_pprof, tower, tower_script
+from support import BUILD, DATA, SOURCE, needs, run, scratch, write
 
 CONTRIB = SOURCE / "contrib"
 ENV = {"PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}", "LC_ALL": "C.UTF-8"}
@@ -21,6 +24,7 @@ def awkward_project():
     return root
 
 
+@functools.cache
 def recorded_project():
     root = project()
     write(
@@ -34,8 +38,34 @@ def recorded_project():
     return root
 
 
+def tower_with_pprof(script=tower_script()):
+    """With an older perf.data, which nothing could read."""
+    root = tower()
+    os.utime(write(root, "perf.data", "PERFILE2"), (1, 1))
+    to_pprof(root, "ml.pprof", script)
+    return root
+
+
+@functools.cache
+def recorded_shop():
+    """With an older ml.pprof, which nothing could read."""
+    root = scratch()
+    write(root, "shop.ml", (DATA / "live/shop.ml").read_text().replace("_000;", "_00;"))
+    run("ocamlopt", "-g", "shop.ml", "-o", "shop", cwd=root)
+    record(root, "./shop", "-F", "200", "--call-graph", "dwarf")
+    os.utime(write(root, "ml.pprof", "damaged"), (1, 1))
+    return root
+
+
+TOTALS = [
+    [line, f"  total {share}.00%"]
+    for line, share in {3: 60, 6: 30, 9: 60, 10: 30, 15: 10, 16: 90}.items()
+]
+ONLY_CALLS = stack(1, "compare_val", "survey+14", "build+24")
+
+
 class VimTests:
-    def drive(self, root, *commands):
+    def drive(self, root, *commands, mode=("-es",)):
         """What the commands gave to Say() or Where()."""
         prelude = [
             f"let &runtimepath .= ',' . {str(CONTRIB / 'vim')!r}",
@@ -45,10 +75,13 @@ class VimTests:
             "let Where = {-> add(g:said, [expand('%:t'), line('.'), col('.')])}",
             "let Signs = {-> add(g:said, map(sign_getplaced('%', {'group': '*'})[0].signs,"
             " {_, s -> [s.lnum, trim(sign_getdefined(s.name)[0].text)]}))}",
+            f"let Totals = {{-> add(g:said, {self.TOTALS})}}",
+            "let Complaint = {-> add(g:said, split(execute('messages'), '\\n')[-1])}",
         ]
         ending = ["call writefile([json_encode(g:said)], 'said')", "qall!"]
         write(root, "test.vim", "\n".join(prelude + list(commands) + ending) + "\n")
-        run(self.PROGRAM, "-Nu", "NONE", "-i", "NONE", "-nes", "-S", "test.vim", cwd=root, env=ENV)
+        options = "-Nu", "NONE", "-i", "NONE", "-n", *mode
+        run(self.PROGRAM, *options, "-S", "test.vim", cwd=root, env=ENV)
         self.assertFalse((root / "run").exists())
         return json.loads((root / "said").read_text())
 
@@ -88,15 +121,70 @@ class VimTests:
         said = self.drive(recorded_project(), "MlAnnotate -e hot perf.data", "call Where()")
         self.assertEqual(said, [["hot.ml", 2, 1]])
 
+    def test_totals_and_callers_from_the_newer_recording(self):
+        said = self.drive(
+            tower_with_pprof(),
+            "MlAnnotate",
+            "edit",
+            "call Totals()",
+            "2",
+            "MlAnnotateCallers",
+            "call Say(map(getloclist(0), {_, item -> [item.lnum, item.text]}))",
+            "call search('Tower.main')",
+            'execute "normal \\<CR>"',
+            "call Where()",
+            "MlAnnotateClear",
+            "call Totals()",
+            mode=self.MODE_FOR_TOTALS,
+        )
+        self.assertEqual(said[0], TOTALS)
+        self.assertCountEqual(
+            said[1][:2],
+            [[3, "60.00% Tower.lay calls Tower.lay"], [9, "60.00% Tower.build calls Tower.lay"]],
+        )
+        self.assertEqual(said[1][2:], [[15, "10.00% Tower.main calls Tower.lay"]])
+        self.assertEqual(said[2:], [["tower.ml", 15, 3], []])
+
+    def test_why_there_are_no_callers(self):
+        ask = "MlAnnotateCallers", "call Complaint()"
+        root = tower_with_pprof()
+        said = self.drive(root, *ask, "MlAnnotate ml.pprof", "12", *ask, "15", *ask)
+        said += self.drive(project(), "MlAnnotate -m prog.map script.txt", *ask)
+        said += self.drive(project(), "MlAnnotate", "call Complaint()")
+        reasons = "No profile", "in no sample", "caller of Tower.main", "no stacks", "no ml.pprof"
+        for text, reason in zip(said, reasons, strict=True):
+            self.assertIn(reason, text)
+
+    def test_a_profile_with_no_self_time_in_the_source(self):
+        said = self.drive(tower_with_pprof(ONLY_CALLS), "MlAnnotate --mine=Tower", "call Where()")
+        self.assertEqual(said, [["tower.ml", 6, 3]])
+
+    @needs("ocamlopt", "perf")
+    def test_a_jump_to_a_caller_in_perf_data(self):
+        commands = "MlAnnotate", "edit shop.ml", "21", "MlAnnotateCallers", "ll", "call Where()"
+        self.assertEqual(self.drive(recorded_shop(), *commands), [["shop.ml", 26, 3]])
+
 
 @needs("vim")
 class Vim(VimTests, unittest.TestCase):
     PROGRAM = "vim"
+    # It tells a property's text only by drawing it.  The whole file is on the screen.
+    MODE_FOR_TOTALS = "--not-a-term", "-T", "dumb", "--cmd", "set nomore lines=50 columns=100"
+    TOTALS = (
+        "[execute('redraw!'), filter(map(range(1, line('$')), {_, row -> [row, matchstr(join("
+        "map(range(1, 100), {_, column -> screenstring(row, column)}), ''), '  total \\S*')]}),"
+        " '!empty(v:val[1])')][1]"
+    )
 
 
 @needs("nvim")
 class Neovim(VimTests, unittest.TestCase):
     PROGRAM = "nvim"
+    MODE_FOR_TOTALS = ("-es",)
+    TOTALS = (
+        "map(nvim_buf_get_extmarks(0, nvim_create_namespace('mlannotate'), 0, -1,"
+        " {'details': v:true}), {_, mark -> [mark[1] + 1, mark[3].virt_text[0][0]]})"
+    )
 
 
 @needs("emacs")
@@ -106,6 +194,17 @@ class Emacs(unittest.TestCase):
       (defun say (value) (princ (json-encode value)) (terpri))
       (defun where () (say (vector (file-name-nondirectory buffer-file-name)
                                    (line-number-at-pos) (current-column))))
+      (defun totals ()
+        (say (vconcat
+              (sort (mapcan (lambda (overlay)
+                              (when-let ((text (overlay-get overlay 'after-string)))
+                                `([,(line-number-at-pos (overlay-end overlay)) ,text])))
+                            (overlays-in (point-min) (point-max)))
+                    (lambda (a b) (< (aref a 0) (aref b 0)))))))
+      (defun callers-at (line)
+        (goto-char (point-min)) (forward-line (1- line))
+        (condition-case failure (mlannotate-callers) (user-error (say (cadr failure)))))
+      (defun press-return () (call-interactively (key-binding (kbd "RET"))))
       (defun margin ()
         (say (vconcat
               (list left-margin-width)
@@ -187,6 +286,45 @@ class Emacs(unittest.TestCase):
         said = self.drive(recorded_project(), '(mlannotate "perf.data" "hot") (where)')
         self.assertEqual(said, [["hot.ml", 2, 0]])
 
+    def test_totals_and_callers_from_the_newer_recording(self):
+        said = self.drive(
+            tower_with_pprof(),
+            """
+          (mlannotate) (totals)
+          (goto-char (point-min)) (let ((create-lockfiles nil)) (insert "\\n\\n\\n\\n"))
+          (callers-at 6) (say (split-string (buffer-string) "\\n" t))
+          (search-forward "Tower.main") (press-return) (where)
+          (mlannotate-clear) (totals)""",
+        )
+        self.assertEqual(said[0], TOTALS)
+        self.assertEqual(said[1][0], "Callers of Tower.lay (total 70.00%)")
+        self.assertCountEqual(
+            said[1][1:3], ["  60.00%  Tower.lay  tower.ml:3", "  60.00%  Tower.build  tower.ml:9"]
+        )
+        self.assertEqual(said[1][3:], ["  10.00%  Tower.main  tower.ml:15"])
+        self.assertEqual(said[2:], [["tower.ml", 19, 2], []])
+
+    def test_why_there_are_no_callers(self):
+        said = self.drive(tower_with_pprof(), "(callers-at 1) (mlannotate) (callers-at 12)")
+        said += self.drive(project(), '(mlannotate "script.txt" "prog.map") (callers-at 5)')
+        for text, reason in zip(said, ("No profile", "in no sample", "no stacks"), strict=True):
+            self.assertIn(reason, text)
+
+    def test_a_recording_is_offered_and_needs_no_program(self):
+        said = self.drive(
+            tower_with_pprof(ONLY_CALLS),
+            """
+          (setq read-file-name-function
+                (lambda (prompt _folder _default _must initial &rest _) (say prompt) initial))
+          (call-interactively 'mlannotate) (where)""",
+        )
+        self.assertEqual(said, ["Profile: ", ["tower.ml", 6, 2]])
+
+    @needs("ocamlopt", "perf")
+    def test_a_jump_to_a_caller_in_perf_data(self):
+        forms = '(mlannotate) (find-file "shop.ml") (callers-at 21) (press-return) (where)'
+        self.assertEqual(self.drive(recorded_shop(), forms), [["shop.ml", 26, 2]])
+
     def test_it_compiles_without_warnings(self):
         root = project()
         write(root, "mlannotate.el", (CONTRIB / "emacs/mlannotate.el").read_bytes())
@@ -208,3 +346,18 @@ class VsCode(unittest.TestCase):
         found = [match[pattern[field]] for field in ("file", "line", "column")]
         self.assertEqual(found, ["hot.ml", "2", "1"])
         self.assertRegex(match[pattern["message"]], r"^\d+\.\d\d% .* Hot\.fib")
+
+    def test_the_tasks_for_a_recording(self):
+        root = tower_with_pprof()
+        _, latest, named = json.loads((CONTRIB / "vscode/tasks.json").read_text())["tasks"]
+        # A task's input is a terminal.
+        outer, terminal = pty.openpty()
+        self.addCleanup(os.close, outer)
+        self.addCleanup(os.close, terminal)
+        for task in latest, named:
+            words = [re.sub(r"\$\{input:\w+\}", "ml.pprof", word) for word in task["args"]]
+            done = subprocess.run(
+                [BUILD / task["command"], *words], stdin=terminal, capture_output=True, cwd=root
+            )
+            match = re.match(task["problemMatcher"]["pattern"]["regexp"], done.stdout.decode())
+            self.assertEqual(match.groups()[:3], ("tower.ml", "2", "3"))

@@ -1,6 +1,8 @@
 " See :help mlannotate.
 
 let s:list = 0
+let s:profile = {}
+let s:files = {}
 
 " Run the list a:command, with no shell, and send its output to the file a:output.
 " Gives its exit status and the lines of its standard error.
@@ -10,6 +12,7 @@ function! s:run(command, output) abort
   endif
   if has('nvim')
     let options = {'stdout_buffered': v:true, 'stderr_buffered': v:true}
+    let options.stdin = 'null'
     let status = jobwait([jobstart(a:command, options)])[0]
     call writefile(get(options, 'stdout', []), a:output, 'b')
     return [status, filter(get(options, 'stderr', []), '!empty(v:val)')]
@@ -28,26 +31,21 @@ function! s:run(command, output) abort
   endtry
 endfunction
 
-function! s:is_recording(file) abort
-  return filereadable(a:file) && get(readfile(a:file, 'b', 1), 0, '') =~# '^PERFILE2'
-endfunction
-
-" Gives the profile, which is empty after a failure, and the messages.
+" Gives the profile, which is empty after a failure, and the messages.  With no profile among the
+" arguments and nothing on its input, mlannotate takes the newer recording.
 function! s:read(arguments) abort
-  let [report, script, json] = [a:arguments[-1], tempname(), tempname()]
+  let [arguments, json] = [copy(a:arguments), tempname()]
+  if empty(arguments) && !filereadable('ml.pprof') && !filereadable('perf.data')
+    return [{}, ['There is no ml.pprof or perf.data in ' . getcwd()]]
+  endif
+  if get(arguments, -1, '') =~# '^-' && filereadable(arguments[-1])
+    call insert(arguments, '--', -1)
+  endif
   try
-    if s:is_recording(report)
-      let [status, messages] = s:run(['perf', 'script', '--no-demangle', '-i', report], script)
-      if status != 0
-        return [{}, messages]
-      endif
-      let report = script
-    endif
-    let [status, messages] = s:run([get(g:, 'mlannotate_program', 'mlannotate')]
-          \ + a:arguments[:-2] + ['--to=json', '--', report], json)
+    let [status, messages] = s:run([get(g:, 'mlannotate_program', 'mlannotate'), '--to=json']
+          \ + arguments, json)
     return [status == 0 ? json_decode(join(readfile(json))) : {}, messages]
   finally
-    call delete(script)
     call delete(json)
   endtry
 endfunction
@@ -63,17 +61,49 @@ function! s:sign_for(line) abort
 endfunction
 
 function! s:define_highlights() abort
+  highlight default link MlAnnotateTotal Comment
   highlight default link MlAnnotateHeat1 LineNr
   highlight default MlAnnotateHeat2 ctermfg=Black ctermbg=Green guifg=Black guibg=#ffefc0
   highlight default MlAnnotateHeat3 ctermfg=Black ctermbg=Yellow guifg=Black guibg=#ffb870
   highlight default MlAnnotateHeat4 ctermfg=White ctermbg=DarkRed guifg=White guibg=#c62f1c
 endfunction
 
-function! s:place_signs(buffer) abort
+" Vim has had text beside a line since 9.0.0067.
+function! s:place_totals(buffer, calls) abort
+  let last = len(getbufline(a:buffer, 1, '$'))
+  let totals = map(filter(copy(a:calls), {_, each -> each.line <= last}),
+        \ {_, each -> [each.line, printf('  total %.2f%%', each.total.percent)]})
+  if has('nvim')
+    let space = nvim_create_namespace('mlannotate')
+    call nvim_buf_clear_namespace(a:buffer, space, 0, -1)
+    for [line, text] in totals
+      call nvim_buf_set_extmark(a:buffer, space, line - 1, 0,
+            \ {'virt_text': [[text, 'MlAnnotateTotal']]})
+    endfor
+  elseif has('textprop') && has('patch-9.0.0067')
+    if empty(prop_type_get('mlannotate'))
+      call prop_type_add('mlannotate', {'highlight': 'MlAnnotateTotal'})
+    endif
+    call prop_remove({'type': 'mlannotate', 'bufnr': a:buffer, 'all': 1})
+    for [line, text] in totals
+      call prop_add(line, 0, {'type': 'mlannotate', 'bufnr': a:buffer, 'text': text})
+    endfor
+  endif
+endfunction
+
+function! s:mark(buffer) abort
+  if !has_key(s:files, a:buffer)
+    return
+  endif
   call sign_unplace('mlannotate', {'buffer': a:buffer})
-  for line in get(s:lines, a:buffer, [])
+  for line in s:files[a:buffer].lines
     call sign_place(0, 'mlannotate', s:sign_for(line), a:buffer, {'lnum': line.line})
   endfor
+  call s:place_totals(a:buffer, get(s:files[a:buffer], 'calls', []))
+endfunction
+
+function! s:loaded_buffers() abort
+  return filter(map(keys(s:files), 'str2nr(v:val)'), 'bufloaded(v:val)')
 endfunction
 
 function! s:say(messages, highlight) abort
@@ -84,34 +114,39 @@ function! s:say(messages, highlight) abort
   echohl None
 endfunction
 
-" a:arguments are those of mlannotate, with the report last.
+" a:arguments are those of mlannotate, with any profile last.
 function! mlannotate#show(arguments) abort
   let [profile, messages] = s:read(a:arguments)
-  let [lines, items] = [{}, []]
+  let [files, items, calls] = [{}, [], []]
   for file in get(profile, 'files', [])
     let buffer = bufadd(file.absolute)
-    let lines[buffer] = file.lines
+    let files[buffer] = file
     for line in file.lines
       call add(items, {'bufnr': buffer, 'lnum': line.line, 'col': line.column,
             \ 'percent': line.percents[0],
             \ 'text': printf('%.2f%% in %s, by %s', line.percents[0], line.function,
             \                line.resolution)})
     endfor
+    for each in get(file, 'calls', [])
+      call add(calls, {'bufnr': buffer, 'lnum': each.line, 'col': each.column,
+            \ 'percent': each.total.percent, 'text': printf('%.2f%% in total', each.total.percent)})
+    endfor
   endfor
+  let items = empty(items) ? calls : items
   if empty(items)
     call s:say(messages + (empty(profile) ? [] : ['No sample is on a source line']), 'ErrorMsg')
     return
   endif
 
   call mlannotate#clear()
-  let s:lines = lines
+  let [s:profile, s:files] = [profile, files]
   call s:define_highlights()
   augroup mlannotate
     autocmd ColorScheme * call s:define_highlights()
-    autocmd BufReadPost * call s:place_signs(str2nr(expand('<abuf>')))
+    autocmd BufReadPost * call s:mark(str2nr(expand('<abuf>')))
   augroup END
-  for buffer in filter(map(keys(lines), 'str2nr(v:val)'), 'bufloaded(v:val)')
-    call s:place_signs(buffer)
+  for buffer in s:loaded_buffers()
+    call s:mark(buffer)
   endfor
   call sort(items, {a, b -> (a.percent < b.percent) - (a.percent > b.percent)})
   call setqflist([], ' ', {'title': 'mlannotate ' . join(a:arguments), 'items': items})
@@ -128,7 +163,53 @@ function! mlannotate#command(text) abort
   call mlannotate#show(map(arguments, {_, word -> substitute(word, '\\\(.\)', '\1', 'g')}))
 endfunction
 
+" The functions of the nearest line at or above the cursor that the profile has.  There are none
+" if another top-level definition starts in between.
+function! s:definitions_at_cursor() abort
+  let file = get(s:files, bufnr('%'), {'absolute': ''}).absolute
+  let [nearest, found] = [0, []]
+  for definition in filter(copy(s:profile.definitions), {_, each -> each.absolute ==# file})
+    let line = max(filter([definition.line] + definition.own_lines, 'v:val <= line(".")'))
+    if line > nearest
+      let [nearest, found] = [line, [definition]]
+    elseif line == nearest && line > 0
+      call add(found, definition)
+    endif
+  endfor
+  return match(getline(nearest + 1, '.'), '\C^\%(let\|and\|fun\|val\)\>') < 0 ? found : []
+endfunction
+
+function! s:item_for(caller, callee) abort
+  let item = {'text': printf('%.2f%% %s calls %s', a:caller.total.percent, a:caller.name, a:callee)}
+  if a:caller.absolute isnot v:null
+    call extend(item, {'bufnr': bufadd(a:caller.absolute), 'lnum': a:caller.line})
+  endif
+  return item
+endfunction
+
+function! mlannotate#callers() abort
+  if !has_key(s:profile, 'definitions')
+    return s:say([empty(s:profile) ? 'No profile is shown; use :MlAnnotate'
+          \ : 'The profile has no stacks; record with mlrecord'], 'ErrorMsg')
+  endif
+  let [names, items] = [[], []]
+  for definition in s:definitions_at_cursor()
+    call add(names, definition.name)
+    let items += map(copy(definition.callers), {_, caller -> s:item_for(caller, definition.name)})
+  endfor
+  if empty(items)
+    return s:say([empty(names) ? 'The function here is in no sample'
+          \ : 'No sample has a caller of ' . join(names, ', ')], 'ErrorMsg')
+  endif
+  call setloclist(0, [], ' ', {'title': 'Callers of ' . join(names, ', '), 'items': items})
+  lopen
+endfunction
+
 function! mlannotate#clear() abort
+  for buffer in s:loaded_buffers()
+    call s:place_totals(buffer, [])
+  endfor
+  let [s:profile, s:files] = [{}, {}]
   augroup mlannotate
     autocmd!
   augroup END

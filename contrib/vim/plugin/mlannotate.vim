@@ -4,5 +4,6 @@ if exists('g:loaded_mlannotate')
 endif
 let g:loaded_mlannotate = 1
 
-command! -nargs=+ -complete=file MlAnnotate call mlannotate#command(<q-args>)
+command! -nargs=* -complete=file MlAnnotate call mlannotate#command(<q-args>)
+command! -bar MlAnnotateCallers call mlannotate#callers()
 command! -bar MlAnnotateClear call mlannotate#clear()
