@@ -121,6 +121,7 @@ static bool load_side(struct study *study, enum side which)
     struct study_side *side = &study->sides[which];
     struct input input;
     side->resolver.maps.no_auto_map = study->no_auto_map;
+    side->resolver.maps.has_spare_maps = study->sides[BASE].path != NULL;
     side->profile.detail = KEEP_CALLERS | KEEP_LINES;
     if (!map_options_apply(&study->maps, &side->resolver.maps) ||
         !functions_init(&side->functions, &side->resolver, BY_FUNCTION, true) ||

@@ -59,8 +59,6 @@ struct map {
 struct map *map_parse(const char *path, struct buf text);
 /* Reports a failure.  */
 struct map *map_read(const char *path);
-/* The image in the header that TEXT starts with, or nothing if it is not such a map.  */
-struct span map_header_image(struct span text);
 void map_free(struct map *map);
 
 bool map_find(const struct map *map, struct span symbol, struct map_entry *out);

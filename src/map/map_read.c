@@ -353,15 +353,3 @@ struct map *map_read(const char *path)
         diag_note_at(path, 0, "%s", strerror(error));
     return NULL;
 }
-
-struct span map_header_image(struct span text)
-{
-    for (text = span_without_bom(text); text.len;) {
-        struct span line = span_trim(span_without_newline(span_take_line(&text)));
-        if (span_take(&line, "#!image") && is_blank(span_at(line, 0)))
-            return span_trim(line);
-        if (line.len && line.ptr[0] != '#')
-            break;
-    }
-    return NO_TEXT;
-}

@@ -11,7 +11,7 @@ static bool load(struct categories *categories, const char *file)
     return loaded;
 }
 
-bool categories_load(struct categories *categories, const struct map_set *user)
+bool categories_load(struct categories *categories, struct map_set *user)
 {
     *categories = (struct categories){.user = user};
     /* A later map wins, and the first has the rules that match anything.  */
@@ -21,13 +21,20 @@ bool categories_load(struct categories *categories, const struct map_set *user)
     return loaded;
 }
 
-/* The Nth map to consult, or NULL after the last.  */
-static const struct loaded_map *map_in_turn(const struct categories *categories, size_t n)
+static const struct map_list *users_maps(const struct categories *categories, struct span image,
+                                         struct span symbol)
+{
+    return map_set_shortlist(categories->user, map_set_discover(categories->user, image), symbol);
+}
+
+/* The Nth map to consult, or NULL after the last.  OWN are from users_maps.  */
+static const struct loaded_map *map_in_turn(const struct categories *categories,
+                                            const struct map_list *own, size_t n)
 {
     const struct map_set *user = categories->user, *shipped = &categories->shipped;
-    if (n < user->maps.count)
-        return &user->maps.items[user->maps.count - 1 - n];
-    n -= user->maps.count;
+    if (n < own->numbers.count)
+        return &user->maps.items[own->numbers.items[own->numbers.count - 1 - n]];
+    n -= own->numbers.count;
     return n < shipped->maps.count ? &shipped->maps.items[shipped->maps.count - 1 - n] : NULL;
 }
 
@@ -54,10 +61,9 @@ void categories_observe(struct categories *categories, struct symbol symbol)
     /* perf and build ids are younger than some runtimes, whose names are then free again.  */
     if (symbol.form == FORM_PERF)
         intern_add(&categories->languages, image, SPAN("recent"));
+    const struct map_list *own = users_maps(categories, symbol.image, subject.symbol);
     const struct loaded_map *loaded;
-    for (size_t n = 0; (loaded = map_in_turn(categories, n)); n++) {
-        if (!map_applies(loaded, symbol.image))
-            continue;
+    for (size_t n = 0; (loaded = map_in_turn(categories, own, n)); n++) {
         if (loaded->map->language.len)
             intern_add(&categories->languages, image, loaded->map->language);
         if (loaded->map->build_id.len)
@@ -108,11 +114,10 @@ struct span category_of(struct categories *categories, struct symbol symbol,
     if (callee)
         subject = (struct rule_subject){.symbol = span_between(symbol.text.ptr, callee),
                                         .image = subject.image};
+    const struct map_list *own = users_maps(categories, symbol.image, subject.symbol);
     const struct loaded_map *loaded;
-    for (size_t n = 0; (loaded = map_in_turn(categories, n)); n++) {
-        struct span category = map_applies(loaded, symbol.image)
-                                   ? category_in(categories, loaded->map, image, &subject)
-                                   : NO_TEXT;
+    for (size_t n = 0; (loaded = map_in_turn(categories, own, n)); n++) {
+        struct span category = category_in(categories, loaded->map, image, &subject);
         if (category.len)
             return category;
     }

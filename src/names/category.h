@@ -8,13 +8,13 @@
 
 struct categories {
     struct map_set shipped;
-    const struct map_set *user;
+    struct map_set *user;
     struct intern images;
     struct intern languages; /* each tagged with an image that has it */
 };
 
 /* Reports a failure, after which they must still be freed.  */
-bool categories_load(struct categories *categories, const struct map_set *user);
+bool categories_load(struct categories *categories, struct map_set *user);
 void categories_declare(struct categories *categories, struct span image, struct span language);
 void categories_observe(struct categories *categories, struct symbol symbol);
 /* Lasts as long as the maps.  */

@@ -248,7 +248,8 @@ void map_set_report_unused(const struct map_set *set)
                       "does not place its addresses; give perf.data itself",
                       image->path.ptr);
     }
-    if (map_set_known(set, NO_TEXT) || !(set->images.count || intern_count(&set->plain_paths)))
+    if (set->has_spare_maps || map_set_known(set, NO_TEXT) ||
+        !(set->images.count || intern_count(&set->plain_paths)))
         return;
     ARRAY_EACH (loaded, set->maps) {
         if (loaded->automatic || !loaded->map->image.len || loaded->was_refused ||

@@ -67,6 +67,7 @@ struct map_set {
     bool has_given_builds; /* one of those has a build id */
     bool has_bound_images;
     bool no_auto_map;
+    bool has_spare_maps; /* the given ones are for another profile too, so some may go unused */
     bool names_plain_words, splits_blocks;
     bool failed; /* a map that was found could not be used; the run must end with status 1 */
     struct origin origin;

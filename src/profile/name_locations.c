@@ -40,9 +40,9 @@ static struct function *function_at(const struct naming *naming, uint32_t id)
 
 static struct span program_of(const struct naming *naming, const struct map *map, struct span image)
 {
-    ARRAY_EACH (loaded, naming->functions->resolver->maps.maps)
-        if (loaded->map == map && loaded->binary)
-            return span_of(loaded->binary);
+    const char *binary = map_set_binary(&naming->functions->resolver->maps, map);
+    if (binary)
+        return span_of(binary);
     return span_starts(image, "/") ? image : NO_TEXT;
 }
 

@@ -57,7 +57,7 @@ static void make_program(struct binary *binary, struct intern *names, const stru
 static void add_pieces(struct code *code, const struct dump *dump, struct span assembly)
 {
     struct reader input = {.fd = memory_file(assembly.ptr, assembly.len), .name = "assembly"};
-    struct listing listing = {0};
+    struct assembly_listing listing = {0};
     if (listing_read(&listing, &input)) {
         uint32_t *labels = XNEWVEC(uint32_t, intern_count(&listing.names));
         for (uint32_t name = 0; name < intern_count(&listing.names); name++) {
@@ -70,7 +70,7 @@ static void add_pieces(struct code *code, const struct dump *dump, struct span a
         for (uint32_t point = 0; point < listing.point_count; point++)
             offsets[point] = point;
         pieces_add(code, dump, &listing,
-                   &(struct placement){labels, offsets, 0, listing.point_count});
+                   &(struct piece_placement){labels, offsets, 0, listing.point_count});
         free(labels);
         free(offsets);
     }

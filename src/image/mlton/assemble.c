@@ -20,7 +20,7 @@ static int open_in_memory(char path[FD_PATH_SIZE])
     return fd;
 }
 
-static bool run_assembler(const struct listing *listing, bool is_64_bit, char *object_path)
+static bool run_assembler(const struct assembly_listing *listing, bool is_64_bit, char *object_path)
 {
     char source_path[FD_PATH_SIZE];
     struct writer source = {.fd = open_in_memory(source_path), .name = "the assembler's input"};
@@ -71,8 +71,8 @@ static void read_relocations(struct object_code *code, Elf_Data *data, bool is_6
 enum { TEXT_SECTION = 1 };
 
 /* Gives how many points were found.  */
-static uint32_t read_points(struct object_code *code, const struct listing *listing, Elf *elf,
-                            Elf_Data *data, size_t names)
+static uint32_t read_points(struct object_code *code, const struct assembly_listing *listing,
+                            Elf *elf, Elf_Data *data, size_t names)
 {
     uint32_t found = 0, point;
     GElf_Sym symbol;
@@ -87,7 +87,7 @@ static uint32_t read_points(struct object_code *code, const struct listing *list
     return found;
 }
 
-static bool read_object(struct object_code *code, const struct listing *listing,
+static bool read_object(struct object_code *code, const struct assembly_listing *listing,
                         const struct raw_sections *object, bool is_64_bit)
 {
     struct span text;
@@ -115,7 +115,7 @@ static bool read_object(struct object_code *code, const struct listing *listing,
     return found == listing->point_count;
 }
 
-bool assemble(struct object_code *code, const struct listing *listing, bool is_64_bit)
+bool assemble(struct object_code *code, const struct assembly_listing *listing, bool is_64_bit)
 {
     char path[FD_PATH_SIZE];
     int fd = open_in_memory(path);

@@ -11,7 +11,7 @@ struct object_code {
 };
 
 /* Run "as", and fill an all-zero CODE.  Reports a failure.  Call object_code_free either way.  */
-bool assemble(struct object_code *code, const struct listing *listing, bool is_64_bit);
+bool assemble(struct object_code *code, const struct assembly_listing *listing, bool is_64_bit);
 /* Whether LINKED starts with this code.  */
 bool object_code_is(const struct object_code *code, struct span linked);
 void object_code_free(struct object_code *code);

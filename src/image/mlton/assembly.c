@@ -20,8 +20,8 @@ struct locator {
               (locator)->binary->path, __VA_ARGS__)
 
 /* Every label must say that the file's code starts at one address.  */
-static bool find_start(struct locator *locator, const struct listing *listing,
-                       struct placement *placement)
+static bool find_start(struct locator *locator, const struct assembly_listing *listing,
+                       struct piece_placement *placement)
 {
     size_t before = locator->placed;
     ARRAY_EACH (mark, listing->marks) {
@@ -40,7 +40,7 @@ static bool find_start(struct locator *locator, const struct listing *listing,
     return locator->placed > before || MISMATCH(locator, listing, "%s", "it has no labels");
 }
 
-static bool place_listing(struct locator *locator, const struct listing *listing,
+static bool place_listing(struct locator *locator, const struct assembly_listing *listing,
                           const struct object_code *object)
 {
     uint32_t *labels = XNEWVEC(uint32_t, intern_count(&listing->names));
@@ -48,7 +48,7 @@ static bool place_listing(struct locator *locator, const struct listing *listing
         uint32_t name = intern_find(&locator->names, 0, intern_text(&listing->names, i));
         labels[i] = name == NO_ID ? NO_ID : locator->label_of_name.items[name];
     }
-    struct placement placement = {.labels = labels, .offsets = object->offsets};
+    struct piece_placement placement = {.labels = labels, .offsets = object->offsets};
     bool fits = find_start(locator, listing, &placement) &&
                 (object_code_is(object, binary_bytes_at(locator->binary, placement.start)) ||
                  MISMATCH(locator, listing, "%s", "the instructions differ"));
@@ -62,7 +62,7 @@ static bool place_listing(struct locator *locator, const struct listing *listing
 static bool read_file(struct locator *locator, const char *path)
 {
     struct reader input;
-    struct listing listing = {0};
+    struct assembly_listing listing = {0};
     struct object_code object = {0};
     bool used = reader_open(&input, path) && listing_read(&listing, &input) &&
                 (listing.has_comments ||

@@ -15,14 +15,14 @@
 #include "languages/mlton.h"
 
 struct lexer {
-    struct listing *listing;
+    struct assembly_listing *listing;
     bool is_in_data;
     bool is_at_point; /* nothing has come since the last point */
 };
 
 static void add_point(struct lexer *lexer)
 {
-    struct listing *listing = lexer->listing;
+    struct assembly_listing *listing = lexer->listing;
     if (lexer->is_at_point)
         return;
     lexer->is_at_point = true;
@@ -47,7 +47,7 @@ static void add_name(struct lexer *lexer, enum listing_kind kind, struct span na
 static void read_comment(struct lexer *lexer, struct span text)
 {
     static const char *const transfers[] = {"Call", "CCall", "Goto", "Raise", "Return", "switch"};
-    struct listing *listing = lexer->listing;
+    struct assembly_listing *listing = lexer->listing;
     struct span word = span_take_word(&text), fields;
     if (span_is(word, "begin:")) {
         add_mark(lexer, LISTING_STATEMENT, token_of(span_trim(text), &fields));
@@ -85,7 +85,7 @@ static void read_code(struct lexer *lexer, struct span text)
 static bool read_line(void *context, struct span line, size_t number)
 {
     struct lexer *lexer = context;
-    const struct listing *listing = lexer->listing;
+    const struct assembly_listing *listing = lexer->listing;
     line = span_trim(span_without_newline(line));
     if (!span_take(&line, "/*"))
         read_code(lexer, line);
@@ -96,13 +96,13 @@ static bool read_line(void *context, struct span line, size_t number)
                      LIMIT_DUMP / MIB);
 }
 
-bool listing_read(struct listing *listing, struct reader *input)
+bool listing_read(struct assembly_listing *listing, struct reader *input)
 {
     listing->path = input->name;
     return reader_each_line(input, read_line, &(struct lexer){.listing = listing});
 }
 
-void listing_free(struct listing *listing)
+void listing_free(struct assembly_listing *listing)
 {
     ARRAY_FREE(listing->marks);
     intern_free(&listing->names);

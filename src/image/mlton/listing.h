@@ -23,7 +23,7 @@ struct listing_mark {
     uint32_t point; /* marks with no instruction between them share one */
 };
 
-struct listing {
+struct assembly_listing {
     const char *path;
     ARRAY(struct listing_mark) marks; /* those of the code, in order */
     struct intern names;
@@ -33,7 +33,7 @@ struct listing {
 };
 
 /* Fill an all-zero LISTING.  Reports a failure.  Call listing_free either way.  */
-bool listing_read(struct listing *listing, struct reader *input);
-void listing_free(struct listing *listing);
+bool listing_read(struct assembly_listing *listing, struct reader *input);
+void listing_free(struct assembly_listing *listing);
 
 #endif

@@ -1,6 +1,4 @@
 libimage_a_SOURCES += \
-	src/image/embedded_map.c src/image/embedded_map.h \
-	src/image/raw_sections.c src/image/raw_sections.h \
 	src/image/mlton/assemble.c src/image/mlton/assemble.h \
 	src/image/mlton/assembly.c src/image/mlton/assembly.h \
 	src/image/mlton/chunks.c src/image/mlton/chunks.h \

@@ -7,7 +7,7 @@
 struct cutter {
     struct code *code;
     const struct dump *dump;
-    const struct placement *placement;
+    const struct piece_placement *placement;
     uint32_t *jumpers; /* for each of the listing's names, the frame of the last jump to it */
 };
 
@@ -79,8 +79,8 @@ static void cut_block(struct cutter *cutter, struct mark_range marks)
     }
 }
 
-void pieces_add(struct code *code, const struct dump *dump, const struct listing *listing,
-                const struct placement *placement)
+void pieces_add(struct code *code, const struct dump *dump, const struct assembly_listing *listing,
+                const struct piece_placement *placement)
 {
     uint32_t name_count = intern_count(&listing->names);
     struct cutter cutter = {code, dump, placement, XNEWVEC(uint32_t, name_count)};

@@ -8,7 +8,7 @@
 #include "image/mlton/listing.h"
 
 /* Where a listing's parts are in the program.  */
-struct placement {
+struct piece_placement {
     const uint32_t *labels;  /* for each of its names, the code's label or NO_ID */
     const uint32_t *offsets; /* of its points */
     uint64_t start, end;
@@ -16,7 +16,7 @@ struct placement {
 
 /* Add LISTING's pieces to CODE, which match_dump has accepted.  They are in order only if the
    listings come in order.  */
-void pieces_add(struct code *code, const struct dump *dump, const struct listing *listing,
-                const struct placement *placement);
+void pieces_add(struct code *code, const struct dump *dump, const struct assembly_listing *listing,
+                const struct piece_placement *placement);
 
 #endif
