@@ -43,10 +43,10 @@ static void count_side(struct line_coster *coster, enum side side)
 {
     const struct figures *figures = coster->annotation->figures;
     const struct profile *profile = figures->profiles[side];
-    coster->line_at.count = 0;
+    ARRAY_REACH(coster->line_at, profile->locations.count);
     for (uint32_t id = 0; id < profile->locations.count; id++) {
         const struct location *location = &profile->locations.items[id];
-        *ARRAY_PUSH(coster->line_at) =
+        coster->line_at.items[id] =
             figures->row_at[side].items[id] == NO_ID
                 ? NO_ID
                 : find_line(coster, side == BASE

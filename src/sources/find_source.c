@@ -112,18 +112,21 @@ static struct span folder_of(struct span path)
    to free.  */
 static char *archive_of(const struct reference *reference)
 {
-    char *name = xasprintf("%.*s.a", SPAN_ARG(reference->outer_module));
-    name[0] = (char)TOLOWER(name[0]);
-    return name;
+    struct buf name = {0};
+    buf_printf(&name, "%.*s.a", SPAN_ARG(reference->outer_module));
+    buf_string(&name);
+    name.ptr[0] = (char)TOLOWER(name.ptr[0]);
+    return name.ptr;
 }
 
 static void try_dune_context(struct search *search, struct span context, struct span name)
 {
     try_in(search, context, name, LIKELY);
     char *archive = archive_of(search->reference);
-    char *path = xasprintf("%.*s/%.*s/%s", SPAN_ARG(context), SPAN_ARG(folder_of(name)), archive);
-    search->is_built_here = stat(path, &(struct stat){0}) == 0;
-    free(path);
+    struct buf path = {0};
+    buf_printf(&path, "%.*s/%.*s/%s", SPAN_ARG(context), SPAN_ARG(folder_of(name)), archive);
+    search->is_built_here = stat(buf_string(&path), &(struct stat){0}) == 0;
+    buf_free(&path);
     free(archive);
 }
 
@@ -212,8 +215,11 @@ static void try_installed_library(struct search *search, struct span name,
 static char *neighbourhood(const struct search *search, struct span folder)
 {
     const struct source *source = &search->reference->source;
-    return xasprintf("%.*s\n%.*s\n%.*s", SPAN_ARG(source->directory),
-                     SPAN_ARG(folder_of(source->name)), SPAN_ARG(folder));
+    struct buf key = {0};
+    buf_printf(&key, "%.*s\n%.*s\n%.*s", SPAN_ARG(source->directory),
+               SPAN_ARG(folder_of(source->name)), SPAN_ARG(folder));
+    buf_string(&key);
+    return key.ptr;
 }
 
 static void try_package(struct search *search, struct span folder, struct span name,
