@@ -108,14 +108,15 @@ void cost_lines(struct annotation *annotation)
     struct line_coster coster = {.annotation = annotation};
     if (!annotation->figures->has_stacks && !figures_compare(annotation->figures))
         return;
-    for (enum side side = CURRENT; side < SIDE_COUNT && annotation->figures->profiles[side]; side++)
-        count_side(&coster, side);
+    count_side(&coster, CURRENT);
+    if (figures_compare(annotation->figures))
+        count_side(&coster, BASE);
     if (annotation->figures->has_stacks)
         place_rows(&coster);
     for (uint32_t file = 0; file < annotation->files.count; file++) {
         ARRAY_EACH (mark, annotation->files.items[file].marks) {
             uint32_t id = intern_find(&coster.keys, file, BYTES_OF(mark->line));
-            if (id == NO_ID)
+            if (id >= coster.lines.count)
                 continue;
             struct costed_line *line = &coster.lines.items[id];
             memcpy(mark->self, line->mark.self, sizeof mark->self);

@@ -79,7 +79,7 @@ static void select_project(struct selection *mine, struct project *project,
     ARRAY_EACH (source, profile->sources)
         *ARRAY_PUSH(references) = (struct reference){*source, .file = NO_ID};
     ARRAY_EACH (function, profile->functions->list)
-        if (function->source != NO_ID)
+        if (function->source < references.count)
             reference_add_landmark(&references.items[function->source], function->name,
                                    function->line);
     enum { UNASKED, INSIDE, OUTSIDE };
@@ -87,7 +87,8 @@ static void select_project(struct selection *mine, struct project *project,
     ARRAY_REACH(answers, references.count);
     for (uint32_t id = 0; id < profile->functions->list.count; id++) {
         const struct function *function = profile_function(profile, id);
-        if (function->source == NO_ID || !function_is_ml(function) || function_is_helper(function))
+        if (function->source >= references.count || !function_is_ml(function) ||
+            function_is_helper(function))
             continue;
         struct reference *reference = &references.items[function->source];
         int *answer = &answers.items[function->source];
