@@ -33,7 +33,7 @@ class Installation(unittest.TestCase):
         def output(command):
             return shell(command, work, PATH=path)
 
-        for program in ("mlfilt", "mlmap", "mlannotate", "mlton-map"):
+        for program in ("mlfilt", "mlmap", "mlannotate", "mlreport", "mlton-map"):
             self.assertEqual(shutil.which(program, path=path), f"{prefix}/bin/{program}")
         shutil.copy(DEMO / "ocaml/prog.ml", work)
         output("ocamlopt -g prog.ml -o prog; perf record -N -e cpu-clock:u ./prog")
@@ -44,6 +44,8 @@ class Installation(unittest.TestCase):
         places = output("perf script | mlannotate -e ./prog --to=quickfix")
         self.assertRegex(places, r"(?m)^prog\.ml:8:\d+: note: ")
         self.assertIn("<script", output("perf script | mlannotate -e ./prog --to=html"))
+        if shutil.which("mlrecord", path=path):
+            self.assertIn("Prog.distances.visit", output("mlrecord ./prog; mlreport"))
         if shutil.which("mlton"):
             shutil.copy(DEMO / "mlton/prog.sml", work)
             output("mlton-map prog.sml; perf record -N -e cpu-clock:u ./prog")

@@ -84,4 +84,4 @@ def needs(*tools):
     missing = [tool for tool in tools if not shutil.which(tool)]
     if not missing and "perf" in tools and not perf_records():
         missing = ["permission for perf record"]
-    return unittest.skipIf(missing, "missing " + ", ".join(missing))
+    return unittest.skipIf(missing, "missing " + ", ".join(map(str, missing)))

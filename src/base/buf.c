@@ -59,3 +59,14 @@ void buf_printf(struct buf *buf, const char *format, ...)
     buf_vprintf(buf, format, arguments);
     va_end(arguments);
 }
+
+char *format_text(const char *format, ...)
+{
+    struct buf text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    buf_string(&text);
+    return text.ptr;
+}

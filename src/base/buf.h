@@ -65,5 +65,7 @@ void buf_add_number(struct buf *buf, uint64_t value, unsigned base);
 void buf_vprintf(struct buf *buf, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 void buf_printf(struct buf *buf, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* For the caller to free.  */
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

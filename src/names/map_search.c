@@ -55,9 +55,9 @@ static bool read_header(struct stored_map *stored, struct span image)
 
 static void try_folder(struct stored_maps *stored, struct span folder, struct span name)
 {
-    struct stored_map map = {.path = xasprintf("%.*s%s%.*s.map", SPAN_ARG(folder),
-                                               folder.len && span_last(folder) != '/' ? "/" : "",
-                                               SPAN_ARG(name))};
+    struct stored_map map = {.path = format_text("%.*s%s%.*s.map", SPAN_ARG(folder),
+                                                 folder.len && span_last(folder) != '/' ? "/" : "",
+                                                 SPAN_ARG(name))};
     if (read_header(&map, name))
         *ARRAY_PUSH(stored->found) = map;
     else

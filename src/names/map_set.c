@@ -65,8 +65,8 @@ uint32_t map_set_load(struct map_set *set, const char *path, bool automatic)
     uint32_t number = map_set_keep(set, map, NULL, automatic);
     struct loaded_map *loaded = &set->maps.items[number];
     struct span file = span_of(path);
-    char *beside = xasprintf("%.*s%.*s", SPAN_ARG(span_between(path, span_basename(file).ptr)),
-                             SPAN_ARG(span_basename(map->image)));
+    char *beside = format_text("%.*s%.*s", SPAN_ARG(span_between(path, span_basename(file).ptr)),
+                               SPAN_ARG(span_basename(map->image)));
     struct build build = build_at(beside);
     if (build.is_binary && map->build_id.len && !build_ids_agree(&build.id, &loaded->id))
         loaded->newer_binary = beside;

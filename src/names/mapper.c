@@ -13,11 +13,11 @@ static void note_companions(const char *program)
 {
     struct build build = build_at(program);
     child_will_read(concat(program, ".implementProfiling.pre.rssa", NULL));
-    for (unsigned n = 0; child_will_read(xasprintf("%s.%u.c", program, n)); n++)
+    for (unsigned n = 0; child_will_read(format_text("%s.%u.c", program, n)); n++)
         continue;
     if (*build.id.digits)
-        child_will_read(
-            xasprintf(DEBUG_DIR "/.build-id/%.2s/%s.debug", build.id.digits, build.id.digits + 2));
+        child_will_read(format_text(DEBUG_DIR "/.build-id/%.2s/%s.debug", build.id.digits,
+                                    build.id.digits + 2));
     char *const paths[] = {xstrdup(program), lrealpath(program)};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         char *folder = paths[i];

@@ -33,7 +33,7 @@ bool perf_data_at(const char *path)
 {
     char *header = concat(path, "/data", NULL);
     bool is = has_magic(path) || has_magic(header);
-    for (unsigned n = 0; is && child_will_read(xasprintf("%s.%u", header, n)); n++)
+    for (unsigned n = 0; is && child_will_read(format_text("%s.%u", header, n)); n++)
         continue;
     free(header);
     return is;
@@ -107,7 +107,7 @@ static const char *cache_folder(void)
 
 static char *cached_file(const struct build_id *id, const char *name)
 {
-    return xasprintf("%s/.build-id/%.2s/%s/%s", cache_folder(), id->digits, id->digits + 2, name);
+    return format_text("%s/.build-id/%.2s/%s/%s", cache_folder(), id->digits, id->digits + 2, name);
 }
 
 char *perf_cached_build(const struct build_id *id)

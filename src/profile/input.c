@@ -37,7 +37,7 @@ static void look_ahead(void *context, struct span *lines)
 static void prepare_text(struct input *input)
 {
     struct origin *origin = &input->resolver->maps.origin;
-    char *path = xasprintf("/proc/self/fd/%d", input->reader.fd);
+    char *path = format_text("/proc/self/fd/%d", input->reader.fd);
     origin->is_text = true;
     origin->saved_at = file_id_of_fd(input->reader.fd).inode ? modified_at(path) : 0;
     free(path);

@@ -25,7 +25,7 @@ class Commands(unittest.TestCase):
         outputs = {}
         for command in "".join(block for block in BLOCKS if source.name in block).splitlines():
             output = shell(command, work, PATH=path, HOME=str(work))
-            if "|" in command:
+            if "|" in command or command.startswith(("mlreport", "mlannotate perf")):
                 redirected = re.search(r" > (\S+)$", command)
                 outputs[command] = (work / redirected[1]).read_text() if redirected else output
         self.assertTrue(outputs)
@@ -36,15 +36,17 @@ class Commands(unittest.TestCase):
         for block in BLOCKS:
             self.assertRegex(block, r"prog\.s?ml|\A(\./bootstrap (demo|check|build)\b.*\n)+\Z")
 
-    @needs("ocamlopt", "perf")
+    @needs("ocamlopt", "perf", BUILD / "mlrecord")
     @unittest.skipUnless(FLAMEGRAPH.exists(), "missing flamegraph.pl")
     def test_ocaml(self):
         for command, output in self.run_blocks(SOURCE / "contrib/demo/ocaml/prog.ml"):
-            expected = "Prog.distances.visit"
+            expected = "Prog.distances" if "--callers" in command else "Prog.distances.visit"
             if "opreport" in command:
                 expected = "Test.fib"
             elif "--merge=category" in command:
                 expected = "major GC"
+            elif "--base" in command:
+                expected = "Change: "
             self.assertIn(expected, output, command)
             self.assertNotRegex(output, r"(?<!\{)\bcaml[A-Z]", command)
 

@@ -94,7 +94,7 @@ void assembly_read(struct code *code, struct binary *binary, const struct dump *
     /* Files with higher numbers may be left from a larger program.  */
     bool used = true;
     for (size_t number = 0; used && locator.placed < locator.label_of_name.count; number++) {
-        char *path = xasprintf("%s.%zu.s", prefix, number);
+        char *path = format_text("%s.%zu.s", prefix, number);
         used = read_file(&locator, path);
         free(path);
     }

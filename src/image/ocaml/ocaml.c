@@ -19,10 +19,13 @@ bool ocaml_recognise(const struct binary *binary)
 }
 
 /* The user does not compile it.  */
+/* OCaml 4 builds a part of its threads library without -g.  */
 static bool is_standard_library(struct span unit)
 {
+    static const char *const units[] = {"Std_exit",  "Mutex",  "Condition",
+                                        "Semaphore", "Thread", "Event"};
     return span_starts(unit, "Stdlib") || span_starts(unit, "Camlinternal") ||
-           span_is(unit, "Std_exit");
+           span_is_any(unit, units, COUNT_OF(units));
 }
 
 /* The first unit, of those with a function, that has no rows at all.  */
