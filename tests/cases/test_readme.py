@@ -57,6 +57,20 @@ class Commands(unittest.TestCase):
             self.assertNotRegex(output, r"(?<!\{)\bL_\d", command)
 
 
+class Tuning(unittest.TestCase):
+    @needs("ocamlopt", BUILD / "mlrecord")
+    def test_the_guide_finds_the_function_and_measures_the_gain(self):
+        work = scratch()
+        shutil.copy(SOURCE / "COPYING", work)
+        shutil.copytree(SOURCE / "contrib/tuning", work / "contrib/tuning", copy_function=shutil.copyfile)
+        blocks = re.findall(r"(?s)```sh\n(.*?)```", (SOURCE / "docs/tuning.md").read_text())
+        path = f"{BUILD}:{os.environ['PATH']}"
+        _, table, callers, change = (shell(block, work, PATH=path) for block in blocks)
+        self.assertRegex(table, r"Mostly in\n +9\d\.\d%.* Words.find ")
+        self.assertRegex(callers, r"called by\n.* Words.count, at .*words.ml:15\n")
+        self.assertRegex(change, r"(?s)\(-9\d\.\d%\).*\(charged\)\n[^\n]* Words.find ")
+
+
 class Links(unittest.TestCase):
     def links(self, page):
         prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
