@@ -225,6 +225,6 @@ static double variance(struct cost cost)
 bool figures_is_noise(const struct figures *figures, struct cost current, struct cost base)
 {
     double change = (double)distance(current.weight, base.weight);
-    return !change || (event_counts_samples(figures_event(figures)) &&
+    return current.weight == base.weight || (event_counts_samples(figures_event(figures)) &&
                        change * change <= 4 * (variance(current) + variance(base)));
 }

@@ -4,7 +4,8 @@
 
 #include <assert.h>
 
-/* Gives the sum of all weights, and adds the file as we would write it to OUT.  0 if it is refused.  */
+/* Gives the sum of all weights, and adds the file as we would write it to OUT.  0 if it is refused.
+ */
 static uint64_t pass_through(struct span bytes, struct writer *out)
 {
     struct resolver resolver = {.maps.no_auto_map = true};
