@@ -38,16 +38,18 @@ bool sums_reach(const struct annotation *annotation, const struct amount *sums, 
     return false;
 }
 
-int heat_of(const struct annotation *annotation, const struct amount *sums)
+int heat_beside(double amount, double hottest)
 {
     static const double fractions[HOTTEST - 1] = {1. / 30, 1. / 8, 1. / 2};
-    if (!sums)
-        return 0;
     int heat = 1;
-    while (heat < HOTTEST && sums->percent > 0 &&
-           sums->percent >= fractions[heat - 1] * annotation->hottest_line)
+    while (heat < HOTTEST && amount > 0 && amount >= fractions[heat - 1] * hottest)
         heat++;
     return heat;
+}
+
+int heat_of(const struct annotation *annotation, const struct amount *sums)
+{
+    return sums ? heat_beside(sums->percent, annotation->hottest_line) : 0;
 }
 
 uint32_t annotation_file_of(const struct annotation *annotation, uint32_t reference)

@@ -120,7 +120,9 @@ int sums_compare(const struct amount *a, const struct amount *b);
 bool sums_reach(const struct annotation *annotation, const struct amount *sums, double percent);
 
 enum { HOTTEST = 4 };
-/* From 1 to HOTTEST, beside the hottest line; 0 for no samples.  */
+/* From 1 to HOTTEST.  */
+int heat_beside(double amount, double hottest);
+/* The same beside the hottest line; 0 for no samples.  */
 int heat_of(const struct annotation *annotation, const struct amount *sums);
 
 /* NO_ID if there is none, or REFERENCE is NO_ID.  */

@@ -5,6 +5,9 @@ mlannotate_SOURCES = src/cli/mlannotate.c \
 	src/annotate/line_costs.c \
 	src/annotate/listing.c src/annotate/listing.h \
 	src/annotate/marks.c \
+	src/annotate/page/data.c src/annotate/page/markup.c src/annotate/page/page.h \
+	src/annotate/page/rows.c src/annotate/page/source.c src/annotate/page/stacks.c \
+	src/annotate/page/summary.c src/annotate/page/table.c \
 	src/annotate/place.c \
 	src/annotate/wording.c src/annotate/wording.h \
 	src/annotate/write_callgrind.c src/annotate/write_html.c src/annotate/write_json.c \
@@ -12,15 +15,42 @@ mlannotate_SOURCES = src/cli/mlannotate.c \
 	src/annotate/steps.h src/annotate/writers.h
 mlannotate_LDADD = $(STUDY_LIBS) -lpcre2-8
 
-# The page's style and script are compiled in, as C strings.
-EXTRA_DIST += src/annotate/page.css src/annotate/page.js
-MOSTLYCLEANFILES = page.css.inc page.js.inc
-AS_C_STRING = $(AM_V_GEN)sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/'
-page.css.inc: src/annotate/page.css
-	$(AS_C_STRING) $(srcdir)/src/annotate/page.css >$@
-page.js.inc: src/annotate/page.js
-	$(AS_C_STRING) $(srcdir)/src/annotate/page.js >$@
-$(mlannotate_OBJECTS): page.css.inc page.js.inc
+# The page's parts are joined in this order, and compiled in as C strings.
+PAGE_STYLE = \
+	src/annotate/page/style/theme.css \
+	src/annotate/page/style/layout.css \
+	src/annotate/page/style/table.css \
+	src/annotate/page/style/source.css \
+	src/annotate/page/style/flame.css
+PAGE_SCRIPT = \
+	src/annotate/page/script/dom.js \
+	src/annotate/page/script/data.js \
+	src/annotate/page/script/amounts.js \
+	src/annotate/page/script/address.js \
+	src/annotate/page/script/scroll.js \
+	src/annotate/page/script/events.js \
+	src/annotate/page/script/table.js \
+	src/annotate/page/script/calls.js \
+	src/annotate/page/script/highlight.js \
+	src/annotate/page/script/source.js \
+	src/annotate/page/script/stacks.js \
+	src/annotate/page/script/frames.js \
+	src/annotate/page/script/flame_details.js \
+	src/annotate/page/script/flame.js \
+	src/annotate/page/script/keys.js \
+	src/annotate/page/script/main.js
+PAGE_CONTROLS = src/annotate/page/controls.html
+EXTRA_DIST += $(PAGE_STYLE) $(PAGE_SCRIPT) $(PAGE_CONTROLS) \
+	src/annotate/page/script/tsconfig.json src/annotate/page/script/eslintrc.json
+MOSTLYCLEANFILES = page.css.inc page.js.inc page.html.inc
+AS_C_STRING = sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/'
+page.css.inc: $(PAGE_STYLE)
+	$(AM_V_GEN)(cd $(srcdir) && $(AS_C_STRING) $(PAGE_STYLE)) >$@
+page.js.inc: $(PAGE_SCRIPT)
+	$(AM_V_GEN)(cd $(srcdir) && $(AS_C_STRING) $(PAGE_SCRIPT)) >$@
+page.html.inc: $(PAGE_CONTROLS)
+	$(AM_V_GEN)(cd $(srcdir) && $(AS_C_STRING) $(PAGE_CONTROLS)) >$@
+$(mlannotate_OBJECTS): page.css.inc page.js.inc page.html.inc
 
 emacslispdir = $(datadir)/emacs/site-lisp
 dist_emacslisp_DATA = contrib/emacs/mlannotate.el

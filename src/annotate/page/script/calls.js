@@ -1,0 +1,101 @@
+// The chosen function's callers and callees, by call site.
+
+const CALLS_AT_FIRST = 30;
+const callsPane = one('#calls');
+
+/**
+ * The name leads to the call, and the arrow to the other function's own hottest line.
+ * @param {number[]} call
+ * @param {boolean} isCaller
+ */
+function callItem(call, isCaller) {
+  const [caller, callee, place, weight, count, baseWeight, baseCount] = call;
+  const other = isCaller ? caller : callee;
+  const line = lineOfPlace(place);
+  const amount = data.hasBase
+    ? changeElement({weight, count}, {weight: baseWeight, count: baseCount})
+    : shareText(weight, data.total);
+  const link = linkTo(line ? toLine(caller, line) : toFunction(other), 'call',
+    make('span', `category ${colorClassOf(other)}`, data.rows[other].name), ' ',
+    make('span', 'site', data.places[place][0]));
+  const onward = linkTo(toFunction(other), 'onward', '\u2192');
+  onward.title = onward.ariaLabel = `Go to ${data.rows[other].name}`;
+  return make('li', '', make('span', 'n', amount), link, onward);
+}
+
+/**
+ * @param {number} row
+ * @param {boolean} ofCallers
+ */
+function callList(row, ofCallers) {
+  const calls = data.calls.filter(call => call[ofCallers ? 1 : 0] === row);
+  const itemsOf = (/** @type {number[][]} */ some) => some.map(call => callItem(call, ofCallers));
+  const list = make('ul', '', ...itemsOf(calls.slice(0, CALLS_AT_FIRST)));
+  const title = (ofCallers ? 'Callers' : 'Callees') +
+    (data.events.length > 1 ? ` in ${data.events[0].name}` : '');
+  const section = make('div', ofCallers ? 'callers' : 'callees', make('h2', '', title), list);
+  if (!calls.length) section.append(make('p', 'none', 'None in the samples.'));
+  if (calls.length > CALLS_AT_FIRST) {
+    const more = make('button', 'more-calls', `${calls.length - CALLS_AT_FIRST} more`);
+    more.addEventListener('click', () => {
+      list.append(...itemsOf(calls.slice(CALLS_AT_FIRST)));
+      one('a', list.children[CALLS_AT_FIRST]).focus();
+      more.remove();
+    });
+    section.append(more);
+  }
+  return section;
+}
+
+/** @param {number} id */
+function callsHeading(id) {
+  const row = data.rows[id];
+  const close = linkTo({fn: ''}, 'close', '\u00d7');
+  close.title = close.ariaLabel = 'Close';
+  const heading = make('div', 'heading', make('strong', '', row.name));
+  if (lineOfPlace(row.place)) {
+    heading.append(linkTo(toLine(id, lineOfPlace(row.place)), '', data.places[row.place][0]));
+  }
+  heading.append(
+    linkTo({view: 'flame', search: `"${row.name}"`, category: '', zoom: ''}, '', 'in the flame graph'),
+    close);
+  return heading;
+}
+
+function showCalls() {
+  callsPane.hidden = !hasStacks || !state.fn;
+  if (callsPane.hidden) return;
+  const id = Number(state.fn);
+  const hadFocus = callsPane.contains(document.activeElement);
+  const spent = (data.rows[id].spent || []).slice(0, 4)
+    .map(([category, weight]) => `${category} ${shareText(weight, data.total)}`);
+  callsPane.replaceChildren(
+    callsHeading(id),
+    spent.length ? make('p', 'spent', `Charged to it: ${spent.join(', ')}`) : '',
+    make('div', 'lists', callList(id, true), callList(id, false)));
+  callsPane.scrollTop = 0;
+  if (hadFocus) callsPane.focus({preventScroll: true});
+}
+
+function focusCalls() {
+  if (!callsPane.hidden) (all('a.call', callsPane)[0] || callsPane).focus();
+}
+
+/** @param {KeyboardEvent} event */
+function moveInCalls(event) {
+  const items = all('li', callsPane);
+  const item = targetOf(event, 'li');
+  const at = item ? items.indexOf(item) : -1;
+  const step = (/** @type {number} */ by, link = '.call') => () =>
+    items[at + by] && one(link, items[at + by]).focus();
+  dispatchKey(event,
+    {ArrowDown: step(1), ArrowUp: step(-1), ArrowLeft: step(0), ArrowRight: step(0, '.onward')});
+}
+
+function startCalls() {
+  one('nav').append(callsPane);
+  callsPane.addEventListener('keydown', moveInCalls);
+  followers.push(before => {
+    if (before.fn !== state.fn || before.event !== state.event) showCalls();
+  });
+}

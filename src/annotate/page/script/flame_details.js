@@ -1,0 +1,95 @@
+// What the flame graph says in words: of a frame, and of a search.
+
+/** @param {Frame} frame */
+function frameName(frame) {
+  return frame.parent ? data.rows[frame.row].name : 'all';
+}
+
+/**
+ * @param {Frames} frames
+ * @param {Frame} frame
+ */
+function frameAmount(frames, frame) {
+  const weight = weightText(frame.now.weight, frames.event);
+  if (!frames.compares) return `${shareText(frame.now.weight, frames.root.now.weight)}, ${weight}`;
+  const noise = changeClass(frame.now, frame.base) === 'noise' ? ' (noise)' : '';
+  return `${changeText(frame.now, frame.base)}${noise}, ` +
+    `from ${weightText(frame.base.weight, 0)} to ${weight}`;
+}
+
+/**
+ * The hottest line of the page that made a frame's call, if there is one.
+ * @param {Frames} frames
+ * @param {Frame} frame
+ */
+function callSiteOf(frames, frame) {
+  return frames.callSitesOf(frame).find(site => lineOfPlace(site.place));
+}
+
+/**
+ * @param {Frames} frames
+ * @param {Frame} frame
+ */
+function callSitesLine(frames, frame) {
+  const mostSites = 4;
+  const found = frames.callSitesOf(frame);
+  const line = make('p', 'sites');
+  if (!frame.parent) line.append('Click a frame to zoom to it, and to see which line made the call.');
+  else if (!found.length) line.append('The line of the call is not known.');
+  else line.append(frames.showsCaller(frame) ? `Calls ${frameName(frame.parent)} at` : 'Called at');
+  for (const {place, row, weight} of found.slice(0, mostSites)) {
+    const [label] = data.places[place];
+    const id = lineOfPlace(place);
+    line.append(' ', id ? linkTo(toLine(row, id), 'site', label) : label);
+    if (found.length > 1) line.append(` (${shareText(weight, frames.root.now.weight)})`);
+    else if (id) line.append(' ', make('code', '', String(one(`#${id} code`).textContent).trim()));
+  }
+  if (found.length > mostSites) line.append(` and ${found.length - mostSites} more`);
+  return line;
+}
+
+/**
+ * @param {Frames} frames
+ * @param {Frame} frame
+ */
+function describeFrame(frames, frame) {
+  const heading = make('p', '', make('strong', '', frameName(frame)), ' ',
+    make('span', 'amount', frameAmount(frames, frame)));
+  if (frame.parent) {
+    heading.append(' ',
+      make('span', `category ${colorClassOf(frame.row)}`,
+        data.categories[data.rows[frame.row].category].name),
+      ' ', linkTo(toFunction(frame.row), 'function', 'source, callers and callees'));
+  }
+  one('#frame').replaceChildren(heading, callSitesLine(frames, frame));
+}
+
+/**
+ * @param {Stacks} whole  Not the folded ones, which lack what was only within a recursion.
+ * @param {Frames} frames
+ * @param {boolean[]} wanted
+ */
+function matchesText(whole, frames, wanted) {
+  const count = wanted.filter(Boolean).length;
+  const now = whole.costOfMatches(wanted, frames.event);
+  const share = `${shareText(now.weight, frames.root.now.weight)} of the profile`;
+  const text = count === 1 ? `1 function matches: ${share}` : `${count} functions match: ${share}`;
+  if (!frames.compares) return [text];
+  return [`${text} `, changeElement(now, whole.costOfMatches(wanted, data.events.length))];
+}
+
+/**
+ * @param {Frames} frames
+ * @param {boolean} isCut  Whether frames lie deeper than those that are drawn.
+ */
+function flameNote(frames, isCut) {
+  return [
+    frames.isInverted ? 'Under each frame are its callers.' : 'Under each frame is what it calls.',
+    frames.compares ? 'A width is the time before and now together, and a colour is the change.' : '',
+    data.events.length > 1 ? `The event is ${data.events[frames.event].name}.` : '',
+    'Narrow frames appear as you zoom.',
+    isCut ? 'The stacks go deeper: zoom to a frame of the last row, or fold recursion.' : '',
+    frames.stacks.limit ? `Stacks of more than ${frames.stacks.limit} frames lack their middles, ` +
+      'here and in a search.' : '',
+  ].filter(Boolean).join(' ');
+}

@@ -1,0 +1,29 @@
+// Starts the parts, in the order in which they follow the state.
+
+function startViews() {
+  one('header').append(one('#views'));
+  one('#views').hidden = false;
+  for (const element of all('#views a, #views .stacks')) element.hidden = !hasStacks;
+  for (const view of ['source', 'flame']) {
+    const tab = one(`#to-${view}`);
+    linkChanges.set(tab, {view});
+    followers.push(() => {
+      tab.setAttribute('aria-current', String(state.view === view));
+      one(`#${view}`).hidden = state.view !== view;
+      document.body.classList.toggle(`in-${view}`, state.view === view);
+    });
+  }
+}
+
+startViews();
+startCategories();
+startCalls();
+startTable();
+startSource();
+startFlame();
+startKeys();
+startScroll();
+tableBody.replaceChildren();
+document.body.classList.add('ready');
+startAddress();
+startHighlighting();
