@@ -55,6 +55,7 @@ void write_html(const struct annotation *annotation, const struct view *view, st
 {
     struct page page = {annotation, annotation->figures, view, .writer = out, .out = &out->buf};
     page_find_rows(&page);
+    page_color_categories(&page);
     add_head(&page);
     add_header(&page);
     buf_add_string(page.out, "<nav>\n");

@@ -52,7 +52,7 @@ static void add_events(struct page *page, struct json *json)
     for (uint32_t id = 0; id < page->categories.count; id++) {
         json_open_item(json);
         add_string(json, "name", page->categories.items[id].name);
-        json_count(json, "color", page_color_of(id));
+        json_count(json, "color", page->categories.items[id].color);
         json_flag(json, "isCollector", is_collector(page->categories.items[id].name));
         json_close(json, '}');
     }

@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-enum { CATEGORY_COLORS = 10 };
-
 void page_add(struct page *page, const char *pattern, struct span text)
 {
     for (const char *at; (at = strstr(pattern, "%t")); pattern = at + 2) {
@@ -57,12 +55,6 @@ void page_add_event_cells(struct page *page, const struct amount *sums)
     }
 }
 
-/* The coldest categories share the last.  */
-uint32_t page_color_of(uint32_t category)
-{
-    return category < CATEGORY_COLORS ? category : CATEGORY_COLORS;
-}
-
 void page_add_row_cells(struct page *page, uint32_t id)
 {
     const struct page_row *row = &page->rows.items[id];
@@ -75,7 +67,7 @@ void page_add_row_cells(struct page *page, uint32_t id)
              row->file.len ? span_basename(row->file) : image_file_name(row->image));
     if (row->file.len && row->line)
         buf_printf(page->out, ":%u", row->line);
-    buf_printf(page->out, "</td><td class=\"category c%u\"", page_color_of(row->category));
+    buf_printf(page->out, "</td><td class=\"category c%u\"", page->categories.items[row->category].color);
     page_add(page, " title=\"%t\"><span>%t</span></td>",
              page->categories.items[row->category].name);
 }

@@ -1,4 +1,5 @@
-/* What the parts of the HTML page share.  Call page_find_rows first, and page_add_stacks last.  */
+/* What the parts of the HTML page share.  Call page_find_rows first, then
+   page_color_categories, and page_add_data last.  */
 #ifndef MLFILT_ANNOTATE_PAGE_PAGE_H
 #define MLFILT_ANNOTATE_PAGE_PAGE_H
 
@@ -20,6 +21,7 @@ struct page_row {
 struct page_category {
     struct span name;
     struct amount *self;
+    uint32_t color; /* the number in its class, as in "c3" */
 };
 
 struct page {
@@ -53,12 +55,11 @@ void page_add_event_cells(struct page *page, const struct amount *sums);
 void page_add_share_cell(struct page *page, double percent);
 /* The cells of a row's name, place and category.  */
 void page_add_row_cells(struct page *page, uint32_t id);
-/* The number in its class, as in "c3".  */
-uint32_t page_color_of(uint32_t category);
 /* "more", "less" or "noise", which are classes.  */
 const char *page_change_class(const struct page *page, struct cost current, struct cost base);
 
 /* summary.c */
+void page_color_categories(struct page *page);
 void page_add_about(struct page *page);
 void page_add_categories(struct page *page);
 /* table.c */

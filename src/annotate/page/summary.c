@@ -85,6 +85,37 @@ static void add_collector(struct page *page)
     free(sums);
 }
 
+/* The usual categories look the same on every page.  The others take the colours that are left,
+   hottest first, and then share grey.  */
+void page_color_categories(struct page *page)
+{
+    enum { GREY = 10, COLOR_COUNT = 14 };
+    static const char *const usual[COLOR_COUNT] = {
+        "program", "minor GC", "runtime", "major GC",  "compare and hash", "allocation",
+        "standard library", "GC", "kernel",  "C library", "unknown",
+    };
+    bool is_taken[COLOR_COUNT] = {[GREY] = true};
+    ARRAY_EACH (category, page->categories) {
+        category->color = NO_ID;
+        for (uint32_t color = 0; usual[color]; color++)
+            if (span_is(category->name, usual[color]))
+                is_taken[category->color = color] = true;
+    }
+    ARRAY_EACH (category, page->categories) {
+        for (uint32_t color = COLOR_COUNT; category->color == NO_ID && color-- > 0;)
+            if (!is_taken[color])
+                is_taken[category->color = color] = true;
+        if (category->color == NO_ID)
+            category->color = GREY;
+    }
+}
+
+/* One that only calls others is there as a key to the flame graph.  */
+static bool is_listed(const struct page *page, const struct page_category *category)
+{
+    return page->figures->has_stacks || sums_reach(page->annotation, category->self, 0);
+}
+
 void page_add_categories(struct page *page)
 {
     const struct annotation *annotation = page->annotation;
@@ -93,23 +124,23 @@ void page_add_categories(struct page *page)
         page_add(page, " of <span class=\"event\">%t</span>", annotation->events.items->name);
     buf_add_string(page->out, "</h2>\n");
     add_collector(page);
-    for (int in_list = 0; in_list < 2; in_list++) {
-        buf_add_string(page->out, in_list ? "</div>\n<ul>\n" : "<div class=\"split\">");
-        for (uint32_t id = 0; id < page->categories.count; id++) {
-            const struct page_category *category = &page->categories.items[id];
-            if (!sums_reach(annotation, category->self, 0))
-                continue;
-            if (in_list) {
-                buf_printf(page->out, "<li class=\"category c%u\"", page_color_of(id));
-                add_shares(page, category->self);
-                page_add(page, "<button>%t</button>", category->name);
-                buf_printf(page->out, " <b>%.2f%%</b></li>\n", category->self->percent);
-            } else {
-                buf_printf(page->out, "<span class=\"c%u\" style=\"width:%.4f%%\"",
-                           page_color_of(id), category->self->percent);
-                page_add(page, " title=\"%t\"></span>", category->name);
-            }
-        }
+    buf_add_string(page->out, "<div class=\"split\">");
+    ARRAY_EACH (category, page->categories) {
+        if (!is_listed(page, category))
+            continue;
+        buf_printf(page->out, "<span class=\"c%u\" style=\"width:%.4f%%\"", category->color,
+                   category->self->percent);
+        page_add(page, " title=\"%t\"></span>", category->name);
+    }
+    buf_add_string(page->out, "</div>\n<ul>\n");
+    ARRAY_EACH (category, page->categories) {
+        if (!is_listed(page, category))
+            continue;
+        buf_printf(page->out, "<li class=\"category c%u%s\"", category->color,
+                   sums_reach(annotation, category->self, 0) ? "" : " only-calls");
+        add_shares(page, category->self);
+        page_add(page, "<button>%t</button>", category->name);
+        buf_printf(page->out, " <b>%.2f%%</b></li>\n", category->self->percent);
     }
     buf_add_string(page->out, "</ul>\n</section>\n");
 }

@@ -2,7 +2,7 @@
 
 const FLAME_LIMITS = {pixels: 4, depth: 100, count: 1200, ancestors: 6};
 /** The least widths in pixels at which a frame shows its amount, and the place of its call. */
-const ROOM_FOR = {amount: 60, site: 190, character: 7.3};
+const ROOM_FOR = {amount: data.hasBase ? 90 : 60, site: 190, character: 7.3};
 const flameBox = one('#frames');
 const searchField = /** @type {HTMLInputElement} */ (one('#flame input'));
 /** @type {{whole: Stacks, folded: Stacks} | null} */

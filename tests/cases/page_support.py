@@ -1,0 +1,163 @@
+"""A user of the HTML page, with a mouse and keys, in each browser."""
+
+import atexit
+import functools
+import sys
+import unittest
+
+from support import SOURCE, needs, scratch
+
+sys.path.append(str(SOURCE / "bench"))
+from browser import TOOLS, Browser  # noqa: E402
+
+NAMES = "#functions tbody .name"
+FIND = """
+const [selector, text] = arguments;
+const it = [...document.querySelectorAll(selector)].find(each => !text || each.textContent === text);
+if (!it) throw new Error(`no ${selector} reads ${text}`);
+"""
+# A point where the element is uppermost, or null.
+POINT = """
+const point = () => {
+  const box = it.getClientRects()[0];
+  const at = box && [Math.ceil(box.x + Math.min(3, box.width / 2)), Math.round(box.y + Math.min(8, box.height / 2))];
+  const top = at && document.elementFromPoint(...at);
+  return top && it.contains(top) ? at : null;
+};
+"""
+# The texts whose contrast with what is behind them is less than WCAG's 4.5.
+FAINT_TEXTS = """
+const canvas = new OffscreenCanvas(1, 1).getContext('2d', {willReadFrequently: true});
+const known = new Map();
+const light = color => {
+  if (!known.has(color)) {
+    canvas.fillStyle = color;
+    canvas.fillRect(0, 0, 1, 1);
+    const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map(c => c / 255)
+      .map(c => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4);
+    known.set(color, 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05);
+  }
+  return known.get(color);
+};
+const behind = element => {
+  const color = getComputedStyle(element).backgroundColor;
+  return color === 'rgba(0, 0, 0, 0)' ? behind(element.parentElement) : color;
+};
+return [...document.querySelectorAll('body :not(script)')].filter(element => {
+  if (![...element.childNodes].some(node => node.data && node.data.trim())) return false;
+  const ratio = light(getComputedStyle(element).color) / light(behind(element));
+  return Math.max(ratio, 1 / ratio) < 4.5;
+}).map(element => element.parentElement.className + ' ' + element.outerHTML);
+"""
+
+
+@functools.cache
+def browser_of(kind):
+    browser = Browser(kind, scratch())
+    atexit.register(browser.close)
+    browser.resize(1280, 700)
+    return browser
+
+
+def in_each_browser(tests):
+    """Replace a class of tests by one for each browser, in its module."""
+    for kind, tools in TOOLS.items():
+        name = f"{tests.__name__}In{kind.title()}"
+        made = type(name, (tests, unittest.TestCase), {"kind": kind, "__module__": tests.__module__})
+        setattr(sys.modules[tests.__module__], name, needs(*tools)(made))
+    return tests
+
+
+class PageUser:
+    def setUp(self):
+        self.browser = browser_of(self.kind)
+        self.value, self.press = self.browser.value, self.browser.press
+
+    def tearDown(self):
+        self.assertEqual(self.value("errors"), [])
+        self.assertEqual(self.value("performance.getEntriesByType('resource').length"), 0)
+        if self.kind == "chromium":
+            # It has the requests that the page's policy refused, and errors while loading.
+            self.assertEqual(self.browser.call("/se/log", type="browser"), [])
+
+    def await_page(self):
+        self.browser.wait_until(
+            "document.body.matches('.ready') && "
+            "(document.querySelector('#to-flame').hidden || !document.querySelector('[aria-busy]'))"
+        )
+        self.browser.run("window.errors = []; onerror = error => { errors.push(error); }")
+
+    def open(self, path, address=""):
+        self.browser.load(path, address)
+        self.await_page()
+
+    def reload(self):
+        self.browser.call("/refresh")
+        self.await_page()
+
+    def back(self):
+        before = self.address()
+        self.browser.run(
+            "const done = new Promise(then => addEventListener('popstate', () => then()));"
+            "history.back(); return done"
+        )
+        self.assertNotEqual(self.address(), before)
+
+    def address(self):
+        return self.value("location.hash")
+
+    def each(self, selector, expression):
+        return self.browser.run(
+            f"return [...document.querySelectorAll(arguments[0])].map(it => {expression})", selector
+        )
+
+    def texts(self, selector):
+        return self.each(selector, "it.textContent")
+
+    def text(self, selector):
+        (text,) = self.texts(selector)
+        return text
+
+    def is_on_screen(self, selector, text=None):
+        return self.browser.run(FIND + POINT + "return point() !== null", selector, text)
+
+    def click(self, selector, text=None):
+        scroll = "if (!point()) it.scrollIntoView({block: 'center'}); return point()"
+        point = self.browser.run(FIND + POINT + scroll, selector, text)
+        self.assertTrue(point, f"{selector} {text} cannot be clicked")
+        self.browser.click_at(*point)
+
+    def has_focus(self, selector):
+        return self.browser.run("return document.activeElement.matches(arguments[0])", selector)
+
+    def press_until(self, key, selector):
+        for _ in range(60):
+            if self.has_focus(selector):
+                return
+            self.press(key)
+        self.fail(f"{key} does not reach {selector}")
+
+    def assert_marked(self, line):
+        self.assertEqual(self.each(".marked", "it.id"), [line])
+        self.assertTrue(self.is_on_screen(".marked code"))
+
+    def table(self):
+        """The rows that are listed, each as the texts of its cells."""
+        return self.each("#functions tbody tr", "[...it.cells].map(cell => cell.textContent)")
+
+    def frames(self):
+        """(name, level, width in percent) of each frame, callers first."""
+        found = "[it.firstChild.textContent, +it.ariaLevel, parseFloat(it.style.width)]"
+        return [tuple(frame) for frame in self.each(".frame", found)]
+
+    def assert_readable_in_both_themes(self):
+        papers = set()
+        for media in "not all", "all":
+            self.browser.run(
+                "[...document.styleSheets[0].cssRules].find(rule => rule.media)"
+                ".media.mediaText = arguments[0]",
+                media,
+            )
+            papers.add(self.value("getComputedStyle(document.body).backgroundColor"))
+            self.assertEqual(self.browser.run(FAINT_TEXTS)[:3], [])
+        self.assertEqual(len(papers), 2)
