@@ -14,7 +14,7 @@ static uint32_t category_number(struct page *page, struct intern *names, struct 
     uint32_t id = intern_add(names, 0, name);
     if (id == page->categories.count)
         *ARRAY_PUSH(page->categories) = (struct page_category){
-            name, xcalloc(page->annotation->events.count, sizeof(struct amount))};
+            name, .self = xcalloc(page->annotation->events.count, sizeof(struct amount))};
     return id;
 }
 
