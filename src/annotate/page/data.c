@@ -94,7 +94,9 @@ static void add_row(struct page *page, struct json *json, uint32_t id)
             buf_printf(json_value(json, NULL), "\"f%u-%u\"", at.file + 1, at.line);
     }
     json_close(json, ']');
-    if (page->figures->has_stacks && id < page->figures->rows.count)
+    if (id < page->figures->rows.count && page->figures->rows.items[id].is_stand_in)
+        json_flag(json, "isStandIn", true);
+    else if (id < page->figures->rows.count && page->figures->has_stacks)
         add_split(page, json, &page->figures->rows.items[id]);
     json_close(json, '}');
 }

@@ -49,7 +49,8 @@ function stateOf(address) {
   }
   read.view = head === 'flame' && hasStacks ? 'flame' : 'source';
   if (read.view === 'source') read.line = head;
-  if (!/^(f[\d-]+|unplaced)$/.test(read.line) || !document.getElementById(read.line)) read.line = '';
+  const line = document.getElementById(read.line);
+  if (!line || !line.closest('article')) read.line = '';
   if (!given.has('fn')) read.fn = ownerOfLine(read.line);
   if (!data.rows[Number(read.fn)]) read.fn = '';
   if (!data.events[Number(read.event)]) read.event = '';

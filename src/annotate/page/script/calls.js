@@ -56,9 +56,8 @@ function callsHeading(id) {
   if (lineOfPlace(row.place)) {
     heading.append(linkTo(toLine(id, lineOfPlace(row.place)), '', data.places[row.place][0]));
   }
-  heading.append(
-    linkTo({view: 'flame', search: `"${row.name}"`, category: '', zoom: ''}, '', 'in the flame graph'),
-    close);
+  const toFrames = {view: 'flame', search: `"${row.name}"`, category: '', zoom: ''};
+  heading.append(row.isStandIn ? '' : linkTo(toFrames, '', 'in the flame graph'), close);
   return heading;
 }
 
@@ -72,7 +71,9 @@ function showCalls() {
   callsPane.replaceChildren(
     callsHeading(id),
     spent.length ? make('p', 'spent', `Charged to it: ${spent.join(', ')}`) : '',
-    make('div', 'lists', callList(id, true), callList(id, false)));
+    data.rows[id].isStandIn
+      ? make('p', '', 'No function: the samples of this category whose stacks have none of mine.')
+      : make('div', '', callList(id, true), callList(id, false)));
   callsPane.scrollTop = 0;
   if (hadFocus) callsPane.focus({preventScroll: true});
 }

@@ -6,6 +6,7 @@
  * @property {number} category
  * @property {number} place  Of its definition.
  * @property {string[]} hottest  The id of its hottest line in each event, or ''.
+ * @property {boolean} [isStandIn]
  * @property {[string, number][]} [spent]  The categories and weights of what is charged to it.
  *
  * @typedef {object} PackedStacks  See stacks.js.
@@ -36,8 +37,8 @@ const sites = data.sites || [];
 const WHOLE_COLLECTOR = '*GC';
 
 // The row of site 0, which is where stacks.c has cut the middle out of a stack.
-data.rows.push({name: '[frames left out]', category: data.categories.length, place: 0, hottest: []});
-data.categories.push({name: '', color: 10, isCollector: false});
+const gapCategory = data.categories.push({name: '', color: 10, isCollector: false}) - 1;
+data.rows.push({name: '[frames left out]', category: gapCategory, place: 0, hottest: []});
 
 /**
  * The id of a place's line, or '' if the page does not have it.

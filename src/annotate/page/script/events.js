@@ -4,7 +4,8 @@ function showEvent() {
   const event = Number(state.event);
   const bars = all('.split span');
   for (const title of all('#categories .event')) title.textContent = data.events[event].name;
-  const shareOf = (/** @type {HTMLElement} */ item) => String(item.dataset.shares).split(' ')[event];
+  const shareOf = (/** @type {HTMLElement} */ item) =>
+    String(item.dataset.shares).split(' ')[event];
   for (const item of all('[data-shares]')) one('b', item).textContent = `${shareOf(item)}%`;
   const pairs = all('#categories li').map((item, index) => ({item, bar: bars[index]}));
   pairs.sort((a, b) => Number(shareOf(b.item)) - Number(shareOf(a.item)));

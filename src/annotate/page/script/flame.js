@@ -50,7 +50,8 @@ function drawFrame(frames, frame, {left, width, level, pixels}) {
   }
   const site = room > ROOM_FOR.site && callSiteOf(frames, frame);
   if (site) {
-    const link = linkTo(toLine(site.row, lineOfPlace(site.place)), 'site', data.places[site.place][0]);
+    const [label] = data.places[site.place];
+    const link = linkTo(toLine(site.row, lineOfPlace(site.place)), 'site', label);
     link.title = 'The line that made the call';
     link.tabIndex = -1;
     element.append(link);
@@ -114,7 +115,8 @@ function markMatches(whole) {
   const matches = rowMatcher(state.search, state.category);
   const wanted = data.rows.map(() => false);
   for (let i = 2; isSearching && i < sites.length; i += 2) {
-    wanted[sites[i]] = wanted[sites[i]] || matches(sites[i], data.places[data.rows[sites[i]].place][0]);
+    const row = sites[i];
+    wanted[row] = wanted[row] || matches(row, data.places[data.rows[row].place][0]);
   }
   flameBox.classList.toggle('searching', isSearching);
   for (const [element, frame] of drawnFrames) {

@@ -34,7 +34,7 @@ function callSitesLine(frames, frame) {
   const mostSites = 4;
   const found = frames.callSitesOf(frame);
   const line = make('p', 'sites');
-  if (!frame.parent) line.append('Click a frame to zoom to it, and to see which line made the call.');
+  if (!frame.parent) line.append('Click a frame to zoom, and to see which line made the call.');
   else if (!found.length) line.append('The line of the call is not known.');
   else line.append(frames.showsCaller(frame) ? `Calls ${frameName(frame.parent)} at` : 'Called at');
   for (const {place, row, weight} of found.slice(0, mostSites)) {
@@ -85,7 +85,7 @@ function matchesText(whole, frames, wanted) {
 function flameNote(frames, isCut) {
   return [
     frames.isInverted ? 'Under each frame are its callers.' : 'Under each frame is what it calls.',
-    frames.compares ? 'A width is the time before and now together, and a colour is the change.' : '',
+    frames.compares ? 'A width is before and now together, and a colour is the change.' : '',
     data.events.length > 1 ? `The event is ${data.events[frames.event].name}.` : '',
     'Narrow frames appear as you zoom.',
     isCut ? 'The stacks go deeper: zoom to a frame of the last row, or fold recursion.' : '',

@@ -6,8 +6,8 @@ const COMMON_KEYWORDS = 'and as do else end exception fun functor if in include 
 const DIALECTS = [
   {files: /\.ml[ily]?$/, keywords: 'assert begin class done downto external for function inherit ' +
     'lazy match method module mutable new object to try when'},
-  {files: /\.(sml|sig|fun|ML)$/, keywords: 'andalso case datatype fn handle infix infixr local op ' +
-    'orelse raise signature structure where withtype'},
+  {files: /\.(sml|sig|fun|ML)$/, keywords: 'andalso case datatype fn handle infix infixr local ' +
+    'op orelse raise signature structure where withtype'},
 ];
 const TOKENS = /\(\*|\*\)|'\\?"'|\\.|[A-Za-z_][\w']*|[^]/gu;
 

@@ -7,14 +7,20 @@ const keyList = /** @type {HTMLDetailsElement} */ (one('#keys'));
  * @param {KeyboardEvent} event
  */
 function backOut(event) {
-  if (keyList.open) keyList.open = false;
-  else if (state.view === 'source' && !targetOf(event, '#functions, #categories')) focusTable();
-  else if (state.view === 'source' && (state.filter || state.category)) go({filter: '', category: ''});
-  else if (state.view === 'source') focusTable();
-  else if (state.search || state.category) go({search: '', category: ''});
-  else if (event.target === searchField) focusFlame();
-  else if (state.zoom) zoomOut();
-  else focusTable();
+  if (keyList.open) {
+    keyList.open = false;
+  } else if (state.view === 'source') {
+    if (targetOf(event, '#functions, #categories')) go({filter: '', category: ''});
+    focusTable();
+  } else if (state.search || state.category) {
+    go({search: '', category: ''});
+  } else if (event.target === searchField) {
+    focusFlame();
+  } else if (state.zoom) {
+    zoomOut();
+  } else {
+    focusTable();
+  }
 }
 
 function focusField() {

@@ -41,7 +41,9 @@ function sortRows() {
     const cell = /** @type {HTMLElement} */ (row.children[column]);
     return {row, number: isNumeric ? numberIn(cell) : 0, text: String(cell.textContent)};
   });
-  if (state.sort) keyed.sort((a, b) => sign * (isNumeric ? a.number - b.number : compare(a.text, b.text)));
+  if (state.sort) {
+    keyed.sort((a, b) => sign * (isNumeric ? a.number - b.number : compare(a.text, b.text)));
+  }
   sortedRows = keyed.map(each => each.row);
   for (const title of tableTitles) title.removeAttribute('aria-sort');
   tableTitles[column].setAttribute('aria-sort', sign < 0 ? 'descending' : 'ascending');
@@ -98,7 +100,8 @@ function followInTable(before) {
   if (old) old.classList.remove('chosen');
   if (chosen) chosen.classList.add('chosen');
   // A cold row far down is not worth laying out all those above it.
-  const isNear = chosen && matchingRows.indexOf(chosen) < tableBody.childElementCount + ROWS_AT_ONCE;
+  const reach = tableBody.childElementCount + ROWS_AT_ONCE;
+  const isNear = chosen && matchingRows.indexOf(chosen) < reach;
   if (before.fn !== state.fn && isNear) bringRowOnScreen(chosen);
 }
 
@@ -136,7 +139,7 @@ function startTable() {
     title.append(make('button', '', ...title.childNodes));
     title.addEventListener('click', () => sortByColumn(column));
   });
-  const most = all('.share', tableBody).reduce((sofar, cell) => Math.max(sofar, numberIn(cell)), 0.01);
+  const most = all('.share', tableBody).map(numberIn).reduce((a, b) => Math.max(a, b), 0.01);
   tableBody.style.setProperty('--most', String(most));
   for (const body of all('tbody')) body.addEventListener('click', openClickedRow);
   tableBody.addEventListener('keydown', moveInTable);
