@@ -32,11 +32,10 @@ CLICKS = [
     "#functions th:nth-child(4)",
     "#to-flame",
 ]
-# Both end when the browser has drawn the next frame.
+# A click is answered when the screen has been drawn; the page is open when all its frames are.
 PAINTED = "const painted = () => new Promise(go => requestAnimationFrame(() => setTimeout(go)));"
-OPEN = """return (async () => {
+SETTLED = """return (async () => {
   do await painted(); while (document.querySelector('[aria-busy]'));
-  await painted();
   return performance.now();
 })()"""
 CLICK = """const it = document.querySelector(arguments[0]), start = performance.now();
@@ -67,11 +66,12 @@ def record(inputs: Inputs) -> tuple[Path, int]:
 def time_page(browser: Browser, path: Path) -> list[float]:
     """Seconds to open it, and then for each click."""
     browser.load(path, "#flame")
-    times = [browser.run(PAINTED + OPEN)]
+    times = [browser.run(PAINTED + SETTLED)]
     check(browser.value("document.querySelectorAll('.frame').length") > 200, "the flame graph")
     for selector in CLICKS:
         before = browser.value("location.hash")
         times.append(browser.run(PAINTED + CLICK, selector))
+        browser.run(PAINTED + SETTLED)
         check(browser.value("location.hash") != before, f"a click on {selector}")
     return [time / 1000 for time in times]
 

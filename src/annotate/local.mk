@@ -36,6 +36,7 @@ PAGE_SCRIPT = \
 	src/annotate/page/script/stacks.js \
 	src/annotate/page/script/frames.js \
 	src/annotate/page/script/flame_details.js \
+	src/annotate/page/script/flame_draw.js \
 	src/annotate/page/script/flame.js \
 	src/annotate/page/script/keys.js \
 	src/annotate/page/script/main.js

@@ -13,7 +13,8 @@ from browser import TOOLS, Browser  # noqa: E402
 NAMES = "#functions tbody .name"
 FIND = """
 const [selector, text] = arguments;
-const it = [...document.querySelectorAll(selector)].find(each => !text || each.textContent === text);
+const it = [...document.querySelectorAll(selector)].find(each => !text || each.textContent === text ||
+  (each.matches('.frame') && each.firstChild.data === text));
 if (!it) throw new Error(`no ${selector} reads ${text}`);
 """
 # A point where the element is uppermost, or null.
@@ -145,8 +146,13 @@ class PageUser:
         """The rows that are listed, each as the texts of its cells."""
         return self.each("#functions tbody tr", "[...it.cells].map(cell => cell.textContent)")
 
+    def frame_names(self, selector=".frame"):
+        self.browser.wait_until("!document.querySelector('[aria-busy]')")
+        return self.each(selector, "it.firstChild.data")
+
     def frames(self):
         """(name, level, width in percent) of each frame, callers first."""
+        self.browser.wait_until("!document.querySelector('[aria-busy]')")
         found = "[it.firstChild.textContent, +it.ariaLevel, parseFloat(it.style.width)]"
         return [tuple(frame) for frame in self.each(".frame", found)]
 

@@ -186,7 +186,7 @@ class Page(PageUser):
         self.click("#functions a", MARKUP)
         self.assertEqual(self.texts(".call .category"), [MARKUP] * 2)
         self.press("f", "Down", "Down")
-        self.assertEqual(self.texts(".frame .label"), ["all", MARKUP, MARKUP])
+        self.assertEqual(self.frame_names(), ["all", MARKUP, MARKUP])
         self.assertEqual(self.texts("img, h3 b"), [])
 
 

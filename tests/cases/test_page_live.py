@@ -154,7 +154,7 @@ class Live(PageUser):
         self.assertEqual(
             self.text("#flame output"), f"1 function matches: {share(row['total'])} of the profile"
         )
-        self.assertEqual(set(self.texts(".match .label")), {self.shared})
+        self.assertEqual(set(self.frame_names(".match")), {self.shared})
 
     def check_inverted(self):
         row, share = self.row(self.shared)
@@ -165,6 +165,7 @@ class Live(PageUser):
         self.open(self.root / "page.html")
         self.click("#to-flame")
         self.assertEqual(self.address(), "#flame")
+        self.assertEqual(self.frame_names()[0], "all")
         colours = dict(
             self.each(".frame", "[it.firstChild.textContent, getComputedStyle(it).backgroundColor]")
         )
@@ -177,7 +178,7 @@ class Live(PageUser):
         self.click("#inverted")
         self.check_inverted()
         self.click("#inverted")
-        self.click(".frame .label", self.compute)
+        self.click(".frame", self.compute)
         self.click("#flame input")
         self.press(f'"{self.shared}"')
         self.reload()
@@ -191,7 +192,7 @@ class Live(PageUser):
         self.click("#unzoom")
         self.assertTrue(self.levels(self.looper))
         self.click("#folded")
-        self.click(".frame .label", self.compute)
+        self.click(".frame", self.compute)
         self.assertEqual(len(self.levels(self.shared)), 1)
 
     def test_the_flame_graph_by_keyboard(self):
@@ -204,15 +205,15 @@ class Live(PageUser):
         self.press("/", f'"{self.shared}"')
         self.check_search()
         self.press("Escape", "Down", "Down")
-        self.assertEqual(self.texts(".frame:focus .label"), [self.shared])
+        self.assertEqual(self.frame_names(".frame:focus"), [self.shared])
         self.press("s")
         self.assert_marked(self.line(7))
         self.press("f", "Escape", "Down")
-        first = self.texts(".frame:focus .label")
+        first = self.frame_names(".frame:focus")
         self.press("Right")
-        self.assertNotEqual(self.texts(".frame:focus .label"), first)
+        self.assertNotEqual(self.frame_names(".frame:focus"), first)
         self.press("Left")
-        self.assertEqual(self.texts(".frame:focus .label"), first)
+        self.assertEqual(self.frame_names(".frame:focus"), first)
 
     def test_a_base_shows_the_change_in_the_table_the_source_and_the_flame_graph(self):
         colours = set()
@@ -234,7 +235,7 @@ class Live(PageUser):
             "#functions tbody tr", "!it.cells[0].querySelector('.more, .less')"
         )
         self.assertEqual(shown, [row["noise"] for row in rows[: len(shown)]])
-        self.assertTrue(self.texts("#functions .noise") and self.texts(".frame.unchanged"))
+        self.assertTrue(self.texts("#functions .noise") and self.frame_names(".unchanged"))
 
 
 @in_each_browser

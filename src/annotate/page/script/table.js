@@ -1,7 +1,7 @@
 // The table of functions.  Its rows are put in as they are scrolled to, since thousands take a
 // browser seconds to lay out.
 
-const ROWS_AT_ONCE = 80;
+const ROWS_AT_ONCE = 50;
 const tableScroller = one('#functions .scroll');
 const tableBody = one('#functions tbody');
 const tableTitles = all('#functions th');
@@ -29,22 +29,34 @@ function scrollTableTo(top) {
 
 /** @param {HTMLElement} cell */
 function numberIn(cell) {
-  return Number(cell.style.getPropertyValue('--p') || cell.textContent);
+  const exact = cell.getAttribute('style');
+  return Number(exact ? exact.slice('--p:'.length) : cell.textContent);
+}
+
+/**
+ * @param {number} column
+ * @param {boolean} isNumeric
+ * @param {number} sign
+ */
+function rowsInOrder(column, isNumeric, sign) {
+  const cells = tableRows.map(row => /** @type {HTMLElement} */ (row.children[column]));
+  const order = cells.map((_, index) => index);
+  if (isNumeric) {
+    const numbers = cells.map(numberIn);
+    order.sort((a, b) => sign * (numbers[a] - numbers[b]));
+  } else {
+    const {compare} = new Intl.Collator('en', {numeric: true});
+    const texts = cells.map(cell => String(cell.textContent));
+    order.sort((a, b) => sign * compare(texts[a], texts[b]));
+  }
+  return order.map(index => tableRows[index]);
 }
 
 function sortRows() {
   const column = tableTitles[Math.abs(Number(state.sort))] ? Math.abs(Number(state.sort)) : 0;
   const isNumeric = tableTitles[column].classList.contains('n');
   const sign = isNumeric === state.sort.startsWith('-') ? 1 : -1;
-  const {compare} = new Intl.Collator('en', {numeric: true});
-  const keyed = tableRows.map(row => {
-    const cell = /** @type {HTMLElement} */ (row.children[column]);
-    return {row, number: isNumeric ? numberIn(cell) : 0, text: String(cell.textContent)};
-  });
-  if (state.sort) {
-    keyed.sort((a, b) => sign * (isNumeric ? a.number - b.number : compare(a.text, b.text)));
-  }
-  sortedRows = keyed.map(each => each.row);
+  sortedRows = state.sort ? rowsInOrder(column, isNumeric, sign) : tableRows;
   for (const title of tableTitles) title.removeAttribute('aria-sort');
   tableTitles[column].setAttribute('aria-sort', sign < 0 ? 'descending' : 'ascending');
 }
