@@ -98,7 +98,8 @@ class Browser:
         self.wait_until(f"innerWidth == {width}")
 
     def load(self, path: Path, address: str = "") -> None:
-        self.call("/url", url="about:blank")
+        if self.call("/url", "GET").startswith(path.as_uri()):
+            self.call("/url", url="about:blank")  # or it would only move within the page
         self.call("/url", url=path.as_uri() + address)
 
     def click_at(self, x: int, y: int) -> None:

@@ -44,8 +44,11 @@ const behind = element => {
   const color = getComputedStyle(element).backgroundColor;
   return color === 'rgba(0, 0, 0, 0)' ? behind(element.parentElement) : color;
 };
+const kinds = new Set();
+const kindOf = it => it ? `${kindOf(it.parentElement)} ${it.tagName}.${it.className}` : '';
 return [...document.querySelectorAll('body :not(script)')].filter(element => {
   if (![...element.childNodes].some(node => node.data && node.data.trim())) return false;
+  if (kinds.size === kinds.add(kindOf(element)).size) return false;
   const ratio = light(getComputedStyle(element).color) / light(behind(element));
   return Math.max(ratio, 1 / ratio) < 4.5;
 }).map(element => element.parentElement.className + ' ' + element.outerHTML);

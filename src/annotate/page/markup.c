@@ -67,7 +67,8 @@ void page_add_row_cells(struct page *page, uint32_t id)
              row->file.len ? span_basename(row->file) : image_file_name(row->image));
     if (row->file.len && row->line)
         buf_printf(page->out, ":%u", row->line);
-    buf_printf(page->out, "</td><td class=\"category c%u\"", page->categories.items[row->category].color);
+    buf_printf(page->out, "</td><td class=\"category c%u\"",
+               page->categories.items[row->category].color);
     page_add(page, " title=\"%t\"><span>%t</span></td>",
              page->categories.items[row->category].name);
 }

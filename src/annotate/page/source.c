@@ -9,10 +9,10 @@ enum { FOLD_LINES = 40, TOTAL_WIDTH = PERCENT_WIDTH + 1 };
 
 struct source_writer {
     struct page *page;
-    double *hottest;      /* the percentage of the hottest line, in each event */
-    double most_change;   /* of any line */
-    int change_width;     /* 0 without a base */
-    size_t file;          /* from 1 */
+    double *hottest;    /* the percentage of the hottest line, in each event */
+    double most_change; /* of any line */
+    int change_width;   /* 0 without a base */
+    size_t file;        /* from 1 */
 };
 
 static const struct cost *costs_of(const struct mark *mark)
@@ -208,8 +208,8 @@ static void add_file(struct source_writer *writer, const struct source_file *fil
 
 void page_add_files(struct page *page)
 {
-    struct source_writer writer = {page,
-                                   .hottest = xcalloc(page->annotation->events.count, sizeof(double))};
+    struct source_writer writer = {
+        page, .hottest = xcalloc(page->annotation->events.count, sizeof(double))};
     measure(&writer);
     ARRAY_EACH (file, page->annotation->files) {
         writer.file++;

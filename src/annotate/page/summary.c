@@ -91,8 +91,8 @@ void page_color_categories(struct page *page)
 {
     enum { GREY = 10, COLOR_COUNT = 14 };
     static const char *const usual[COLOR_COUNT] = {
-        "program", "minor GC", "runtime", "major GC",  "compare and hash", "allocation",
-        "standard library", "GC", "kernel",  "C library", "unknown",
+        "program",          "minor GC", "runtime", "major GC",  "compare and hash", "allocation",
+        "standard library", "GC",       "kernel",  "C library", "unknown",
     };
     bool is_taken[COLOR_COUNT] = {[GREY] = true};
     ARRAY_EACH (category, page->categories) {

@@ -59,7 +59,7 @@ function colorClassOf(row) {
  * them; or a whole name in quotes.
  * @param {string} text
  * @param {string} category  '' for any.
- * @returns {(row: number, place: string) => boolean}
+ * @returns {(row: number, place: () => string) => boolean}
  */
 function rowMatcher(text, category) {
   const exact = /^"(.+)"$/.exec(text.trim());
@@ -68,8 +68,9 @@ function rowMatcher(text, category) {
     const {name, isCollector} = data.categories[data.rows[row].category];
     if (category && (category === WHOLE_COLLECTOR ? !isCollector : category !== name)) return false;
     if (exact) return data.rows[row].name === exact[1];
-    const label = `${data.rows[row].name} ${place}`.toLowerCase();
-    return !parts.length || parts.some(part => label.includes(part));
+    if (!parts.length) return true;
+    const label = `${data.rows[row].name} ${place()}`.toLowerCase();
+    return parts.some(part => label.includes(part));
   };
 }
 

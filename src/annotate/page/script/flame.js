@@ -22,7 +22,7 @@ function markMatches(whole) {
   const isSearching = Boolean(state.search.trim() || state.category);
   const matches = rowMatcher(state.search, state.category);
   const wanted = data.rows.map((row, id) => isSearching && id !== sites[0] && !row.isStandIn &&
-    matches(id, data.places[row.place][0]));
+    matches(id, () => data.places[row.place][0]));
   flameBox.classList.toggle('searching', isSearching);
   for (const [element, frame] of drawnFrames) {
     element.classList.toggle('match', Boolean(wanted[frame.row]));
@@ -120,7 +120,12 @@ async function startFlame() {
   one('#folded').addEventListener('click', () => toggleFlame('folded'));
   one('#unzoom').addEventListener('click', () => go({zoom: ''}));
   addEventListener('resize', showFlame);
-  followers.push(showFlame);
+  followers.push(before => {
+    showFlame();
+    if (unpacked && before.view !== 'flame' && state.view === 'flame') {
+      describeFrame(currentFrames(), currentFrames().find(state.zoom));
+    }
+  });
 
   const [whole, folded] = await Promise.all([unpackStacks(data.whole), unpackStacks(data.folded)]);
   unpacked = {whole, folded};

@@ -65,7 +65,7 @@ function filterRows() {
   const isFiltered = Boolean(state.filter.trim() || state.category);
   const matches = rowMatcher(state.filter, state.category);
   matchingRows = sortedRows.filter(row => !isFiltered ||
-    matches(Number(row.dataset.row), String(row.children[tableTitles.length - 2].textContent)));
+    matches(Number(row.getAttribute('data-row')), () => String(one('.place', row).textContent)));
   const count = grouped.format(tableRows.length);
   one('#functions output').textContent =
     isFiltered ? `${grouped.format(matchingRows.length)} of ${count} match` : count;
