@@ -31,6 +31,7 @@ PAGE_SCRIPT = \
 	src/annotate/page/script/events.js \
 	src/annotate/page/script/table.js \
 	src/annotate/page/script/calls.js \
+	src/annotate/page/script/folds.js \
 	src/annotate/page/script/highlight.js \
 	src/annotate/page/script/source.js \
 	src/annotate/page/script/stacks.js \

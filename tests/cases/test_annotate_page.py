@@ -5,7 +5,7 @@ import random
 import re
 import unittest
 
-from annotate_support import LOOM, SCRIPT, annotate, project, sample
+from annotate_support import LOOM, SCRIPT, YARN, annotate, project, sample
 from page_support import NAMES, PageUser, in_each_browser
 from support import scratch, write
 
@@ -70,6 +70,15 @@ class Page(PageUser):
         self.click("#functions a", "Loom.weave")
         self.assertEqual(self.texts(":target code"), ["  List.init n spin"])
         self.assert_marked("f1-31")
+
+    def test_the_folds_of_a_large_page_are_unpacked_when_needed(self):
+        root = project(text=LOOM + "(* cold *)\n" * 6000)
+        write(root, "yarn.ml", YARN + "let cold = 0\n" * 300 + MARKUP + "</noscript>\n")
+        self.load(root, "--threshold=30", address="#f2-304")
+        self.assertIn("<noscript>", (root / "page.html").read_text())
+        self.assert_marked("f2-304")
+        self.assertEqual(self.texts(".marked code"), [MARKUP + "</noscript>"])
+        self.browser.wait_until("!!document.querySelector('#f2-200 .keyword')")
 
     def test_heat_and_categories_follow_the_sorted_event(self):
         self.load(project(), report=SCRIPT + FAULTS)

@@ -6,6 +6,9 @@
 
 /* A long cold stretch is folded in pieces, so that a link into it opens only one.  */
 enum { FOLD_LINES = 40, TOTAL_WIDTH = PERCENT_WIDTH + 1 };
+/* Past this many lines, those of a fold are in a <noscript>.  A browser that runs the script takes
+   that as one text, which is far quicker, and the script unpacks it when it is needed.  */
+enum { MOST_PLAIN_LINES = 5000 };
 
 struct source_writer {
     struct page *page;
@@ -13,6 +16,7 @@ struct source_writer {
     double most_change; /* of any line */
     int change_width;   /* 0 without a base */
     size_t file;        /* from 1 */
+    size_t lines;       /* written so far */
 };
 
 static const struct cost *costs_of(const struct mark *mark)
@@ -122,6 +126,7 @@ static void add_line(struct source_writer *writer, const struct listed_line *lin
     buf_printf(page->out, "<a href=\"#f%zu-%u\" tabindex=\"-1\">%u</a>", writer->file, line->number,
                line->number);
     page_add(page, "<code>%t</code></p>\n", span_without_newline(line->text));
+    writer->lines++;
     writer_drain(page->writer);
 }
 
@@ -145,20 +150,25 @@ static void add_lines(struct source_writer *writer, struct stretch *stretch, uin
         add_line(writer, &line);
 }
 
+static void add_piece(struct source_writer *writer, struct stretch *stretch, uint32_t last)
+{
+    bool is_packed = writer->lines > MOST_PLAIN_LINES;
+    open_fold(writer, *stretch, last);
+    buf_add_string(writer->page->out, is_packed ? "<noscript>" : "");
+    add_lines(writer, stretch, last);
+    buf_add_string(writer->page->out, is_packed ? "</noscript></details>\n" : "</details>\n");
+}
+
 static void add_fold(struct source_writer *writer, struct stretch *stretch)
 {
-    open_fold(writer, *stretch, stretch->last);
-    bool is_long = stretch->last - stretch->first >= FOLD_LINES * 3 / 2;
-    while (is_long && stretch->first <= stretch->last) {
-        uint32_t last = stretch->last - stretch->first < FOLD_LINES * 3 / 2
-                            ? stretch->last
-                            : stretch->first + FOLD_LINES - 1;
-        open_fold(writer, *stretch, last);
-        add_lines(writer, stretch, last);
-        buf_add_string(writer->page->out, "</details>\n");
-    }
-    add_lines(writer, stretch, stretch->last);
-    buf_add_string(writer->page->out, "</details>\n");
+    const uint32_t longest = FOLD_LINES * 3 / 2;
+    bool has_pieces = stretch->last - stretch->first >= longest;
+    if (has_pieces)
+        open_fold(writer, *stretch, stretch->last);
+    while (stretch->last - stretch->first >= longest)
+        add_piece(writer, stretch, stretch->first + FOLD_LINES - 1);
+    add_piece(writer, stretch, stretch->last);
+    buf_add_string(writer->page->out, has_pieces ? "</details>\n" : "");
 }
 
 static void add_titles(struct source_writer *writer)

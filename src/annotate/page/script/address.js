@@ -49,7 +49,7 @@ function stateOf(address) {
   }
   read.view = head === 'flame' && hasStacks ? 'flame' : 'source';
   if (read.view === 'source') read.line = head;
-  const line = document.getElementById(read.line);
+  const line = sourceElement(read.line);
   if (!line || !line.closest('article')) read.line = '';
   if (!given.has('fn')) read.fn = ownerOfLine(read.line);
   if (!data.rows[Number(read.fn)]) read.fn = '';
@@ -79,6 +79,7 @@ function go(changes, isSmall = false) {
     history.replaceState(null, '', address);
   } else if (changes.line) {
     // As a link would, so that the browser too knows the target.
+    sourceElement(changes.line);
     shownAddress = address;
     location.hash = address;
   } else {

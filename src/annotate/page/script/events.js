@@ -1,5 +1,13 @@
 // The categories, and what follows the event that the table was last sorted by.
 
+/** @param {ParentNode} within */
+function showHeat(within) {
+  for (const line of all('[data-heat]', within)) {
+    const heat = String(line.dataset.heat).split(' ')[Number(state.event)];
+    line.classList.replace(line.classList[0], heat);
+  }
+}
+
 function showEvent() {
   const event = Number(state.event);
   const bars = all('.split span');
@@ -14,9 +22,7 @@ function showEvent() {
     one('#categories ul').append(item);
     one('.split').append(bar);
   }
-  for (const line of all('[data-heat]')) {
-    line.classList.replace(line.classList[0], String(line.dataset.heat).split(' ')[event]);
-  }
+  showHeat(document);
 }
 
 function startCategories() {

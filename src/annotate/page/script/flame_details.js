@@ -40,9 +40,10 @@ function callSitesLine(frames, frame) {
   for (const {place, row, weight} of found.slice(0, mostSites)) {
     const [label] = data.places[place];
     const id = lineOfPlace(place);
+    const source = sourceElement(id);
     line.append(' ', id ? linkTo(toLine(row, id), 'site', label) : label);
     if (found.length > 1) line.append(` (${shareText(weight, frames.root.now.weight)})`);
-    else if (id) line.append(' ', make('code', '', String(one(`#${id} code`).textContent).trim()));
+    else if (source) line.append(' ', make('code', '', String(one('code', source).textContent)));
   }
   if (found.length > mostSites) line.append(` and ${found.length - mostSites} more`);
   return line;

@@ -56,10 +56,13 @@ async function highlight(article) {
   const dialect = DIALECTS.find(each => each.files.test(name));
   if (!dialect) return;
   const kindOf = tokenClassifier(new Set((COMMON_KEYWORDS + dialect.keywords).split(' ')));
-  const lines = all('code', article);
-  for (let start = 0; start < lines.length; start += LINES_AT_ONCE) {
-    for (const code of lines.slice(start, start + LINES_AT_ONCE)) highlightLine(code, kindOf);
-    await new Promise(resume => setTimeout(resume));
+  let done = 0;
+  for (const part of all('.lines > p, details:not(:has(details))', article)) {
+    unpackFold(part);
+    for (const code of all('code', part)) {
+      highlightLine(code, kindOf);
+      if (++done % LINES_AT_ONCE === 0) await new Promise(resume => setTimeout(resume));
+    }
   }
 }
 

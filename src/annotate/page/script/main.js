@@ -19,6 +19,7 @@ startViews();
 startCategories();
 startCalls();
 startTable();
+startFolds();
 startSource();
 startFlame();
 startKeys();

@@ -47,7 +47,7 @@ function rememberScrollSoon() {
 
 /** @param {ScrollPosition} position */
 function restoreWindowScroll(position) {
-  const anchor = document.getElementById(position.anchor);
+  const anchor = sourceElement(position.anchor);
   if (!anchor) {
     scrollTo(0, position.top);
     return;
@@ -60,7 +60,7 @@ function restoreWindowScroll(position) {
 function restoreScroll(position) {
   for (const id of position.folds) {
     const fold = document.getElementById(id);
-    if (fold) fold.toggleAttribute('open', true);
+    if (fold && fold.toggleAttribute('open', true)) unpackFold(fold);
   }
   scrollTableTo(position.table);
   restoreWindowScroll(position);

@@ -1,10 +1,7 @@
-// The marked line of the source, and the folds that hide lines.
-
-/** @type {Set<string>} */
-const openFolds = new Set();
+// The marked line of the source.
 
 function markedLine() {
-  return document.getElementById(state.line);
+  return sourceElement(state.line);
 }
 
 /**
@@ -62,7 +59,7 @@ function stepToFigures(by) {
 function stepToNeighbour(by) {
   const [file, number] = state.line.split('-');
   const next = `${file}-${Number(number) + by}`;
-  if (document.getElementById(next)) goToLine(next, true);
+  if (sourceElement(next)) goToLine(next, true);
 }
 
 function focusSource() {
@@ -83,9 +80,6 @@ function startSource() {
     if (event.target !== markedLine()) return;
     dispatchKey(event, {ArrowDown: () => stepToNeighbour(1), ArrowUp: () => stepToNeighbour(-1)});
   });
-  main.addEventListener('toggle', ({target}) => {
-    if (target instanceof HTMLDetailsElement) openFolds[target.open ? 'add' : 'delete'](target.id);
-  }, true);
   followers.push(before => {
     const [old, line] = [document.getElementById(before.line), markedLine()];
     if (old) old.classList.remove('marked');
