@@ -5,10 +5,12 @@ import tempfile
 from pathlib import Path
 
 from inputs import Inputs, Missing
+from page import page
 from recorders import record
 from rows import ROWS, Result
 
 ROWS["record"] = record
+ROWS["page"] = page
 
 
 def print_result(result: Result) -> None:

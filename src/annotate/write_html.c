@@ -48,6 +48,8 @@ static void add_header(struct page *page)
         if (annotation->events.count == 1 && !span_is(annotation->events.items->name, "samples"))
             buf_printf(&page->text, " of %.*s", SPAN_ARG(annotation->events.items->name));
     }
+    if (annotation->focused_percent > 0)
+        buf_printf(&page->text, ", the %.1f%% in focus", annotation->focused_percent);
     page_add_text(page, "%t</p>\n</header>\n");
 }
 

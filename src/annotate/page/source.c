@@ -96,20 +96,36 @@ static void add_line_figures(struct source_writer *writer, const struct mark *ma
     buf_add_string(page->out, "</b>");
 }
 
+static void add_headings(struct page *page, const struct mark *mark)
+{
+    const struct annotation *annotation = page->annotation;
+    const struct figures *figures = page->figures;
+    for (uint32_t next = mark->first_row; next; next = annotation->next_rows.items[next - 1]) {
+        const struct figure_row *row = &figures->rows.items[next - 1];
+        const struct cost *costs = row->costs[CURRENT];
+        page_add(page, "<h4>%t <span>", row->name);
+        if (row->is_mine)
+            buf_printf(page->out, "charged %.2f%%, ",
+                       figures_percent(figures, CURRENT, costs[CHARGED].weight));
+        buf_printf(page->out, "self %.2f%%, total %.2f%%</span></h4>\n",
+                   figures_percent(figures, CURRENT, costs[SELF].weight),
+                   figures_percent(figures, CURRENT, costs[TOTAL].weight));
+    }
+    for (uint32_t id = mark->first_shown; id != NO_ID && !figures->has_stacks;) {
+        const struct listed_function *function = &annotation->functions.items[id];
+        page_add(page, "<h4>%t ", function->name);
+        page_add_figures(page, "<span>%t</span></h4>\n", function->sums);
+        id = function->next_shown_there;
+    }
+}
+
 static void add_line(struct source_writer *writer, const struct listed_line *line)
 {
     struct page *page = writer->page;
     const struct annotation *annotation = page->annotation;
     const struct mark *mark = line->mark;
-    for (uint32_t id = mark ? mark->first_shown : NO_ID; id != NO_ID;) {
-        const struct listed_function *function = &annotation->functions.items[id];
-        page_add(page, "<h4>%t ", function->name);
-        page_add_figures(page,
-                         page->figures->has_stacks ? "<span>self %t</span></h4>\n"
-                                                   : "<span>%t</span></h4>\n",
-                         function->sums);
-        id = function->next_shown_there;
-    }
+    if (mark)
+        add_headings(page, mark);
     buf_printf(page->out, "<p id=\"f%zu-%u\"", writer->file, line->number);
     if (mark) {
         buf_add_string(page->out, " class=\"");
@@ -119,7 +135,8 @@ static void add_line(struct source_writer *writer, const struct listed_line *lin
             add_heat(writer, mark, i);
         }
         buf_add_string(page->out, "\">");
-        add_line_figures(writer, mark);
+        if (mark->sums || mark->is_call || mark->self[BASE].weight)
+            add_line_figures(writer, mark);
     } else {
         buf_add_char(page->out, '>');
     }

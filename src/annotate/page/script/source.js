@@ -52,7 +52,7 @@ function stepLine(by, selector) {
 
 /** @param {number} by */
 function stepToFigures(by) {
-  stepLine(by, '.lines > p[id][class]:has(b)');
+  stepLine(by, '.lines > p[id]:has(b)');
 }
 
 /** @param {number} by */
