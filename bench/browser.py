@@ -24,6 +24,7 @@ KEYS = {
     "Down": "\ue015",
 }
 PATIENCE_SECONDS = 60
+LISTENING = re.compile(r"(?:successfully on port |on 127.0.0.1:)(\d+)")
 
 
 def capabilities(kind: str) -> dict[str, Any]:
@@ -50,7 +51,7 @@ class Browser:
         self.session = ""
         try:
             deadline = time.monotonic() + PATIENCE_SECONDS
-            while not (port := re.search(r"(?:fully on port |on 127.0.0.1:)(\d+)", log.read_text())):
+            while not (port := LISTENING.search(log.read_text())):
                 assert time.monotonic() < deadline and self.driver.poll() is None, log.read_text()
                 time.sleep(0.05)
             self.port = int(port[1])

@@ -85,7 +85,8 @@ def page(inputs: Inputs, scale: int) -> Iterator[Result]:
             tool(name)
         with contextlib.closing(Browser(kind, path.parent)) as browser:
             browser.resize(1400, 900)
-            opening, *clicks = map(min, zip(*(time_page(browser, path) for _ in range(ROUNDS))))
+            rounds = [time_page(browser, path) for _ in range(ROUNDS)]
+        opening, *clicks = (min(times) for times in zip(*rounds))
         for work, seconds, limit in [
             (f"open {samples} samples", opening, OPEN_SECONDS),
             ("slowest click", max(clicks), CLICK_SECONDS),

@@ -13,15 +13,16 @@ from browser import TOOLS, Browser  # noqa: E402
 NAMES = "#functions tbody .name"
 FIND = """
 const [selector, text] = arguments;
-const it = [...document.querySelectorAll(selector)].find(each => !text || each.textContent === text ||
-  (each.matches('.frame') && each.firstChild.data === text));
+const it = [...document.querySelectorAll(selector)].find(each => !text ||
+  each.textContent === text || (each.matches('.frame') && each.firstChild.data === text));
 if (!it) throw new Error(`no ${selector} reads ${text}`);
 """
 # A point where the element is uppermost, or null.
 POINT = """
 const point = () => {
   const box = it.getClientRects()[0];
-  const at = box && [Math.ceil(box.x + Math.min(3, box.width / 2)), Math.round(box.y + Math.min(8, box.height / 2))];
+  const at = box && [Math.ceil(box.x + Math.min(3, box.width / 2)),
+    Math.round(box.y + Math.min(8, box.height / 2))];
   const top = at && document.elementFromPoint(...at);
   return top && it.contains(top) ? at : null;
 };
@@ -67,7 +68,8 @@ def in_each_browser(tests):
     """Replace a class of tests by one for each browser, in its module."""
     for kind, tools in TOOLS.items():
         name = f"{tests.__name__}In{kind.title()}"
-        made = type(name, (tests, unittest.TestCase), {"kind": kind, "__module__": tests.__module__})
+        fields = {"kind": kind, "__module__": tests.__module__}
+        made = type(name, (tests, unittest.TestCase), fields)
         setattr(sys.modules[tests.__module__], name, needs(*tools)(made))
     return tests
 

@@ -97,7 +97,8 @@ class Page(PageUser):
         self.assertEqual(self.each(*heats), ["h4", "h2"])
 
     def test_the_flame_graph_follows_the_sorted_event(self):
-        report = chain(3, "spin+0x1", "main+0x1") + chain(2, "touch+0x1", "main+0x1", event="faults")
+        report = chain(3, "spin+0x1", "main+0x1")
+        report += chain(2, "touch+0x1", "main+0x1", event="faults")
         self.load(scratch(), report=report, names=())
         self.click("#functions th button", "faults")
         self.assertEqual(self.texts(NAMES)[0], "touch")

@@ -231,9 +231,7 @@ class Live(PageUser):
         self.assertEqual(len(colours), 2)
 
         rows = self.report("--base=base.pprof")["rows"]
-        shown = self.each(
-            "#functions tbody tr", "!it.cells[0].querySelector('.more, .less')"
-        )
+        shown = self.each("#functions tbody tr", "!it.cells[0].querySelector('.more, .less')")
         self.assertEqual(shown, [row["noise"] for row in rows[: len(shown)]])
         self.assertTrue(self.texts("#functions .noise") and self.frame_names(".unchanged"))
 

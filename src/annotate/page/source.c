@@ -81,8 +81,9 @@ static void add_line_figures(struct source_writer *writer, const struct mark *ma
     buf_printf(page->out, " %c", mark->sums ? placement_letter(mark->placement) : ' ');
     if (mark->is_call) {
         double percent = figures_percent(page->figures, CURRENT, mark->total[CURRENT].weight);
-        buf_printf(page->out, "<span class=\"total\" style=\"--p:%.1f\">%*.2f%%</span>", percent,
-                   TOTAL_WIDTH - 1, percent);
+        int heat = figures_compare(page->figures) ? 0 : heat_beside(percent, 100);
+        buf_printf(page->out, "<span class=\"total t%d\">%*.2f%%</span>", heat, TOTAL_WIDTH - 1,
+                   percent);
     } else if (page->figures->has_stacks) {
         buf_fill(page->out, ' ', TOTAL_WIDTH);
     }

@@ -91,8 +91,9 @@ static size_t stem_of(const struct stack_packer *packer, const struct packed_sta
 static size_t sort_stacks(struct stack_packer *packer)
 {
     size_t count = 0;
-    qsort_r(packer->stacks.items, packer->stacks.count, sizeof *packer->stacks.items,
-            compare_stacks, packer->frames.items);
+    if (packer->stacks.count)
+        qsort_r(packer->stacks.items, packer->stacks.count, sizeof *packer->stacks.items,
+                compare_stacks, packer->frames.items);
     ARRAY_EACH (stack, packer->stacks)
         count += stack->depth - stem_of(packer, stack);
     return count;
