@@ -66,7 +66,7 @@ function focusFlame() {
 }
 
 function focusWidestMatch() {
-  const [widest] = [...drawnFrames].filter(([element]) => element.matches('.match'))
+  const [widest] = [...drawnFrames].filter(([element]) => element.classList.contains('match'))
     .map(([, frame]) => frame).sort((a, b) => b.size - a.size);
   if (widest) focusFrame(widest);
 }

@@ -9,7 +9,11 @@ const FRAMES_AT_ONCE = 100;
 const FRAME_PAUSE = 40; // milliseconds
 /** @type {Map<HTMLElement, Frame>} Each caller before its callees, as in the document. */
 const drawnFrames = new Map();
+/** @type {Map<HTMLElement, () => void>} */
+const frameFillers = new Map();
 let frameTimer = 0;
+
+/** @typedef {{left: number, width: number, level: number, pixels: number}} FrameBox */
 
 /**
  * @param {Frames} frames
@@ -24,13 +28,15 @@ function frameClass(frames, frame) {
 }
 
 /**
+ * @param {HTMLElement} element
  * @param {Frames} frames
  * @param {Frame} frame
- * @param {{left: number, width: number, level: number, pixels: number}} box
+ * @param {FrameBox} box
  */
-function drawFrame(frames, frame, {left, width, level, pixels}) {
+function fillFrame(element, frames, frame, {left, width, level, pixels}) {
   const name = frameName(frame);
-  const element = make('div', `frame ${frameClass(frames, frame)}`, name);
+  element.className += ` frame ${frameClass(frames, frame)}`;
+  element.prepend(name);
   const room = width * pixels - name.length * ROOM_FOR.character;
   if (room > ROOM_FOR.amount) {
     element.append(frames.compares ? changeElement(frame.now, frame.base)
@@ -49,7 +55,18 @@ function drawFrame(frames, frame, {left, width, level, pixels}) {
   element.tabIndex = -1;
   element.setAttribute('role', 'treeitem');
   element.setAttribute('aria-level', String(frame.depth + 1));
+}
+
+/**
+ * The element stays empty until it is put in the document.
+ * @param {Frames} frames
+ * @param {Frame} frame
+ * @param {FrameBox} box
+ */
+function drawFrame(frames, frame, box) {
+  const element = document.createElement('div');
   drawnFrames.set(element, frame);
+  frameFillers.set(element, () => fillFrame(element, frames, frame, box));
   return element;
 }
 
@@ -81,8 +98,13 @@ function attachFrames(depth) {
   const waiting = [];
   let next = null;
   for (const [element, frame] of [...drawnFrames].reverse()) {
-    if (!element.isConnected && frame.depth <= depth) flameBox.insertBefore(element, next);
-    if (element.isConnected) next = element;
+    const fill = frameFillers.get(element);
+    if (fill && frame.depth <= depth) {
+      fill();
+      frameFillers.delete(element);
+      flameBox.insertBefore(element, next);
+    }
+    if (!frameFillers.has(element)) next = element;
     else waiting.push(frame.depth);
   }
   one('#flame').ariaBusy = waiting.length ? 'true' : null;
@@ -101,20 +123,21 @@ function drawFlame(frames) {
   const hadFocus = flameBox.contains(document.activeElement);
   const depth = Math.max(...boxes.map(box => box.frame.depth - zoomed.depth));
   drawnFrames.clear();
+  frameFillers.clear();
   const elements = above.map((frame, level) =>
     drawFrame(frames, frame, {left: 0, width: 1, level, pixels}));
   for (const element of elements) element.classList.add('above');
   if (zoomed.depth > above.length) {
-    elements[0].append(make('span', 'amount', `then ${zoomed.depth - above.length} more frames`));
+    elements[0].append(`, then ${zoomed.depth - above.length} frames that are not shown`);
   }
   for (const {frame, left} of boxes) {
     const level = above.length + frame.depth - zoomed.depth;
     elements.push(drawFrame(frames, frame, {left, width: frame.size / zoomed.size, level, pixels}));
   }
-  elements[above.length].tabIndex = 0;
   flameBox.replaceChildren();
   flameBox.style.height = `${(above.length + depth + 1) * LEVEL_PIXELS}px`;
   attachFrames(zoomed.depth + Math.max(0, levelsOnScreen - above.length));
+  elements[above.length].tabIndex = 0;
   one('#flame-note').textContent = flameNote(frames, depth >= FLAME_LIMITS.depth);
   describeFrame(frames, zoomed);
   if (hadFocus) elements[above.length].focus({preventScroll: true});
