@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import mlton_dump
+import named_copy
 import reports
 from inputs import SYMBOLS, Inputs, draw, functions_in, output_of, tool, write_repeated
 from measure import Run, race
@@ -152,6 +153,11 @@ def map_mlton(inputs: Inputs, scale: int) -> Iterator[Result]:
     shutil.rmtree(program.parent)
 
 
+def copy_programs(inputs: Inputs, scale: int) -> Iterator[Result]:
+    for work, program in named_copy.programs(inputs, scale):
+        yield Result(work, program.stat().st_size, *named_copy.compare(inputs, program))
+
+
 def column_total(path: Path, column: int) -> int:
     with path.open() as lines:
         return sum(int(line.split()[column]) for line in lines if line.strip() and line[0] != "#")
@@ -209,6 +215,7 @@ ROWS: dict[str, Row] = {
     "map": load_map,
     "ocaml": map_ocaml,
     "mlton": map_mlton,
+    "copy": copy_programs,
     "script": add_up_script,
     "rows": add_up_rows,
     "report": report,

@@ -25,7 +25,7 @@ _mlfilt() {
     case "$program $prev" in
     'mlrecord '@(-e|--event)) _mlfilt_offer 'page-faults cycles instructions cache-misses branch-misses' ;;
     'mlrecord '@(-[Fc]|--frequency|--period|--max-depth)) ;;
-    *' -'[meo] | *' --'@(map|exe|input|output|rssa|assembly)) _filedir ;;
+    *' -'[meo] | *' --'@(map|exe|input|output|rssa|assembly|named-copy)) _filedir ;;
     *' -I' | 'mlannotate --tree' | *' --'@(include|debug-dir)) _filedir -d ;;
     *' --'@(event|image|threshold|context|callers|mine|focus|hide)) ;;
     'mlfilt --merge') _mlfilt_offer 'function module file category' ;;

@@ -26,15 +26,25 @@ static int step(int (*convert)(z_stream *, int), z_stream *stream, int flush, si
     return status;
 }
 
-void gzip_pack(struct span bytes, struct buf *out)
+static void pack_at_level(struct span bytes, int level, struct buf *out)
 {
     z_stream stream = stream_from(bytes);
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
+    if (deflateInit2(&stream, level, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) !=
+        Z_OK)
         xmalloc_failed(0);
     while (step(deflate, &stream, Z_FINISH, STEP, out) == Z_OK)
         continue;
     deflateEnd(&stream);
+}
+
+void gzip_pack(struct span bytes, struct buf *out)
+{
+    pack_at_level(bytes, Z_DEFAULT_COMPRESSION, out);
+}
+
+void gzip_wrap(struct span bytes, struct buf *out)
+{
+    pack_at_level(bytes, Z_NO_COMPRESSION, out);
 }
 
 static z_stream *start_inflating(z_stream *stream)

@@ -11,6 +11,8 @@ static inline bool is_gzip(struct span bytes)
 
 /* Add BYTES, of less than 4 GiB, as one member.  */
 void gzip_pack(struct span bytes, struct buf *out);
+/* The same at the speed of a copy, and no smaller.  */
+void gzip_wrap(struct span bytes, struct buf *out);
 
 /* A file that was cut short may seem too large, since its size is at its end.  */
 enum gzip_result { GZIP_WHOLE, GZIP_DAMAGED, GZIP_TOO_LARGE };

@@ -1,9 +1,11 @@
 #include "base/limits.h"
 #include "base/reader.h"
 #include "cli/options.h"
+#include "image/copy/named_copy.h"
 #include "image/embedded_map.h"
 #include "image/make_map.h"
 #include "languages/language.h"
+#include "map/map.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -11,7 +13,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { RSSA = LONG_ONLY, ASSEMBLY, IMAGE, DEBUG_DIR, BUILD_ID, EMBED, IF_ML };
+enum {
+    RSSA = LONG_ONLY,
+    ASSEMBLY,
+    IMAGE,
+    DEBUG_DIR,
+    BUILD_ID,
+    EMBED,
+    IF_ML,
+    NAMED_COPY,
+    PERF_CACHE
+};
 
 static const struct option_spec options[] = {
     {'o', "output", "FILE", "replace this file, all at once, in place of standard output"},
@@ -22,6 +34,8 @@ static const struct option_spec options[] = {
     {BUILD_ID, "build-id", NULL, "print only the program's build id"},
     {EMBED, "embed", NULL, "put the map into the program, in place of printing it"},
     {IF_ML, "if-ml", NULL, "print nothing for a binary without ML code"},
+    {NAMED_COPY, "named-copy", "FILE", "write a copy of the program that has the source names"},
+    {PERF_CACHE, "perf-cache", NULL, "hand such a copy to perf, for recordings old and new"},
     {0},
 };
 
@@ -30,9 +44,9 @@ static const struct command command = {
     "Print the map from " ML_PROGRAM "'s symbols to source names and places.", options};
 
 struct map_job {
-    const char *program, *output, *image;
+    const char *program, *output, *image, *copy;
     struct map_request request;
-    bool only_build_id, embeds;
+    bool only_build_id, embeds, fills_cache;
 };
 
 static struct map_job parse_options(int argc, char **argv)
@@ -53,6 +67,10 @@ static struct map_job parse_options(int argc, char **argv)
             job.embeds = true;
         else if (key == IF_ML)
             job.request.only_ml = true;
+        else if (key == NAMED_COPY)
+            job.copy = optarg;
+        else if (key == PERF_CACHE)
+            job.fills_cache = true;
         else
             job.only_build_id = true;
     }
@@ -65,10 +83,17 @@ static struct map_job parse_options(int argc, char **argv)
         options_fail("--image needs a file name");
     if (job.embeds && job.only_build_id)
         options_fail("--build-id makes no map for --embed");
+    if ((job.copy || job.fills_cache) && (job.output || job.embeds || job.only_build_id))
+        options_fail("%s goes with none of -o, --embed and --build-id",
+                     job.copy ? "--named-copy" : "--perf-cache");
+    if (job.copy && !*job.copy)
+        options_fail("--named-copy needs a file name");
     inputs_note(job.program);
     inputs_note(job.request.dump);
     if (inputs_include(file_id_of_path(job.output)))
         options_fail("-o would replace the input '%s'", job.output);
+    if (inputs_include(file_id_of_path(job.copy)))
+        options_fail("--named-copy would replace the input '%s'", job.copy);
     return job;
 }
 
@@ -133,6 +158,23 @@ static bool embed(const struct map_job *job, struct binary *binary)
     return done;
 }
 
+static bool copy(const struct map_job *job, struct binary *binary)
+{
+    struct buf text = {0};
+    bool done = make_text(job, binary, &text);
+    if (!done || !text.len) {
+        buf_free(&text);
+        return done;
+    }
+    struct copy_request request = {binary, map_parse(job->program, text), job->request.debug_dir};
+    if (!request.map)
+        return false;
+    done = (!job->copy || named_copy_write(&request, job->copy)) &&
+           (!job->fills_cache || named_copy_cache(&request));
+    map_free(request.map);
+    return done;
+}
+
 int main(int argc, char **argv)
 {
     diag_set_program(command.name);
@@ -140,8 +182,9 @@ int main(int argc, char **argv)
     if (job.request.only_ml && lacks_ml_code(job.program))
         return EXIT_SUCCESS;
     struct binary binary;
-    bool done = binary_open(&binary, job.program) &&
-                (job.embeds ? embed(&job, &binary) : print(&job, &binary));
+    bool done = binary_open(&binary, job.program) && (job.copy || job.fills_cache ? copy
+                                                      : job.embeds                ? embed
+                                                                   : print)(&job, &binary);
     binary_close(&binary);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -55,8 +55,9 @@ libimage_a_SOURCES = \
 	src/image/ocaml/tokens.c \
 	src/image/ocaml/tokens.h
 
+include src/image/copy/local.mk
 include src/image/mlton/local.mk
 
 bin_PROGRAMS += mlmap
 mlmap_SOURCES = src/cli/mlmap.c
-mlmap_LDADD = libimage.a $(BFD_LIBS) -ldw -lelf $(CORE_LIBS) -lz
+mlmap_LDADD = libimage.a $(BFD_LIBS) -ldw -lelf $(CORE_LIBS) -lz -lpcre2-8

@@ -33,7 +33,7 @@ static struct span bytes_of(Elf_Scn *section)
     return data && data->d_buf ? (struct span){data->d_buf, data->d_size} : NO_TEXT;
 }
 
-static Elf_Scn *find_section(Elf *elf, const char *name)
+Elf_Scn *find_elf_section(Elf *elf, const char *name)
 {
     size_t names;
     if (elf_getshdrstrndx(elf, &names) != 0)
@@ -50,7 +50,7 @@ static Elf_Scn *find_section(Elf *elf, const char *name)
 
 bool raw_sections_find(const struct raw_sections *file, const char *name, struct span *bytes)
 {
-    Elf_Scn *section = find_section(file->elf, name);
+    Elf_Scn *section = find_elf_section(file->elf, name);
     *bytes = bytes_of(section);
     return section != NULL;
 }
@@ -120,7 +120,7 @@ static bool put_in_copy(int fd, uint64_t end, const char *name, struct span byte
     Elf *elf = elf_begin(fd, ELF_C_RDWR, NULL);
     struct buf names = {0};
     GElf_Ehdr header;
-    Elf_Scn *section = find_section(elf, name);
+    Elf_Scn *section = find_elf_section(elf, name);
     bool done = (section || (section = new_section(elf, name, &names, &end))) &&
                 move_to_end(section, bytes, &end) && gelf_getehdr(elf, &header);
     if (done) {

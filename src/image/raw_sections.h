@@ -17,6 +17,8 @@ bool raw_sections_open(struct raw_sections *file, const char *path);
 void raw_sections_close(struct raw_sections *file);
 /* Whether there is a section NAME.  *BYTES is empty if they cannot be read.  */
 bool raw_sections_find(const struct raw_sections *file, const char *name, struct span *bytes);
+/* The same in a file that was opened otherwise.  NULL if there is none.  */
+struct Elf_Scn *find_elf_section(struct Elf *elf, const char *name);
 /* Whether a section of this KIND has TEXT, followed by a NUL.  */
 bool raw_sections_hold(const struct raw_sections *file, enum raw_kind kind, struct span text);
 

@@ -1,5 +1,7 @@
 #include "image/symbols.h"
 
+#include "image/copy/original.h"
+
 #include <gelf.h>
 #include <libiberty.h>
 #include <limits.h>
@@ -75,17 +77,22 @@ bool symbols_read(struct binary *binary, Elf *elf, bool dynamic)
                                  .symbols = elf_getdata(section, NULL),
                                  .wide_indexes = elf_getdata(indexes, NULL),
                                  .names = header.sh_link};
+    struct elf_symbols original;
+    bool is_copy = !dynamic && original_symbols(elf, &original);
+    if (is_copy)
+        table.symbols = original.symbols;
     GElf_Sym symbol;
     Elf32_Word wide;
     for (int i = 1;
          i < INT_MAX && gelf_getsymshndx(table.symbols, table.wide_indexes, i, &symbol, &wide);
          i++) {
-        const char *name = elf_strptr(elf, table.names, symbol.st_name);
+        const char *name = is_copy ? elf_symbols_name(&original, symbol.st_name)
+                                   : elf_strptr(elf, table.names, symbol.st_name);
         if (name)
             add_symbol(binary, &symbol, name, section_flags(&table, &symbol, wide),
                        (uint32_t)i - 1);
     }
-    return table.symbols != NULL;
+    return is_copy || table.symbols != NULL;
 }
 
 static int compare_names(const void *left, const void *right)

@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+	src/map/copy_symbols.c \
+	src/map/copy_symbols.h \
 	src/map/entry.h \
 	src/map/entry_read.c \
 	src/map/entry_write.c \

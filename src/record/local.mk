@@ -29,5 +29,5 @@ librecord_a_SOURCES = \
 
 bin_PROGRAMS += mlrecord
 mlrecord_SOURCES = src/cli/mlrecord.c
-mlrecord_LDADD = librecord.a -ldw -lelf $(PPROF_LIBS) -lpcre2-8
+mlrecord_LDADD = librecord.a libimage.a -ldw -lelf $(PPROF_LIBS) -lpcre2-8
 endif

@@ -1,6 +1,7 @@
 #include "record/mapped_file.h"
 
 #include "base/limits.h"
+#include "image/copy/original.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -137,6 +138,12 @@ static bool add_table(struct mapped_elf *file, Elf *elf, Elf64_Word type)
 {
     GElf_Shdr header;
     GElf_Sym symbol;
+    struct elf_symbols original;
+    if (type == SHT_SYMTAB && original_symbols(elf, &original)) {
+        for (int i = 0; gelf_getsym(original.symbols, i, &symbol); i++)
+            add_symbol(file, elf, &symbol, elf_symbols_name(&original, symbol.st_name));
+        return file->symbols.count > 0;
+    }
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (!gelf_getshdr(section, &header) || header.sh_type != type)
             continue;

@@ -1,0 +1,194 @@
+#include "map/copy_symbols.h"
+
+#include "languages/language.h"
+
+struct listed_block {
+    struct copy_block block;
+    bool is_sized;
+};
+
+struct copy_namer {
+    struct copy_symbols *copy;
+    const struct map *map;
+    ARRAY(struct listed_block) listed;
+    /* What perf makes of the symbols without a stamp, and the function that each is.  */
+    struct intern perf_forms;
+    ARRAY(uint32_t) form_owners;
+    ARRAY(uint32_t) bearers;       /* for each plain name, how many functions have it */
+    ARRAY(uint32_t) plain_name_of; /* for each function */
+    struct buf text;
+};
+
+uint32_t copy_symbols_function(struct copy_symbols *copy, struct span name, struct place place,
+                               struct span stamp)
+{
+    buf_set(&copy->key, name);
+    buf_add_char(&copy->key, '\n');
+    buf_add(&copy->key, place.file);
+    buf_add_char(&copy->key, '\n');
+    buf_add(&copy->key, stamp);
+    return intern_add(&copy->functions, place.line, buf_span(&copy->key));
+}
+
+static void note_perf_form(struct copy_namer *namer, struct span symbol, uint32_t function)
+{
+    const struct language *language = ends_in_stamp(symbol) ? NULL : language_of_prefix(symbol);
+    namer->text.len = 0;
+    if (language && language->add_perf_form && language->add_perf_form(symbol, &namer->text) &&
+        intern_add(&namer->perf_forms, 0, buf_span(&namer->text)) == namer->form_owners.count)
+        *ARRAY_PUSH(namer->form_owners) = function;
+}
+
+static void list_entry(struct copy_namer *namer, const struct map_entry *entry)
+{
+    uint32_t line_start = (uint32_t)(entry->symbol.ptr - namer->map->text.ptr), function = NO_ID;
+    if (entry->name.len && (entry->place.file.len || !span_equal(entry->name, entry->symbol)))
+        function = copy_symbols_function(namer->copy, entry->name, place_of_definition(entry),
+                                         entry->stamp);
+    note_perf_form(namer, entry->symbol, function);
+    *ARRAY_PUSH(namer->listed) = (struct listed_block){
+        {entry->address, entry->address + entry->size, line_start, function}, entry->size > 0};
+}
+
+/* Of those at one address, the first with a name counts.  */
+static int compare_listed(const void *left, const void *right)
+{
+    const struct copy_block *a = left, *b = right;
+    if (a->start != b->start)
+        return COMPARE(a->start, b->start);
+    int order = COMPARE(a->function == NO_ID, b->function == NO_ID);
+    return order ? order : COMPARE(a->line_start, b->line_start);
+}
+
+static void list_entries(struct copy_namer *namer)
+{
+    for (struct span rest = span_without_bom(buf_span(&namer->map->text)); rest.len;) {
+        struct span line = span_trim(span_without_newline(span_take_line(&rest)));
+        struct map_entry entry;
+        struct entry_fault fault;
+        if (line.len && !is_one_of(line.ptr[0], "#/") && entry_parse(line, &entry, NULL, &fault) &&
+            entry.has_address)
+            list_entry(namer, &entry);
+    }
+    ARRAY_SORT(namer->listed, compare_listed);
+}
+
+static void make_blocks(struct copy_namer *namer)
+{
+    struct copy_symbols *copy = namer->copy;
+    const struct listed_block *listed = namer->listed.items;
+    bool after_label = false;
+    for (size_t i = 0, next = 0; i < namer->listed.count; i = next) {
+        struct copy_block block = listed[i].block;
+        while (next < namer->listed.count && listed[next].block.start == block.start)
+            next++;
+        uint64_t bound = next < namer->listed.count
+                             ? listed[next].block.start
+                             : namer->map->code.address + namer->map->code.size;
+        if (!listed[i].is_sized || (block.end > bound && bound > block.start))
+            block.end = bound;
+        if (block.end <= block.start)
+            continue;
+        bool goes_on = after_label && !listed[i].is_sized &&
+                       ARRAY_LAST(copy->blocks).function == block.function;
+        if (block.function != NO_ID && goes_on)
+            ARRAY_LAST(copy->symbols).end = block.end;
+        else if (block.function != NO_ID)
+            *ARRAY_PUSH(copy->symbols) =
+                (struct copy_symbol){block.start, block.end, block.function, NO_ID};
+        *ARRAY_PUSH(copy->blocks) = block;
+        after_label = !listed[i].is_sized;
+    }
+}
+
+/* Whether a reader could take NAME for another function than FUNCTION.  */
+static bool is_taken(const struct copy_namer *namer, struct span name, uint32_t function)
+{
+    struct map_entry entry;
+    uint32_t form = intern_find(&namer->perf_forms, 0, name);
+    return ends_in_stamp(name) || (form != NO_ID && namer->form_owners.items[form] != function) ||
+           intern_find(&namer->copy->names, 0, name) != NO_ID || map_find(namer->map, name, &entry);
+}
+
+/* Those that are only inlined count too, since perf prints their names where symbols stand.  */
+static void count_bearers(struct copy_namer *namer)
+{
+    struct copy_symbols *copy = namer->copy;
+    ARRAY_EACH (caller, namer->map->callers)
+        copy_symbols_function(copy, caller->name, caller->place, caller->stamp);
+    for (uint32_t function = 0; function < intern_count(&copy->functions); function++) {
+        struct span key = intern_text(&copy->functions, function);
+        uint32_t name = intern_add(&namer->copy->plain_names, 0, span_take_field(&key, '\n'));
+        *ARRAY_PUSH(namer->plain_name_of) = name;
+        ARRAY_REACH(namer->bearers, name);
+        /* A later one without a place or a stamp may be the same, of which less is known.  */
+        namer->bearers.items[name] += key.len > 1 || !namer->bearers.items[name];
+    }
+}
+
+/* NAME if no other function has it, or else NAME:LINE, or else that with "#" and the function's
+ * number.  */
+static void name_function(struct copy_namer *namer, uint32_t function)
+{
+    uint32_t name = namer->plain_name_of.items[function];
+    uint32_t line = intern_tag(&namer->copy->functions, function);
+    struct buf *text = &namer->text;
+    buf_set(text, intern_text(&namer->copy->plain_names, name));
+    bool taken = namer->bearers.items[name] > 1 || is_taken(namer, buf_span(text), function);
+    if (taken && line) {
+        buf_add_char(text, ':');
+        buf_add_number(text, line, 10);
+        taken = is_taken(namer, buf_span(text), function);
+    }
+    for (; taken; taken = is_taken(namer, buf_span(text), function)) {
+        buf_add_char(text, '#');
+        buf_add_number(text, function, 10);
+    }
+    intern_add(&namer->copy->names, 0, buf_span(text));
+}
+
+void copy_symbols_make(struct copy_symbols *copy, const struct map *map)
+{
+    struct copy_namer namer = {.copy = copy, .map = map};
+    list_entries(&namer);
+    make_blocks(&namer);
+    count_bearers(&namer);
+    for (uint32_t function = 0; function < intern_count(&copy->functions); function++) {
+        name_function(&namer, function);
+        *ARRAY_PUSH(copy->first_symbols) = NO_ID;
+    }
+    for (size_t i = copy->symbols.count; i-- > 0;) {
+        uint32_t *first = &copy->first_symbols.items[copy->symbols.items[i].function];
+        copy->symbols.items[i].next = *first;
+        *first = (uint32_t)i;
+    }
+    ARRAY_FREE(namer.listed);
+    ARRAY_FREE(namer.form_owners);
+    ARRAY_FREE(namer.bearers);
+    ARRAY_FREE(namer.plain_name_of);
+    intern_free(&namer.perf_forms);
+    buf_free(&namer.text);
+}
+
+size_t copy_symbols_block_after(const struct copy_symbols *copy, uint64_t address)
+{
+    size_t first = 0;
+    for (size_t count = copy->blocks.count; count;) {
+        size_t half = count / 2;
+        bool is_before = copy->blocks.items[first + half].end <= address;
+        first += is_before ? half + 1 : 0;
+        count = is_before ? count - half - 1 : half;
+    }
+    return first;
+}
+
+void copy_symbols_free(struct copy_symbols *copy)
+{
+    ARRAY_FREE(copy->blocks);
+    ARRAY_FREE(copy->symbols);
+    ARRAY_FREE(copy->first_symbols);
+    intern_free(&copy->functions);
+    intern_free(&copy->names);
+    intern_free(&copy->plain_names);
+    buf_free(&copy->key);
+}
