@@ -1,6 +1,7 @@
 #include "filter/cuts.h"
 
 #include "languages/language.h"
+#include "names/copy_names.h"
 
 #include <libiberty.h>
 
@@ -79,6 +80,8 @@ static void settle_column(struct cut_column *column, struct resolver *resolver)
     uint32_t count = intern_count(&column->filling), numbered = 0;
     for (uint32_t id = 0; id < count; id++) {
         struct span name = intern_text(&column->filling, id);
+        if (copy_names_are_whole(resolver, buf_span(&column->image), name, count >= MANY_FILLING))
+            continue;
         if (languages_find_cut(name)) {
             suspect_all(column);
             return;

@@ -1,5 +1,6 @@
 #include "formats/perf_script.h"
 
+#include "names/copy_names.h"
 #include "names/stale_maps.h"
 
 enum { ADDRESS_WIDTH = SCRIPT_ADDRESS_WIDTH };
@@ -243,5 +244,7 @@ struct symbol script_frame_symbol(const struct script_frame *frame, struct resol
         resolve_address(resolver, symbol.image, address,
                         span_trim(frame->before).len ? ADDRESS_IN_MEMORY : ADDRESS_OF_EITHER_KIND,
                         &symbol.text, offset);
+    else if (!frame->inlined)
+        copy_names_by_address(resolver, &symbol, false, frame->address, frame->offset, offset);
     return symbol;
 }

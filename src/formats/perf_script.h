@@ -52,7 +52,8 @@ bool script_read_source_line(struct span text, struct span *place, bool *inlined
 /* Whether TEXT, which is no header or frame, has a piece of one.  */
 bool script_resembles(struct span text);
 
-/* The frame's symbol.  An "[unknown]" is looked up by its address, and *OFFSET is then set.  */
+/* The frame's symbol.  An "[unknown]", or one of a named copy, is looked up by its address, and
+ * *OFFSET is then set.  */
 struct symbol script_frame_symbol(const struct script_frame *frame, struct resolver *resolver,
                                   uint64_t *offset);
 

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "languages/language.h"
+#include "map/copy_lookup.h"
 
 #include <libiberty.h>
 
@@ -169,6 +170,7 @@ void map_free(struct map *map)
     ARRAY_FREE(map->perf_form_lines);
     ARRAY_FREE(map->addresses);
     intern_free(&map->perf_forms);
+    copy_lookup_free(map->copy_lookup);
     buf_free(&map->text);
     free(map->slots);
     free(map->path);

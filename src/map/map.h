@@ -53,6 +53,7 @@ struct map {
     struct intern perf_forms;
     ARRAY(uint32_t) perf_form_lines;
     ARRAY(struct map_address) addresses;
+    struct copy_lookup *copy_lookup;
 };
 
 /* Take over TEXT and check all of it.  PATH is for messages.  Reports a failure.  */

@@ -7,6 +7,8 @@ libcore_a_SOURCES += \
 	src/names/child.h \
 	src/names/clashes.c \
 	src/names/clashes.h \
+	src/names/copy_names.c \
+	src/names/copy_names.h \
 	src/names/functions.c \
 	src/names/functions.h \
 	src/names/image_name.c \

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
+#include "names/copy_names.h"
 #include "names/image_name.h"
 
 enum { MANY_LABELS = 3 };
@@ -191,6 +192,16 @@ static void withhold_name(struct known_image *image, struct name *out)
     *out = (struct name){NAMED_BY_MAP, SPAN("[unknown]"), .opaque = true};
 }
 
+/* Drop what holds for just one of the function's labels.  */
+static void keep_function_only(struct name *out, enum copy_share share)
+{
+    if (share == ENTRY_HAS_ONLY_NAME)
+        out->entry.caller = 0;
+    out->branch_line = 0;
+    out->entry.rows = NO_TEXT;
+    out->entry.is_mixed = false;
+}
+
 void resolve(struct resolver *resolver, struct symbol symbol, struct name *out)
 {
     static const struct name nothing;
@@ -224,7 +235,10 @@ void resolve(struct resolver *resolver, struct symbol symbol, struct name *out)
         out->origin = NAMED_BY_MAP;
         out->text = symbol.text;
     }
+    enum copy_share share = copy_names_by_name(resolver, &symbol);
     name_symbol(resolver, symbol, out);
+    if (share != ENTRY_IS_ALL)
+        keep_function_only(out, share);
     if (out->origin == NAMED_BY_NOTHING)
         note_unnamed(resolver, symbol, out);
 }

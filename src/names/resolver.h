@@ -50,6 +50,7 @@ struct resolver {
     struct native_options native;
     struct buf text;
     struct demangled demangled;
+    const struct known_image *last_program; /* of ML code; perf gives inlined frames no image */
 
     /* For resolver_advise.  */
     size_t unnamed_labels;

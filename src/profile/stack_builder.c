@@ -1,5 +1,7 @@
 #include "profile/stack_builder.h"
 
+#include "names/copy_names.h"
+
 #define UNKNOWN_SYMBOL SPAN("[unknown]")
 
 static bool keeps_callers(const struct stack_builder *builder)
@@ -72,9 +74,20 @@ static bool is_kernel_frame(const struct script_frame *frame)
     return frame->address.len == SCRIPT_ADDRESS_WIDTH && frame->address.ptr[0] == 'f';
 }
 
+/* perf gives a named copy a frame for each function that is inlined at an address.  The map has
+   those too, so only the first is kept.  Its name comes again only in a recursion.  */
+static bool is_within_copy_frame(const struct stack_builder *builder,
+                                 const struct script_frame *frame)
+{
+    return builder->copy_address && builder->copy_address == script_frame_address(frame) &&
+           !span_equal(frame->symbol, buf_span(&builder->copy_name));
+}
+
 void builder_add_frame(struct stack_builder *builder, const struct script_frame *frame,
                        bool in_chain)
 {
+    if (is_within_copy_frame(builder, frame))
+        return;
     struct held_frames *held = &builder->held;
     struct spot spot = {.place = held->list.count ? link_held(builder, frame) : NO_TEXT,
                         .place_is_line = true};
@@ -88,10 +101,16 @@ void builder_add_frame(struct stack_builder *builder, const struct script_frame 
         return;
     }
     struct symbol symbol = script_frame_symbol(frame, builder->resolver, &spot.offset);
+    bool is_inlined =
+        frame->inlined && !copy_names_by_address(builder->resolver, &symbol, true, frame->address,
+                                                 frame->offset, &spot.offset);
+    bool is_looked_up = symbol.text.ptr != frame->symbol.ptr;
+    builder->copy_address = is_looked_up ? script_frame_address(frame) : 0;
+    if (is_looked_up)
+        buf_set(&builder->copy_name, frame->symbol);
     bool keeps_lines = builder->profile->detail & KEEP_LINES;
     if (keeps_lines || (builder->resolver->maps.splits_blocks && !builder->past_top)) {
-        spot.has_offset =
-            symbol.text.ptr != frame->symbol.ptr || span_to_number(frame->offset, 16, &spot.offset);
+        spot.has_offset = is_looked_up || span_to_number(frame->offset, 16, &spot.offset);
         /* A return address is just past its call, but the kernel returns to the very instruction.
          */
         if (builder->past_top && !builder->after_kernel && spot.offset)
@@ -102,13 +121,13 @@ void builder_add_frame(struct stack_builder *builder, const struct script_frame 
         symbol.text = UNKNOWN_SYMBOL;
 
     if ((keeps_lines && !builder->past_top) ||
-        (in_chain && (!frame->image.len || builder->is_user_half || builder->awaits_user_half ||
+        (in_chain && (!symbol.image.len || builder->is_user_half || builder->awaits_user_half ||
                       (!builder->pushed && keeps_callers(builder) && is_kernel_frame(frame))))) {
         hold(held,
              (struct held_frame){.image = kept_image(builder->profile, symbol.image),
                                  .spot = spot,
-                                 .address = frame->image.len ? 0 : script_frame_address(frame),
-                                 .is_inlined = frame->inlined},
+                                 .address = symbol.image.len ? 0 : script_frame_address(frame),
+                                 .is_inlined = is_inlined},
              symbol.text);
         return;
     }
@@ -200,7 +219,7 @@ void builder_end(struct stack_builder *builder, const struct sample *sample)
 void builder_drop(struct stack_builder *builder)
 {
     clear(&builder->held);
-    builder->pushed = 0;
+    builder->pushed = builder->copy_address = 0;
     builder->past_top = builder->awaits_user_half = builder->is_user_half = false;
 }
 
@@ -211,6 +230,7 @@ void builder_finish(struct stack_builder *builder)
             count_parked(builder, parked);
     ARRAY_FREE(builder->held.list);
     buf_free(&builder->held.symbols);
+    buf_free(&builder->copy_name);
     ARRAY_FREE(builder->parked);
     ARRAY_FREE(builder->parked_frames.list);
     buf_free(&builder->parked_frames.symbols);

@@ -39,6 +39,9 @@ struct stack_builder {
     bool past_top; /* the frames from here on are callers */
     bool after_kernel, awaits_user_half, is_user_half;
     uint64_t cookie;
+    /* Of the last frame, if a map found it by its address.  */
+    uint64_t copy_address;
+    struct buf copy_name;
 
     /* The samples that await their user's half.  They are numbered from 1.  */
     ARRAY(struct parked_sample) parked;
