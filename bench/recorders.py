@@ -26,7 +26,7 @@ fun work (n, sum) = if n = 0 then sum else work (n - 1, sum + length (tree 25))
 fun below n = if n = 0 then work (rounds, 0) else 1 + below (n - 1)
 val () = print (Int.toString (below depth))
 """
-ROUNDS = 1000
+ROUNDS = 500
 PERF = "perf record -q -N -o perf.data -e cpu-clock:u -F 499 --call-graph dwarf".split()
 
 

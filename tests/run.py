@@ -58,7 +58,11 @@ def run_apart(name):
 
 
 def main(names):
-    names = names or sorted(path.stem for path in HERE.glob("cases/test_*.py"))
+    left_out = os.environ.get("MLFILT_EXCEPT", "").split()
+    files = [path for path in HERE.glob("cases/test_*.py") if path.stem not in left_out]
+    # The live tests take longest, so they start first.
+    files.sort(key=lambda path: ("needs(" not in path.read_text(), path.name))
+    names = names or [path.stem for path in files]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         passed, failed, skipped = map(sum, zip((0, 0, 0), *pool.map(run_apart, names)))
     print(describe(passed, failed, skipped))
