@@ -127,13 +127,16 @@ static uint32_t node_of_caller(struct tree_builder *builder, uint32_t number)
 
 static void add_range(struct copy_plan *plan, struct plan_node *node, uint64_t start, uint64_t end)
 {
-    struct plan_range *last =
-        node->last_range == NO_ID ? NULL : &plan->ranges.items[node->last_range];
-    if (last && last->end >= start) {
-        last->end = end;
+    uint32_t last = node->last_range;
+    if (last != NO_ID && plan->ranges.items[last].end >= start) {
+        plan->ranges.items[last].end = end;
         return;
     }
-    node->last_range = *(last ? &last->next : &node->first_range) = (uint32_t)plan->ranges.count;
+    node->last_range = (uint32_t)plan->ranges.count;
+    if (last == NO_ID)
+        node->first_range = node->last_range;
+    else
+        plan->ranges.items[last].next = node->last_range;
     *ARRAY_PUSH(plan->ranges) = (struct plan_range){start, end, NO_ID};
 }
 
