@@ -6,11 +6,13 @@ from pathlib import Path
 
 from inputs import Inputs, Missing
 from page import page
+from pauses import pauses
 from recorders import record
 from rows import ROWS, Result
 
 ROWS["record"] = record
 ROWS["page"] = page
+ROWS["pauses"] = pauses
 
 
 def print_result(result: Result) -> None:
