@@ -96,8 +96,13 @@ class Inputs:
                 elif not line.endswith(")\n"):
                     before += line
 
-    def script(self, names: dict[str, str], chains: bool) -> tuple[str, str]:
-        """UNIT_BYTES of perf script with the keys of NAMES, and the same with its values."""
+    def script(
+        self, names: dict[str, str], chains: bool, map_path: Path | None = None
+    ) -> tuple[str, str]:
+        """UNIT_BYTES of perf script with the keys of NAMES, and the same with its values.  The
+        addresses agree with the map, which would otherwise be taken for another build's."""
+        listed = map_path.read_text() if map_path else ""
+        starts = dict(re.findall(r"(?m)^(\w+)\t.*\tat=(\w+)", listed))
         choose, symbols = random.Random(2).choice, list(names)
         text: list[str] = []
         named: list[str] = []
@@ -106,6 +111,9 @@ class Inputs:
             if size >= UNIT_BYTES and not before.startswith("\t"):
                 break
             symbol = choose(symbols)
+            if symbol in starts:
+                address = int(starts[symbol], 16) + int(after[1 : after.index(" ")], 16)
+                before = f"{before[:-17]}{address:16x} "
             text.append(before + symbol + after)
             named.append(before + names[symbol] + after)
             size += len(text[-1])

@@ -64,7 +64,7 @@ def filter_cases(inputs: Inputs) -> Iterator[tuple[str, dict[str, str], list[str
 def filter_script(inputs: Inputs, scale: int) -> Iterator[Result]:
     for language, names, flags in filter_cases(inputs):
         for chains in (False, True):
-            text, named = inputs.script(names, chains)
+            text, named = inputs.script(names, chains, Path(flags[1]) if "-m" in flags else None)
             source = write_repeated(inputs.folder / "input.txt", text, 10 * scale)
             ours = mlfilt(inputs, source, *flags)
             others = ["llvm-cxxfilt", "rustfilt", "cat"] if scale == 1 and not chains else []
@@ -189,9 +189,9 @@ def add_up_script(inputs: Inputs, scale: int) -> Iterator[Result]:
     output_of(inputs.build / "mlmap", "-o", names, program)
     symbols = dict.fromkeys(draw(functions_in(program, r"camlUnit\w+_\d+")), "")
     source = inputs.folder / "input.txt"
-    write_repeated(source, inputs.script(symbols, False)[0], 10 * scale)
+    write_repeated(source, inputs.script(symbols, False, names)[0], 10 * scale)
     yield add_up(inputs, "one line a sample", names, [mawk("mawk", SUM_SCRIPT, source)], False)
-    write_repeated(source, inputs.script(symbols, True)[0], 10 * scale)
+    write_repeated(source, inputs.script(symbols, True, names)[0], 10 * scale)
     peers = [mawk("mawk on top frames", SUM_CHAINS, source), mawk("on all", SUM_FRAMES, source)]
     yield add_up(inputs, "call chains", names, peers, False)
 

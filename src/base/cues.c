@@ -6,11 +6,6 @@
 #include <immintrin.h>
 #endif
 
-/* For one position: a bit for each low half of a byte that is allowed, and for each high half.  */
-struct halves {
-    unsigned low, high;
-};
-
 static struct halves halves_of(const char *bytes)
 {
     struct halves halves = {bytes ? 0 : 0xffff, bytes ? 0 : 0xffff};
@@ -21,33 +16,44 @@ static struct halves halves_of(const char *bytes)
     return halves;
 }
 
-/* How many runs of bytes BUCKET lets through, with CUE in it unless that is NULL.  */
-static uint64_t leak(const struct cues *cues, unsigned bucket, const struct cue *cue)
+/* Roughly how often a byte of text is let through: blanks and small letters are the commonest.  */
+static uint64_t frequency(struct halves halves)
 {
-    uint64_t product = 1;
-    for (size_t position = 0; position < CUE_LENGTH; position++) {
-        struct halves halves = halves_of(cue ? cue->bytes[position] : "");
-        for (unsigned half = 0; half < 16; half++) {
-            halves.low |= (cues->low[position][half] >> bucket & 1U) << half;
-            halves.high |= (cues->high[position][half] >> bucket & 1U) << half;
-        }
-        product *= (uint64_t)(__builtin_popcount(halves.low) * __builtin_popcount(halves.high));
-    }
-    return product;
+    enum { PRINTABLE = 0xfc, SMALL_LETTERS = 0xc0, BLANK_HIGH = 1 << 2, BLANK_LOW = 1 };
+    int rows = __builtin_popcount(halves.high & PRINTABLE) +
+               7 * __builtin_popcount(halves.high & SMALL_LETTERS);
+    bool has_blank = (halves.high & BLANK_HIGH) && (halves.low & BLANK_LOW);
+    return (uint64_t)(halves.low != 0) +
+           (uint64_t)(rows * __builtin_popcount(halves.low) + 60 * has_blank);
 }
 
-/* The cues of a bucket share a bit in the vector search, which then passes any mix of them.  */
-static unsigned best_bucket(const struct cues *cues, const struct cue *cue)
+static struct halves either(struct halves a, struct halves b)
 {
+    return (struct halves){a.low | b.low, a.high | b.high};
+}
+
+/* The cues of a bucket share a bit in the vector search, which then passes any mix of them.  CUE
+   joins the bucket where that lets the least more through.  */
+static unsigned join_bucket(struct cues *cues, const struct cue *cue)
+{
+    struct halves own[CUE_LENGTH];
+    for (size_t position = 0; position < CUE_LENGTH; position++)
+        own[position] = halves_of(cue->bytes[position]);
     unsigned best = 0;
     uint64_t least = UINT64_MAX;
     for (unsigned bucket = 0; bucket < CUE_BUCKETS; bucket++) {
-        uint64_t more = leak(cues, bucket, cue) - leak(cues, bucket, NULL);
-        if (more < least) {
-            least = more;
+        uint64_t before = 1, after = 1;
+        for (size_t position = 0; position < CUE_LENGTH; position++) {
+            before *= frequency(cues->buckets[bucket][position]);
+            after *= frequency(either(cues->buckets[bucket][position], own[position]));
+        }
+        if (after - before < least) {
+            least = after - before;
             best = bucket;
         }
     }
+    for (size_t position = 0; position < CUE_LENGTH; position++)
+        cues->buckets[best][position] = either(cues->buckets[best][position], own[position]);
     return best;
 }
 
@@ -62,7 +68,7 @@ void cues_add(struct cues *cues, const struct cue *list)
 {
     for (const struct cue *cue = list; cue && cue->bytes[0]; cue++, cues->count++) {
         assert(cues->count < MOST_CUES);
-        unsigned bucket = best_bucket(cues, cue);
+        unsigned bucket = join_bucket(cues, cue);
         for (size_t position = 0; position < CUE_LENGTH; position++) {
             const char *bytes = cue->bytes[position];
             for (unsigned byte = 0; !bytes && byte < 256; byte++)

@@ -17,12 +17,18 @@ struct cue {
     const char *bytes[CUE_LENGTH];
 };
 
+/* For one position: a bit for each low half of a byte that is allowed, and for each high half.  */
+struct halves {
+    unsigned low, high;
+};
+
 struct cues {
     /* For each position in a cue and each byte, a bit for every cue that allows it there.  */
     uint64_t allowed[CUE_LENGTH][256];
     unsigned count;
     /* The same folded to a bit for each bucket of cues, for each half of a byte.  */
     uint8_t low[CUE_LENGTH][16], high[CUE_LENGTH][16];
+    struct halves buckets[CUE_BUCKETS][CUE_LENGTH];
     bool vectorised;
 };
 

@@ -8,7 +8,8 @@ enum { ADDRESS_WIDTH = SCRIPT_ADDRESS_WIDTH };
 const struct cue script_cues[] = {
     {{DIGITS, ":", " \t\r\n"}},                               /* after the time */
     {{":", " ", " \r\n"}},                                    /* after the event */
-    {{" ", "(", "/[i"}},                                      /* the image, or "(inlined)" */
+    {{" ", "(", "/["}},                                       /* the image */
+    {{"(", "i", "n", "l"}},                                   /* "(inlined)" */
     {{"\t", " " HEX_DIGITS, " " HEX_DIGITS, " " HEX_DIGITS}}, /* a frame's address */
     {{0}}};
 
@@ -234,8 +235,12 @@ struct symbol script_frame_symbol(const struct script_frame *frame, struct resol
                                   uint64_t *offset)
 {
     struct symbol symbol = {frame->symbol, frame->image, FORM_PERF};
+    struct known_image *image = map_set_discover(&resolver->maps, symbol.image);
+    /* All that follows is of maps.  */
+    if (!image->maps.numbers.count && !image->has_own_maps)
+        return symbol;
     if (!frame->inlined)
-        stale_maps_check(&resolver->maps, symbol.image, symbol.text, frame->address, frame->offset);
+        stale_maps_check(&resolver->maps, image, symbol.text, frame->address, frame->offset);
 
     /* In a call chain, some versions of perf print offsets in the file.  */
     uint64_t address;

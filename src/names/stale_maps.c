@@ -6,6 +6,7 @@
 #include "names/map_choice.h"
 #include "names/perf_tool.h"
 
+#include <endian.h>
 #include <libiberty.h>
 
 /* Code is loaded at a multiple of the smallest page.  Two processes have it further apart than
@@ -117,29 +118,41 @@ static void check_start(struct map_set *set, struct known_image *image, struct s
                      SPAN_ARG(symbol), SPAN_ARG(image->path.len ? image->path : stale->image));
 }
 
-void stale_maps_check(struct map_set *set, struct span path, struct span symbol,
+/* The value of the last eight of DIGITS, or some other number if they are not hexadecimal.  */
+static inline uint32_t low_digits(struct span digits)
+{
+    const uint64_t each = UINT64_MAX / 0xff;
+    uint64_t word = 0;
+    if (digits.len >= WORD_BYTES)
+        word = be64toh(text_word(digits, digits.len));
+    for (size_t i = 0; digits.len < WORD_BYTES && i < digits.len; i++)
+        word = word << 8 | (unsigned char)digits.ptr[i];
+    word = (word & 0xf * each) + 9 * (word >> 6 & each);
+    word = (word | word >> 4) & 0x00ff00ff00ff00ffU;
+    word = (word | word >> 8) & 0x0000ffff0000ffffU;
+    return (uint32_t)(word | word >> 16);
+}
+
+void stale_maps_check(struct map_set *set, struct known_image *image, struct span symbol,
                       struct span address, struct span offset)
 {
-    if (!set->origin.is_text)
-        return;
-    struct known_image *image = map_set_discover(set, path);
-    if (!image->has_own_maps)
+    if (!set->origin.is_text || !image->has_own_maps)
         return;
     if (!image->has_frames && !image->is_bound)
         check_once(set, image);
     image->has_frames = true;
     image->has_symbols = image->has_symbols || !span_is(symbol, "[unknown]");
 
-    uint64_t start, within;
-    if (image->is_bound || !image->needs_check || !span_to_number(offset, 16, &within) ||
-        !span_to_number(span_trim(address), 16, &start))
+    if (image->is_bound || !image->needs_check || !offset.len)
         return;
-    start -= within;
     if (!set->checked_starts)
         set->checked_starts = xcalloc(STARTS_REMEMBERED, sizeof *set->checked_starts);
-    uint64_t key = hash_mix(hash_mix(hash_text(0, symbol), (uintptr_t)image), start);
+    uint64_t key = hash_mix(hash_mix(hash_text(0, symbol), (uintptr_t)image),
+                            low_digits(address) - low_digits(offset));
     uint64_t *slot = &set->checked_starts[key % STARTS_REMEMBERED];
-    if (*slot != key)
-        check_start(set, image, symbol, start);
+    uint64_t at, within;
+    if (*slot != key && span_to_number(offset, 16, &within) &&
+        span_to_number(span_trim(address), 16, &at))
+        check_start(set, image, symbol, at - within);
     *slot = key;
 }

@@ -4,11 +4,10 @@
 
 #include "names/map_set.h"
 
-/* perf script shows SYMBOL+0xOFFSET of the image PATH at ADDRESS.  The numbers are hexadecimal;
-   OFFSET and PATH may be empty.  A map that this contradicts is taken from the image, with a
-   warning.  Call it before the symbol is looked up.  It does its work once for each start of a
-   symbol.  */
-void stale_maps_check(struct map_set *set, struct span path, struct span symbol,
+/* perf script shows SYMBOL+0xOFFSET of IMAGE at ADDRESS.  The numbers are hexadecimal, and OFFSET
+   may be empty.  A map that this contradicts is taken from the image, with a warning.  Call it
+   before the symbol is looked up.  It does its work once for each start of a symbol.  */
+void stale_maps_check(struct map_set *set, struct known_image *image, struct span symbol,
                       struct span address, struct span offset);
 
 #endif

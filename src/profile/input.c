@@ -19,7 +19,8 @@ static void check_frames(struct map_set *maps, struct span lines)
     while (lines.len)
         if (script_read_frame(span_without_newline(span_take_line(&lines)), &frame) &&
             frame.image.len)
-            stale_maps_check(maps, frame.image, frame.symbol, frame.address, frame.offset);
+            stale_maps_check(maps, map_set_discover(maps, frame.image), frame.symbol, frame.address,
+                             frame.offset);
 }
 
 static void look_ahead(void *context, struct span *lines)
