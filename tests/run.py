@@ -5,6 +5,7 @@ Each file or name gets a process of its own, as many at once as there are proces
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -17,6 +18,9 @@ sys.path[:0] = [str(HERE), str(HERE / "cases")]
 
 
 def run_here(name):
+    # A shell starts a background job with these ignored, and what the tests run would inherit that.
+    for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+        signal.signal(number, signal.SIG_DFL)
     result = unittest.TestResult()
     unittest.TestLoader().loadTestsFromName(name).run(result)
     for test, trace in result.failures + result.errors:

@@ -219,8 +219,8 @@ static void print_table(struct report_printer *printer)
             *ARRAY_PUSH(shown) = row;
             size_t width = label_width(printer, row);
             longest = width > longest ? width : longest;
-        } else {
-            rest_count += current.weight || base.weight;
+        } else if (current.weight || base.weight) {
+            rest_count++;
             /* Totals overlap, and so have no sum.  */
             for (enum side side = CURRENT; side < SIDE_COUNT && figures->sort != TOTAL; side++) {
                 add_costs(&rest.costs[side][CHARGED], row->costs[side][CHARGED]);
