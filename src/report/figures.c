@@ -225,6 +225,7 @@ static double variance(struct cost cost)
 bool figures_is_noise(const struct figures *figures, struct cost current, struct cost base)
 {
     double change = (double)distance(current.weight, base.weight);
-    return current.weight == base.weight || (event_counts_samples(figures_event(figures)) &&
-                       change * change <= 4 * (variance(current) + variance(base)));
+    return current.weight == base.weight ||
+           (event_counts_samples(figures_event(figures)) &&
+            change * change <= 4 * (variance(current) + variance(base)));
 }
