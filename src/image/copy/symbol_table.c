@@ -5,7 +5,7 @@
 
 #include <libiberty.h>
 
-struct table_writer {
+struct symtab_writer {
     const struct copy_file *file;
     const struct copy_symbols *copy;
     struct copy_section *symbols, *strings;
@@ -36,7 +36,7 @@ static bool take_symbol(struct span *table, Elf64_Sym *out)
 }
 
 /* Whether it would compete with a new symbol.  The runtime's markers stand for its own code.  */
-static bool is_replaced(const struct table_writer *writer, const Elf64_Sym *symbol,
+static bool is_replaced(const struct symtab_writer *writer, const Elf64_Sym *symbol,
                         struct span strings)
 {
     if (symbol->st_shndx >= writer->file->sections.count ||
@@ -57,7 +57,7 @@ static bool is_replaced(const struct table_writer *writer, const Elf64_Sym *symb
 /* Tools read this table too, but perf prefers any symbol to a weak one, and valgrind skips those
    without a type.  The loader minds neither.  To take them out would make strip write a program
    that crashes.  */
-static void weaken_exported(const struct table_writer *writer, struct copy_section *table)
+static void weaken_exported(const struct symtab_writer *writer, struct copy_section *table)
 {
     struct span strings = strings_of(writer->file, table)->kept, rest = table->kept;
     table->kept = NO_TEXT;
@@ -68,7 +68,7 @@ static void weaken_exported(const struct table_writer *writer, struct copy_secti
     }
 }
 
-static uint32_t add_name(const struct table_writer *writer, struct span name)
+static uint32_t add_name(const struct symtab_writer *writer, struct span name)
 {
     size_t offset = copy_section_size(writer->strings);
     buf_add(&writer->strings->added, name);
@@ -77,7 +77,7 @@ static uint32_t add_name(const struct table_writer *writer, struct span name)
 }
 
 /* With an END of START, it is a hidden label.  */
-static void add_code_symbol(const struct table_writer *writer, uint32_t name, uint64_t start,
+static void add_code_symbol(const struct symtab_writer *writer, uint32_t name, uint64_t start,
                             uint64_t end)
 {
     ARRAY_EACH (section, writer->file->sections) {
@@ -97,7 +97,7 @@ static void add_code_symbol(const struct table_writer *writer, uint32_t name, ui
     }
 }
 
-static void add_named(const struct table_writer *writer)
+static void add_named(const struct symtab_writer *writer)
 {
     const struct copy_symbols *copy = writer->copy;
     uint32_t *names = xcalloc(intern_count(&copy->names), sizeof *names);
@@ -112,7 +112,7 @@ static void add_named(const struct table_writer *writer)
 
 /* The word before one is no instruction, and objdump finds its step again only at a symbol.  perf
    passes over a hidden label, and other tools over a name like this.  */
-static void add_return_points(const struct table_writer *writer, const struct block_facts *facts)
+static void add_return_points(const struct symtab_writer *writer, const struct block_facts *facts)
 {
     uint32_t name = add_name(writer, SPAN(".Lreturn"));
     ARRAY_EACH (block, writer->copy->blocks)
@@ -121,7 +121,7 @@ static void add_return_points(const struct table_writer *writer, const struct bl
 }
 
 /* A stripped program's map may still know its C functions.  */
-static void add_unnamed(const struct table_writer *writer, const struct map *map)
+static void add_unnamed(const struct symtab_writer *writer, const struct map *map)
 {
     ARRAY_EACH (block, writer->copy->blocks) {
         if (block->function != NO_ID)
@@ -133,7 +133,7 @@ static void add_unnamed(const struct table_writer *writer, const struct map *map
 }
 
 /* The table's header says where its local symbols end.  */
-static void add_others(const struct table_writer *writer, struct span table, struct span strings)
+static void add_others(const struct symtab_writer *writer, struct span table, struct span strings)
 {
     struct buf *out = &writer->symbols->added;
     writer->symbols->header.sh_info = (Elf64_Word)(out->len / sizeof(Elf64_Sym));
@@ -166,7 +166,7 @@ void replace_symbols(const struct copy_plan *plan, struct copy_file *file)
     copy_file_section(file, ORIGINAL_SYMBOLS_SECTION)->kept = whole ? table : NO_TEXT;
     copy_file_section(file, ORIGINAL_STRINGS_SECTION)->kept = whole ? strings : NO_TEXT;
 
-    struct table_writer writer = {
+    struct symtab_writer writer = {
         file, &plan->copy, whole ? whole : copy_file_section(file, ".symtab"),
         whole ? strings_of(file, whole) : copy_file_section(file, ".strtab")};
     retire_users(file, writer.symbols);
