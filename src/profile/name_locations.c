@@ -2,6 +2,8 @@
    the finest line that is known.  */
 #include "profile/profile.h"
 
+#include <assert.h>
+
 #include "base/limits.h"
 #include "languages/language.h"
 
@@ -302,6 +304,7 @@ static void name_location(struct naming *naming, uint32_t id, uint32_t symbol)
     /* A copy, since inlined frames are added to the array.  */
     struct location location = naming->profile->locations.items[id];
     struct named_symbol alone = {0};
+    assert(symbol == NO_ID || symbol < naming->symbols.count);
     struct named_symbol *named = symbol == NO_ID ? &alone : &naming->symbols.items[symbol];
     if (!named->function)
         *named = name_symbol(naming, &location);

@@ -1,5 +1,7 @@
 #include "profile/transform.h"
 
+#include <assert.h>
+
 #include "formats/perf.h"
 
 /* For a place in a stack, the last before it of the same function, and the last up to it that
@@ -162,6 +164,7 @@ bool profile_join_twins(struct profile *profile)
                                            strcmp(events->unit, "basis points") != 0 &&
                                            perf_events_are_twins(events->name, event->name);
     ARRAY_EACH (sample, profile->samples) {
+        assert(sample->event < is_twin.count);
         if (is_twin.items[sample->event]) {
             amount_add(&events->total, &sample->amount);
             events[sample->event].total = (struct amount){0};

@@ -1,5 +1,7 @@
 #include "report/figures.h"
 
+#include <assert.h>
+
 #include "report/match.h"
 
 enum { OF_FUNCTION, OF_LABEL, OF_STAND_IN };
@@ -108,6 +110,7 @@ static void spend(struct reckoner *reckoner, uint32_t row, struct span category,
 static void count_in_total(struct reckoner *reckoner, enum side side, uint32_t row,
                            const struct sample *sample)
 {
+    assert(row < reckoner->last_samples.count);
     if (reckoner->last_samples.items[row] != reckoner->sample_number)
         cost_add(&reckoner->figures->rows.items[row].costs[side][TOTAL], &sample->amount);
     reckoner->last_samples.items[row] = reckoner->sample_number;

@@ -1,6 +1,8 @@
 /* How far a profile's stacks and names can be trusted, and what would give better ones.  */
 #include "report/figures.h"
 
+#include <assert.h>
+
 enum { MANY_SHORT_PERCENT = 25 };
 
 /* What a stack shows.  */
@@ -40,6 +42,7 @@ void figures_judge_stacks(struct figures *figures)
             continue;
         struct stack_sight stack = {0};
         for (size_t i = 0; i < sample->depth; i++) {
+            assert(sample->locations[i] < sights.count);
             const struct stack_sight *frame = &sights.items[sample->locations[i]];
             stack.calls += frame->calls;
             stack.known += frame->known;
