@@ -194,6 +194,7 @@ def add_up_script(inputs: Inputs, scale: int) -> Iterator[Result]:
     write_repeated(source, inputs.script(symbols, True, names)[0], 10 * scale)
     peers = [mawk("mawk on top frames", SUM_CHAINS, source), mawk("on all", SUM_FRAMES, source)]
     yield add_up(inputs, "call chains", names, peers, False)
+    names.unlink()  # later rows would find it by its name
 
 
 def add_up_rows(inputs: Inputs, scale: int) -> Iterator[Result]:
