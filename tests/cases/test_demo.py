@@ -60,4 +60,5 @@ class Demo(unittest.TestCase):
     def test_the_loop(self):
         _, before, after = demo("mlton", "perf")[2].split("with whole stacks")
         self.assertRegex(before, r"Prog\.Frontier\.compare .*compare and hash")
-        self.assertRegex(after, r"(?s)--base=before.pprof.*Prog\.distances")
+        # Only the edited function's fall is certain; chance orders the other rows.
+        self.assertRegex(after, r"(?s)--base=before.pprof.* -[\d.]+ m?s +Prog\.Frontier\.compare ")
