@@ -44,7 +44,8 @@ static inline bool is_letter(int c)
 
 static inline bool is_word(int c)
 {
-    return is_letter(c) || is_digit(c) || c == '_';
+    /* With no branch, which a word of mixed characters would mispredict.  */
+    return ((unsigned)((c | 0x20) - 'a') < 26) | ((unsigned)(c - '0') < 10) | (c == '_');
 }
 
 /* Lower case only, as compilers and profilers write it.  */

@@ -30,12 +30,16 @@ static inline void replace(struct run *run, struct span old, struct span text)
     run->copied = span_end(old);
 }
 
-/* What to put in place of the frame's symbol, or nothing.  */
-static inline struct span name_frame(struct samples *samples, struct name_cache *names,
-                                     const struct script_frame *frame)
+static inline struct symbol symbol_of(const struct script_frame *frame, struct name_cache *names)
 {
     uint64_t offset;
-    struct symbol symbol = script_frame_symbol(frame, &names->resolver, &offset);
+    return script_frame_symbol(frame, &names->resolver, &offset);
+}
+
+/* What to put in place of the frame's symbol, or nothing.  */
+static inline struct span name_frame(struct samples *samples, struct name_cache *names,
+                                     const struct script_frame *frame, struct symbol symbol)
+{
     /* perf indents a frame or puts a header before it; anything else only looks like one.  */
     samples->in_stack |= frame->before.len > 0;
     struct span name =
@@ -59,7 +63,7 @@ static void write_line(struct samples *samples, struct span raw, struct span ima
         if (!frame.image.len)
             frame.image = image;
         struct editor editor = editor_begin(out, &line);
-        struct span name = name_frame(samples, names, &frame);
+        struct span name = name_frame(samples, names, &frame, symbol_of(&frame, names));
         if (name.len)
             editor_replace(&editor, frame.symbol, name);
         editor_end(&editor);
@@ -96,6 +100,38 @@ static inline bool awaits_image(const struct script_frame *frame, struct span re
                : frame->inlined && frame->before.len;
 }
 
+static void remember(struct run *run, struct span raw, const struct script_frame *frame,
+                     struct span name)
+{
+    struct frame_memo *memo = &run->samples->memo;
+    if (!frame_memo_wants(memo, &run->names->resolver, raw, frame))
+        return;
+    struct span head = span_between(raw.ptr, frame->symbol.ptr);
+    struct span tail = span_between(span_end(frame->symbol), span_end(raw));
+    char *value = frame_memo_put(memo, &run->names->resolver, raw,
+                                 name.len ? head.len + name.len + tail.len : 0);
+    if (name.len)
+        memcpy(mempcpy(mempcpy(value, head.ptr, head.len), name.ptr, name.len), tail.ptr, tail.len);
+}
+
+static inline bool take_known_frames(struct run *run, struct span *lines)
+{
+    struct samples *samples = run->samples;
+    struct span rest = *lines, named;
+    for (const char *start = rest.ptr;
+         frame_memo_take(&samples->memo, &run->names->resolver, &rest, &named); start = rest.ptr) {
+        samples->unnamed = named.len ? 0 : samples->unnamed + 1;
+        if (named.len) {
+            replace(run, span_between(start, rest.ptr), named);
+            writer_drain(run->out);
+        }
+    }
+    if (rest.len == lines->len)
+        return false;
+    *lines = rest;
+    return samples->in_stack = samples->has_images = true;
+}
+
 static inline bool take_frame(struct run *run, struct span raw, struct span text, struct span rest)
 {
     struct samples *samples = run->samples;
@@ -119,9 +155,12 @@ static inline bool take_frame(struct run *run, struct span raw, struct span text
         replace(run, raw, NO_TEXT);
         write_line(samples, raw, NO_TEXT, run->names, &run->out->buf);
     } else {
-        struct span name = name_frame(samples, run->names, &frame);
+        struct symbol symbol = symbol_of(&frame, run->names);
+        struct span name = name_frame(samples, run->names, &frame, symbol);
         if (name.len)
             replace(run, frame.symbol, name);
+        if (frame.before.len == 1 && symbol.text.ptr == frame.symbol.ptr)
+            remember(run, raw, &frame, name);
     }
     return true;
 }
@@ -213,6 +252,7 @@ void samples_free(struct samples *samples)
 {
     buf_free(&samples->held);
     buf_free(&samples->plain);
+    frame_memo_free(&samples->memo);
     free(samples->cues);
 }
 
@@ -223,13 +263,14 @@ bool samples_take(struct samples *samples, struct span *lines, bool may_have_col
     struct run run = {samples, names, out, .copied = start};
     bool must_read_all = may_have_colour || scan_needs_every_word(names);
     for (struct span rest = *lines; rest.len;) {
-        struct span raw = span_take_line(&rest), text = span_without_newline(raw);
-        bool is_frame =
-            text.len &&
-            take_frame(&run, raw, may_have_colour ? without_colour(text, &samples->plain) : text,
-                       rest);
-        if (!is_frame && !take_other(&run, raw, text))
-            break;
+        bool is_frame = !may_have_colour && !samples->held.len && take_known_frames(&run, &rest);
+        if (!is_frame) {
+            struct span raw = span_take_line(&rest), text = span_without_newline(raw);
+            struct span plain = may_have_colour ? without_colour(text, &samples->plain) : text;
+            is_frame = text.len && take_frame(&run, raw, plain, rest);
+            if (!is_frame && !take_other(&run, raw, text))
+                break;
+        }
         if (is_frame && samples->unnamed >= MANY_UNNAMED && !must_read_all && !samples->held.len)
             skip_frames(samples, &rest);
         *lines = rest;

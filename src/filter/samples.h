@@ -3,6 +3,7 @@
 #define MLFILT_FILTER_SAMPLES_H
 
 #include "base/writer.h"
+#include "formats/frame_memo.h"
 #include "names/name_cache.h"
 
 struct samples {
@@ -11,9 +12,10 @@ struct samples {
     /* Inlined frames wait for the frame around them, which has their image.  */
     struct buf held;
     uint64_t held_address;
-    bool held_is_inlined; /* if not, a source line may yet say that the last is */
-    size_t unnamed;       /* frames since the last that had a name */
-    struct cues *cues;    /* for skipping frames; made at first use */
+    bool held_is_inlined;   /* if not, a source line may yet say that the last is */
+    size_t unnamed;         /* frames since the last that had a name */
+    struct cues *cues;      /* for skipping frames; made at first use */
+    struct frame_memo memo; /* a line as it goes out, or nothing if it stays as it is */
     struct buf plain;
 };
 

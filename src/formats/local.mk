@@ -2,6 +2,8 @@ libcore_a_SOURCES += \
 	src/formats/dialects.h \
 	src/formats/folded.c \
 	src/formats/folded.h \
+	src/formats/frame_memo.c \
+	src/formats/frame_memo.h \
 	src/formats/gprof.c \
 	src/formats/last_line.c \
 	src/formats/last_line.h \

@@ -86,7 +86,7 @@ struct map_set {
     struct span last_path;
     ARRAY(struct known_image *) being_mapped;
     size_t lost_builds;
-    uint64_t *checked_starts;
+    uint32_t *checked_starts;
 };
 
 /* These report a failure.  With MAY_SKIP, a stripped program that has no map is none.  */

@@ -3,6 +3,9 @@
 #include "base/limits.h"
 
 enum { MOST_IMAGES = 16 * KIB, MOST_IMAGE_BYTES = 2 * MIB };
+/* A language's parser is quicker than a lookup that misses the processor's cache.  So while its
+   new names outnumber the hits by FLOOD, the cache stays small and takes only some of them.  */
+enum { FLOOD = 16 * KIB, KEPT_IN_FLOOD = 2 * KIB, ONE_IN = 32 };
 
 static void switch_image(struct name_cache *cache, struct span image)
 {
@@ -23,10 +26,12 @@ static uint32_t cache_tag(struct name_cache *cache, struct symbol symbol, enum s
     return (symbol.image.len ? cache->last_image_id : 0) << 4 | symbol.form << 1 | style;
 }
 
-static struct span work_out(struct name_cache *cache, struct symbol symbol, enum style style)
+static struct span work_out(struct name_cache *cache, struct symbol symbol, enum style style,
+                            enum name_origin *origin)
 {
     struct name name;
     resolve(&cache->resolver, symbol, &name);
+    *origin = name.origin;
     if (cache->observer)
         cache->observer(cache->observer_context, symbol, &name);
     if (name.origin == NAMED_BY_NOTHING)
@@ -38,20 +43,33 @@ static struct span work_out(struct name_cache *cache, struct symbol symbol, enum
     return span_equal(spelled, symbol.text) ? NO_TEXT : spelled;
 }
 
+static bool admits_cheap_name(struct name_cache *cache)
+{
+    cache->surplus += cache->surplus < 2 * FLOOD;
+    if (cache->surplus < FLOOD)
+        return true;
+    if (cache->spelled.used >= KEPT_IN_FLOOD)
+        cache_free(&cache->spelled);
+    return ++cache->passed_over % ONE_IN == 0;
+}
+
 struct span name_cache_spell(struct name_cache *cache, struct symbol symbol, enum style style)
 {
+    enum name_origin origin;
     if (symbol.text.len > LIMIT_SYMBOL || symbol.image.len > LIMIT_SYMBOL)
-        return work_out(cache, symbol, style);
+        return work_out(cache, symbol, style, &origin);
     if (cache->revision != cache->resolver.maps.revision) {
         cache->revision = cache->resolver.maps.revision;
         cache_free(&cache->spelled);
     }
     uint32_t tag = cache_tag(cache, symbol, style);
     struct span spelled;
-    if (cache_get(&cache->spelled, tag, symbol.text, &spelled))
+    if (cache_get(&cache->spelled, tag, symbol.text, &spelled)) {
+        cache->surplus -= cache->surplus > 0;
         return spelled;
-    spelled = work_out(cache, symbol, style);
-    if (spelled.len <= LIMIT_NAME)
+    }
+    spelled = work_out(cache, symbol, style, &origin);
+    if (spelled.len <= LIMIT_NAME && (origin != NAMED_BY_LANGUAGE || admits_cheap_name(cache)))
         cache_put(&cache->spelled, tag, symbol.text, spelled);
     return spelled;
 }

@@ -19,6 +19,7 @@ struct name_cache {
     struct intern images; /* their numbers are in the cache's tags */
     struct span last_image;
     uint32_t last_image_id, revision;
+    uint32_t surplus, passed_over; /* of names that a language gave */
     struct buf scratch;
 };
 

@@ -60,25 +60,26 @@ static bool a_rival_disagrees(const struct map_set *set, const struct map_list *
     return false;
 }
 
-static enum verdict ask_maps(struct resolver *resolver, struct symbol symbol, struct name *out)
+static enum verdict ask_maps(struct resolver *resolver, const struct symbol *symbol,
+                             struct name *out)
 {
     struct map_set *set = &resolver->maps;
-    struct known_image *image = map_set_discover(set, symbol.image);
-    const struct map_list *list = map_set_shortlist(set, image, symbol.text);
+    struct known_image *image = map_set_discover(set, symbol->image);
+    const struct map_list *list = map_set_shortlist(set, image, symbol->text);
     for (size_t i = list->numbers.count; i-- > 0;) {
         const struct loaded_map *loaded = &set->maps.items[list->numbers.items[i]];
         struct map_entry entry;
-        enum verdict verdict = ask_map(resolver, loaded->map, symbol, &entry);
+        enum verdict verdict = ask_map(resolver, loaded->map, *symbol, &entry);
         if (verdict == IN_DOUBT)
             return verdict;
         if (verdict == NOT_LISTED || (verdict == LISTED && out->map))
             continue;
         if (!image->is_bound && a_rival_disagrees(set, list, loaded, &entry)) {
-            if (symbol.image.len)
+            if (symbol->image.len)
                 diag_once(&resolver->said_rivals,
                           "several maps are for %.*s, and the report does not show which build it "
                           "has, so symbols on which they differ are left; give perf.data itself",
-                          SPAN_ARG(symbol.image));
+                          SPAN_ARG(symbol->image));
             return NOT_LISTED;
         }
         out->map = loaded->map;
@@ -102,11 +103,12 @@ static void name_from_entry(struct name *out)
     }
 }
 
-static bool name_from_language(struct resolver *resolver, struct symbol symbol, struct name *out)
+static bool name_from_language(struct resolver *resolver, const struct symbol *symbol,
+                               struct name *out)
 {
     struct demangled *demangled = &resolver->demangled;
     if (native_is_off(&resolver->native) ||
-        !languages_demangle(symbol.text, symbol.form == FORM_PERF, demangled))
+        !languages_demangle(symbol->text, symbol->form == FORM_PERF, demangled))
         return false;
     out->origin = NAMED_BY_LANGUAGE;
     out->text = buf_span(&demangled->name);
@@ -153,25 +155,30 @@ static bool is_address(struct span text, uint64_t *address)
     return span_take(&text, "0x") && span_to_number(text, 16, address);
 }
 
-static void name_symbol(struct resolver *resolver, struct symbol symbol, struct name *out)
+/* Gives whether that settles it.  STEM is the start of the symbol.  */
+static inline bool name_stem(struct resolver *resolver, const struct symbol *symbol,
+                             struct span stem, struct name *out)
 {
-    const struct span whole = symbol.text, linked = without_linker_suffix(whole);
-    const struct span stems[] = {whole, linked, native_without_clone(linked)};
-    for (size_t i = 0; i < COUNT_OF(stems); i++) {
-        if (i > 0 && stems[i].len == stems[i - 1].len)
-            continue;
-        symbol.text = stems[i];
-        enum verdict verdict = ask_maps(resolver, symbol, out);
-        if (verdict == IN_DOUBT)
-            return;
-        if (verdict == NAMED)
-            name_from_entry(out);
-        if (verdict == NAMED || name_from_language(resolver, symbol, out) ||
-            name_from_libiberty(resolver, symbol.text, out)) {
-            out->suffix = span_from(whole, symbol.text.len);
-            return;
-        }
-    }
+    struct symbol part = {stem, symbol->image, symbol->form};
+    enum verdict verdict = ask_maps(resolver, &part, out);
+    if (verdict == IN_DOUBT)
+        return true;
+    if (verdict == NAMED)
+        name_from_entry(out);
+    else if (!name_from_language(resolver, &part, out) && !name_from_libiberty(resolver, stem, out))
+        return false;
+    out->suffix = span_from(symbol->text, stem.len);
+    return true;
+}
+
+static void name_symbol(struct resolver *resolver, const struct symbol *symbol, struct name *out)
+{
+    if (name_stem(resolver, symbol, symbol->text, out))
+        return;
+    struct span linked = without_linker_suffix(symbol->text), plain = native_without_clone(linked);
+    if (!(linked.len < symbol->text.len && name_stem(resolver, symbol, linked, out)) &&
+        plain.len < linked.len)
+        name_stem(resolver, symbol, plain, out);
 }
 
 static void note_unnamed(struct resolver *resolver, struct symbol symbol, struct name *out)
@@ -236,7 +243,7 @@ void resolve(struct resolver *resolver, struct symbol symbol, struct name *out)
         out->text = symbol.text;
     }
     enum copy_share share = copy_names_by_name(resolver, &symbol);
-    name_symbol(resolver, symbol, out);
+    name_symbol(resolver, &symbol, out);
     if (share != ENTRY_IS_ALL)
         keep_function_only(out, share);
     if (out->origin == NAMED_BY_NOTHING)

@@ -4,7 +4,7 @@
 
 static bool needs_no_stand_in(int c)
 {
-    return c > ';' || !is_one_of(c, ";'\"()-");
+    return (c != ';') & (c != '"') & (c != '-') & ((unsigned)(c - '\'') > ')' - '\'');
 }
 
 /* stackcollapse-perf.pl deletes quotes, cuts at "(" and splits at "->", and ";" ends a frame.
@@ -54,7 +54,12 @@ static void add_frame_name(struct buf *out, const struct name *name, bool with_s
         add_for_flame_graph(out, name->text, true);
         return;
     }
-    for (struct span path = name->text; path.len;) {
+    struct span path = name->text;
+    if (span_all(path, needs_no_stand_in)) {
+        buf_add(out, path);
+        path.len = 0;
+    }
+    while (path.len) {
         struct span part = path_take_part(&path);
         add_for_flame_graph(out, path_unbracket(part), false);
         buf_add(out, span_between(span_end(part), path.ptr));

@@ -11,7 +11,9 @@
 
 /* Code is loaded at a multiple of the smallest page.  Two processes have it further apart than
    FURTHEST_SHIFT, or at the same place, all but two times in a million.  */
-enum { PAGE = 4 * KIB, FURTHEST_SHIFT = MIB, STARTS_REMEMBERED = 16 * KIB };
+enum { PAGE = 4 * KIB, FURTHEST_SHIFT = MIB };
+/* With one way, two hot symbols would put each other out again and again.  */
+enum { STARTS_REMEMBERED = 32 * KIB, WAYS = 4 };
 
 /* Static C functions may share a name, and the index has only the first.  */
 static bool is_listed_twice(const struct map *map, struct span symbol)
@@ -133,6 +135,22 @@ static inline uint32_t low_digits(struct span digits)
     return (uint32_t)(word | word >> 16);
 }
 
+static inline bool is_new_start(struct map_set *set, uint64_t key)
+{
+    if (!set->checked_starts)
+        set->checked_starts = xcalloc(STARTS_REMEMBERED, sizeof *set->checked_starts);
+    uint32_t *ways = &set->checked_starts[key * WAYS % STARTS_REMEMBERED];
+    uint32_t print = (uint32_t)(key >> 32) | 1;
+    bool is_new = true;
+    for (int i = 0; i < WAYS; i++)
+        is_new &= ways[i] != print;
+    if (is_new) {
+        memmove(ways + 1, ways, (WAYS - 1) * sizeof *ways);
+        *ways = print;
+    }
+    return is_new;
+}
+
 void stale_maps_check(struct map_set *set, struct known_image *image, struct span symbol,
                       struct span address, struct span offset)
 {
@@ -145,14 +163,10 @@ void stale_maps_check(struct map_set *set, struct known_image *image, struct spa
 
     if (image->is_bound || !image->needs_check || !offset.len)
         return;
-    if (!set->checked_starts)
-        set->checked_starts = xcalloc(STARTS_REMEMBERED, sizeof *set->checked_starts);
     uint64_t key = hash_mix(hash_mix(hash_text(0, symbol), (uintptr_t)image),
                             low_digits(address) - low_digits(offset));
-    uint64_t *slot = &set->checked_starts[key % STARTS_REMEMBERED];
     uint64_t at, within;
-    if (*slot != key && span_to_number(offset, 16, &within) &&
+    if (is_new_start(set, key) && span_to_number(offset, 16, &within) &&
         span_to_number(span_trim(address), 16, &at))
         check_start(set, image, symbol, at - within);
-    *slot = key;
 }

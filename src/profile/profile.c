@@ -5,7 +5,7 @@
 
 /* A location's key is its symbol and, if it has a spot, the spot's place and a spot_key.  Its tag
    has the form, HAS_SPOT and the image.  */
-enum { FORM_MASK = 7, HAS_SPOT = 8, IMAGE_SHIFT = 4, QUEUED_FRAMES = 32 };
+enum { FORM_MASK = 7, HAS_SPOT = 8, IMAGE_SHIFT = 4, QUEUED = 32 };
 
 struct spot_key {
     uint64_t offset;
@@ -23,7 +23,7 @@ struct key_head {
 struct waiting_sample {
     struct key_head head;
     struct amount amount;
-    size_t innermost, depth; /* in the queue of locations */
+    size_t start, depth; /* among the frames */
     enum frame_order order;
     uint32_t event;
 };
@@ -112,9 +112,9 @@ uint32_t profile_source(struct profile *profile, const struct source *source)
 
 void profile_begin_stack(struct profile *profile)
 {
-    if (profile->location_queue.requests.count >= QUEUED_FRAMES)
+    if (profile->location_queue.requests.count >= QUEUED || profile->waiting.count >= QUEUED)
         profile_settle(profile);
-    profile->stack_start = profile->location_queue.requests.count;
+    profile->stack_start = profile->frames.count;
 }
 
 void profile_add_frame(struct profile *profile, const struct symbol *symbol,
@@ -141,6 +141,7 @@ void profile_add_frame(struct profile *profile, const struct symbol *symbol,
         tag |= HAS_SPOT;
     }
     intern_enqueue(&profile->location_keys, &profile->location_queue, tag, key);
+    profile_add_location(profile, NO_ID);
 }
 
 static struct location location_of_key(struct span key, uint32_t tag)
@@ -162,6 +163,29 @@ static struct location location_of_key(struct span key, uint32_t tag)
                              .precision = AT_NO_LINE};
 }
 
+static void settle_locations(struct profile *profile)
+{
+    struct intern *keys = &profile->location_keys;
+    intern_add_queue(keys, &profile->location_queue);
+    for (uint32_t id = (uint32_t)profile->locations.count; id < intern_count(keys); id++)
+        *ARRAY_PUSH(profile->locations) =
+            location_of_key(intern_text(keys, id), intern_tag(keys, id));
+    size_t at = profile->first_queued;
+    ARRAY_EACH (request, profile->location_queue.requests) {
+        while (profile->frames.items[at] != NO_ID)
+            at++;
+        profile->frames.items[at++] = request->id;
+    }
+    profile->first_queued = profile->frames.count;
+    intern_queue_clear(&profile->location_queue);
+}
+
+uint32_t profile_last_location(struct profile *profile)
+{
+    settle_locations(profile);
+    return ARRAY_LAST(profile->frames);
+}
+
 static inline struct key_head head_of(struct profile *profile, const struct sample *sample)
 {
     if (!profile->last_command.ptr || !same_text(sample->command, profile->last_command))
@@ -181,12 +205,13 @@ static inline bool add_to_total(struct profile *profile, const struct sample *sa
 
 bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order)
 {
-    size_t start = profile->stack_start, end = profile->location_queue.requests.count;
+    size_t start = profile->stack_start, end = profile->frames.count;
+    size_t depth = profile->detail & KEEP_CALLERS ? end - start : 1;
     *ARRAY_PUSH(profile->waiting) =
         (struct waiting_sample){.head = head_of(profile, sample),
                                 .amount = sample->amount,
-                                .innermost = order == INNERMOST_FIRST ? start : end - 1,
-                                .depth = profile->detail & KEEP_CALLERS ? end - start : 1,
+                                .start = order == INNERMOST_FIRST ? start : end - depth,
+                                .depth = depth,
                                 .order = order,
                                 .event = sample->event};
     return add_to_total(profile, sample);
@@ -197,13 +222,13 @@ static struct span key_of(struct profile *profile, const struct waiting_sample *
     size_t length = sizeof waiting->head + waiting->depth * sizeof(uint32_t);
     profile->key.len = 0;
     char *key = buf_reserve(&profile->key, length);
-    memcpy(key, &waiting->head, sizeof waiting->head);
-    const struct intern_request *innermost =
-        &profile->location_queue.requests.items[waiting->innermost];
-    for (size_t i = 0; i < waiting->depth; i++)
-        memcpy(key + sizeof waiting->head + i * sizeof(uint32_t),
-               &(waiting->order == INNERMOST_FIRST ? innermost + i : innermost - i)->id,
-               sizeof(uint32_t));
+    uint32_t *to = mempcpy(key, &waiting->head, sizeof waiting->head);
+    const uint32_t *from = profile->frames.items + waiting->start;
+    if (waiting->order == INNERMOST_FIRST)
+        memcpy(to, from, waiting->depth * sizeof *from);
+    else
+        for (size_t i = 0; i < waiting->depth; i++)
+            to[i] = from[waiting->depth - 1 - i];
     return (struct span){key, length};
 }
 
@@ -225,11 +250,7 @@ static void count(struct profile *profile, uint32_t id, const struct amount *amo
 
 void profile_settle(struct profile *profile)
 {
-    struct intern *keys = &profile->location_keys;
-    intern_add_queue(keys, &profile->location_queue);
-    for (uint32_t id = (uint32_t)profile->locations.count; id < intern_count(keys); id++)
-        *ARRAY_PUSH(profile->locations) =
-            location_of_key(intern_text(keys, id), intern_tag(keys, id));
+    settle_locations(profile);
     ARRAY_EACH (waiting, profile->waiting)
         intern_enqueue(&profile->sample_keys, &profile->sample_queue, waiting->event,
                        key_of(profile, waiting));
@@ -237,9 +258,8 @@ void profile_settle(struct profile *profile)
     for (size_t i = 0; i < profile->waiting.count; i++)
         count(profile, profile->sample_queue.requests.items[i].id,
               &profile->waiting.items[i].amount);
-    intern_queue_clear(&profile->location_queue);
     intern_queue_clear(&profile->sample_queue);
-    profile->waiting.count = 0;
+    profile->waiting.count = profile->frames.count = profile->first_queued = 0;
 }
 
 bool profile_add_stack(struct profile *profile, const struct sample *sample)
@@ -302,6 +322,7 @@ void profile_free(struct profile *profile)
     intern_queue_free(&profile->location_queue);
     intern_queue_free(&profile->sample_queue);
     ARRAY_FREE(profile->waiting);
+    ARRAY_FREE(profile->frames);
     buf_free(&profile->key);
     *profile = (struct profile){.detail = profile->detail};
 }

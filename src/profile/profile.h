@@ -124,7 +124,9 @@ struct profile {
     /* What has been added and not yet settled.  */
     struct intern_queue location_queue, sample_queue;
     ARRAY(struct waiting_sample) waiting;
-    size_t stack_start; /* in location_queue */
+    /* Locations; from FIRST_QUEUED on, some stand for the next request of their queue.  */
+    ARRAY(uint32_t) frames;
+    size_t stack_start, first_queued;
     struct buf key;
 };
 
@@ -170,6 +172,15 @@ void profile_begin_stack(struct profile *profile);
 /* SPOT may be NULL.  */
 void profile_add_frame(struct profile *profile, const struct symbol *symbol,
                        const struct spot *spot);
+/* The location of the frame that was added last.  */
+uint32_t profile_last_location(struct profile *profile);
+
+/* profile_add_frame for a location that is in the profile already.  */
+static inline void profile_add_location(struct profile *profile, uint32_t id)
+{
+    *ARRAY_PUSH(profile->frames) = id;
+}
+
 enum frame_order { INNERMOST_FIRST, OUTERMOST_FIRST };
 /* Count SAMPLE at the last stack, whatever its own locations.  False if a total would not fit.  */
 bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order);

@@ -70,6 +70,15 @@ static inline bool builder_is_empty(const struct stack_builder *builder)
     return !builder->pushed && !builder->held.list.count && !builder->awaits_user_half;
 }
 
+/* Whether nothing that came before has a say in the next frame, if that has an image: it is a
+   caller, and goes straight into the profile.  */
+static inline bool builder_is_plain(const struct stack_builder *builder)
+{
+    return builder->past_top && builder->pushed && !builder->held.list.count &&
+           !builder->copy_address && !builder->after_kernel && !builder->is_user_half &&
+           !builder->awaits_user_half;
+}
+
 /* Whether the frame that the sample fell in has come.  */
 static inline bool builder_has_top(const struct stack_builder *builder)
 {

@@ -245,23 +245,62 @@ bool stack_reader_script(struct stack_reader *reader, struct span text)
     return true;
 }
 
+static void take_known_callers(struct stack_reader *reader, struct span *lines)
+{
+    struct span rest = *lines, value;
+    size_t count = 0;
+    for (; frame_memo_take(&reader->callers, reader->builder.resolver, &rest, &value); count++) {
+        uint32_t id;
+        memcpy(&id, value.ptr, sizeof id);
+        profile_add_location(reader->profile, id);
+    }
+    *lines = rest;
+    reader->builder.pushed += count;
+    reader->line += count;
+    if (count)
+        reader->frame_line = reader->line;
+}
+
+static void take_callers(struct stack_reader *reader, struct span *lines)
+{
+    struct stack_builder *builder = &reader->builder;
+    for (;;) {
+        bool was_plain = builder_is_plain(builder);
+        if (was_plain)
+            take_known_callers(reader, lines);
+        if (!span_starts(*lines, "\t"))
+            return;
+        struct span rest = *lines, raw = span_take_line(&rest);
+        struct script_frame frame;
+        if (!script_read_frame(span_without_newline(raw), &frame) || frame.before.len != 1 ||
+            !frame.image.len)
+            return;
+        *lines = rest;
+        reader->line++;
+        size_t pushed = builder->pushed;
+        add_frame(reader, &frame, true);
+        if (was_plain && builder_is_plain(builder) && builder->pushed > pushed &&
+            frame_memo_wants(&reader->callers, builder->resolver, raw, &frame)) {
+            uint32_t id = profile_last_location(reader->profile);
+            memcpy(frame_memo_put(&reader->callers, builder->resolver, raw, sizeof id), &id,
+                   sizeof id);
+        }
+    }
+}
+
+static void skip_callers(struct stack_reader *reader, struct span *lines)
+{
+    for (struct span rest = *lines;
+         span_starts(rest, "\t") && span_ends(span_without_newline(span_take_line(&rest)), ")");
+         *lines = rest)
+        reader->line++;
+}
+
 void stack_reader_callers(struct stack_reader *reader, struct span *lines)
 {
-    bool whole_stacks = reader->profile->detail & KEEP_CALLERS;
-    if (!reader->is_open || reader->is_flat || reader->unclear_line == reader->line ||
-        !builder_has_top(&reader->builder))
-        return;
-    for (struct span rest = *lines; span_starts(rest, "\t"); *lines = rest) {
-        struct span text = span_without_newline(span_take_line(&rest));
-        struct script_frame frame;
-        if (!whole_stacks
-                ? !span_ends(text, ")")
-                : !script_read_frame(text, &frame) || frame.before.len != 1 || !frame.image.len)
-            break;
-        reader->line++;
-        if (whole_stacks)
-            add_frame(reader, &frame, true);
-    }
+    if (reader->is_open && !reader->is_flat && reader->unclear_line != reader->line &&
+        builder_has_top(&reader->builder))
+        (reader->profile->detail & KEEP_CALLERS ? take_callers : skip_callers)(reader, lines);
 }
 
 static void count_folded(struct stack_reader *reader, struct folded_line line, uint64_t count)
@@ -356,6 +395,7 @@ void stack_reader_finish(struct stack_reader *reader)
         fail_at(reader, reader->broken_stack_line,
                 "this stack has no count at its end; " LIKELY_DAMAGE);
     ARRAY_FREE(reader->event_fields);
+    frame_memo_free(&reader->callers);
     buf_free(&reader->header);
     buf_free(&reader->unclear_header);
 }

@@ -3,6 +3,7 @@
 #ifndef MLFILT_PROFILE_STACK_READER_H
 #define MLFILT_PROFILE_STACK_READER_H
 
+#include "formats/frame_memo.h"
 #include "profile/stack_builder.h"
 
 /* perf prints the same fields throughout, so a line that lacks one has been damaged.  */
@@ -31,6 +32,7 @@ struct stack_reader {
     size_t header_line, frame_line, blank_line;
     struct sample sample;
     struct stack_builder builder;
+    struct frame_memo callers; /* their locations */
     struct span event_name;
     /* The last header that was read in full.  */
     struct buf header;

@@ -1,5 +1,6 @@
 """libmlfilt as its users meet it: the shared library, its header and its pkg-config file."""
 
+import random
 import re
 import shlex
 import unittest
@@ -33,6 +34,21 @@ class Calls(unittest.TestCase):
 
     def test_the_filter_gives_the_same_names(self):
         self.assertEqual(run(MLFILT, *NAMES).stdout.decode().splitlines(), names(*NAMES))
+
+    def test_the_filters_short_cut_for_plain_symbols_changes_no_name(self):
+        units = "A A List Stdlib Dune exe Odd_name B2 X_ list".split()
+        idents = "f go_on fun funny anon_fn fn mod lor or let and_ _f f_ F entry a__b x_1 7".split()
+        draw, symbols = random.Random(1), set()
+        while len(symbols) < 4000:
+            parts = draw.choices(units, k=draw.randint(1, 3)) + [draw.choice(idents)]
+            path = "".join(part + draw.choice(["__", "__", ".", ".", "_"]) for part in parts[:-1])
+            end = draw.choice(["_7", "_7", "_120", "__7", ".7", "_7_code", "_7_closure"])
+            symbols.add(draw.choice(["caml", ""]) + path + parts[-1] + end)
+        symbols = sorted(symbols)
+        full = names(*symbols, flags=PERF_FORM)
+        self.assertGreater(sum(map(bool, full)), 1000)
+        quick = run(MLFILT, *symbols).stdout.decode().splitlines()
+        self.assertEqual([row for row in zip(symbols, full, quick) if (row[1] or row[0]) != row[2]], [])
 
     def test_other_symbols_give_nothing(self):
         others = ["", "main", "caml", "caml_modify", "_ZN4Loom4spinEi", "L_728", "Test.f_77"]

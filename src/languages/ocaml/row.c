@@ -3,9 +3,12 @@
 #include "languages/native.h"
 #include "languages/ocaml/buffered.h"
 #include "languages/ocaml/ocaml.h"
+#include "languages/ocaml/plain.h"
 
 static bool demangle(struct span symbol, bool allow_perf_form, struct demangled *out)
 {
+    if (ocaml_demangle_plain(symbol, allow_perf_form, out))
+        return true;
     struct ocaml_symbol parsed;
     if (!ocaml_parse_either(symbol, allow_perf_form, &parsed))
         return false;
