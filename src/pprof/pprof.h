@@ -1,4 +1,4 @@
-/* pprof files, through protobuf-c and zlib.  docs/pprof.md says how a profile is kept in one.  */
+/* pprof files, through protobuf-c and zlib.  docs/recording.md says what one keeps.  */
 #ifndef MLFILT_PPROF_PPROF_H
 #define MLFILT_PPROF_PPROF_H
 
