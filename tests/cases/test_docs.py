@@ -47,7 +47,7 @@ FENCE = r"(?ms)^```(\w*)\n(.*?)^```$"
 PROGRAM = "|".join([*OURS, *TOOLS, *STAND_INS, "make", "sudo", "apt-get", r"(\.|tests|contrib)/\S+"])
 LIKE_A_COMMAND = rf"\s*(\$ )?(\w+=\S+ )*({PROGRAM})( |$)"
 # What other tools say depends on the machine, so only their status counts.
-COMPLAINT = rf"(?im)^({'|'.join(OURS)}|bash): .*(error|fail|cannot|stale|another build|no image)"
+COMPLAINT = rf"(?im)^({'|'.join(OURS)}|bash): .*(error|fail|cannot|stale|another build|not used)"
 
 
 def commands(text):
@@ -70,7 +70,9 @@ def prose(page):
 
 
 def missing_tool(command):
-    for word in re.findall(r"(?:^|[|;&] +)(\S+)", command):
+    words = re.findall(r"(?:^|[|;&] +)(\S+)", command)
+    # mlrecord's events need the same permission as perf's.
+    for word in words + ["perf"] * command.startswith("mlrecord -e"):
         tool = TOOLS.get(word)
         if tool and not (tool.exists() if isinstance(tool, Path) else shutil.which(tool)):
             return word
