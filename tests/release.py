@@ -15,6 +15,8 @@ TREE = f"mlfilt-{VERSION}"
 TARBALL = BUILD / f"{TREE}.tar.gz"
 DEMO = SOURCE / "contrib/demo"
 PACKAGES = ("mlfilt", "libmlfilt0", "libmlfilt-dev")
+PROGRAMS = ("mlfilt", "mlmap", "mlannotate", "mlreport", "mlton-map")
+PROGRAMS += ("mlrecord",) * (BUILD / "mlrecord").exists()
 
 
 @needs("ocamlopt", "perf")
@@ -26,30 +28,56 @@ class Installation(unittest.TestCase):
         shutil.rmtree(work)
         return prefix
 
-    def check_programs(self, prefix):
+    def shell_with(self, prefix, sample):
+        """Runs commands beside a copy of SAMPLE, with the programs of PREFIX."""
         work = scratch()
+        shutil.copy(sample, work)
         path = f"{prefix}/bin:{os.environ['PATH']}"
-
-        def output(command):
-            return shell(command, work, PATH=path)
-
-        for program in ("mlfilt", "mlmap", "mlannotate", "mlreport", "mlton-map"):
+        for program in PROGRAMS:
             self.assertEqual(shutil.which(program, path=path), f"{prefix}/bin/{program}")
-        shutil.copy(DEMO / "ocaml/prog.ml", work)
-        output("ocamlopt -g prog.ml -o prog; perf record -N -e cpu-clock:u ./prog")
+        return lambda command: shell(command, work, PATH=path)
+
+    def check_loop(self, output, build, function, edit):
+        """FUNCTION has scores of samples, before and after EDIT, so chance plays no part."""
+        if "mlrecord" not in PROGRAMS:
+            self.skipTest("mlrecord is left out on this system")
+        output("mlrecord ./prog")
+        self.assertIn(function, output("mlreport --threshold=0"))
+        self.assertIn("called by", output(f"mlreport --callers='{function}'"))
+        page = output("mlannotate --to=html -o prog.html; cat prog.html")
+        self.assertIn(function.split()[0], page)
+        self.assertIn("<script", page)
+        output(f"mv ml.pprof before.pprof; cp prog old; {edit}; {build}; ! cmp -s prog old")
+        change = output("mlrecord ./prog >/dev/null; mlreport --base=before.pprof --threshold=0")
+        self.assertIn("Change: ", change)
+        self.assertIn(function, change)
+
+    def check_ocaml(self, prefix):
+        output = self.shell_with(prefix, DEMO / "ocaml/prog.ml")
+        build = "ocamlopt -g prog.ml -o prog"
+        output(f"{build}; perf record -N -e cpu-clock:u ./prog")
         name = "Prog.distances.visit.(fun) [prog.ml:27]"
         self.assertIn(name, output("perf report --stdio | mlfilt -e ./prog"))
         self.assertIn(name, output("mlmap -o prog.map prog; perf report --stdio | mlfilt"))
         self.assertIn("minor GC", output("perf report --stdio | mlfilt --merge=category"))
         places = output("perf script | mlannotate -e ./prog --to=quickfix")
         self.assertRegex(places, r"(?m)^prog\.ml:8:\d+: note: ")
-        self.assertIn("<script", output("perf script | mlannotate -e ./prog --to=html"))
-        if shutil.which("mlrecord", path=path):
-            self.assertIn("Prog.distances.visit", output("mlrecord ./prog; mlreport"))
-        if shutil.which("mlton"):
-            shutil.copy(DEMO / "mlton/prog.sml", work)
-            output("mlton-map prog.sml; perf record -N -e cpu-clock:u ./prog")
-            self.assertIn("fib [prog.sml:2]", output("perf report --stdio | mlfilt --merge"))
+        edit = "sed -i 's/to 5100/to 5030/' prog.ml"
+        self.check_loop(output, build, "Prog.distances.visit [prog.ml:21]", edit)
+
+    def check_mlton(self, prefix):
+        if not shutil.which("mlton"):
+            self.skipTest("missing mlton")
+        output = self.shell_with(prefix, DEMO / "mlton/prog.sml")
+        build, name = "mlton-map prog.sml", "Tree.insert [prog.sml:11]"
+        output(f"{build}; perf record -N -e cpu-clock:u ./prog")
+        self.assertIn(name, output("perf report --stdio | mlfilt -m prog.map --merge"))
+        self.check_loop(output, build, name, "sed -i 's/arg (1, 31)/arg (1, 21)/' prog.sml")
+
+    def check_programs(self, prefix):
+        for check in self.check_ocaml, self.check_mlton:
+            with self.subTest(check.__name__):
+                check(prefix)
 
     def check_files(self, prefix):
         pages = {path.name.removesuffix(".gz") for path in prefix.glob("share/man/man?/ml*")}
@@ -69,7 +97,7 @@ class Tarball(Installation):
     def test_installs(self):
         prefix = self.install(f"tar -xf {TARBALL}", TREE)
         self.check_files(prefix)
-        self.check_programs(prefix)
+        # A prefix can be moved.  The clone's is tried where it was installed.
         self.check_programs(prefix.rename(prefix.with_name("moved")))
 
     @unittest.skipUnless((SOURCE / ".git").exists(), "not a git checkout")
