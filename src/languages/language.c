@@ -81,6 +81,14 @@ bool languages_find_cut(struct span text)
     return false;
 }
 
+bool languages_have_top_level(struct span name)
+{
+    EACH_LANGUAGE (language)
+        if (language->top_level && span_is(name, language->top_level))
+            return true;
+    return false;
+}
+
 void demangled_free(struct demangled *demangled)
 {
     buf_free(&demangled->name);

@@ -38,6 +38,8 @@ struct language {
 
     /* Whether TEXT starts like one of its symbols and does not end like one.  */
     bool (*looks_cut)(struct span text);
+    /* The name of a function that nothing calls, if there is one.  */
+    const char *top_level;
     /* The file of maps/ that sorts its runtime into categories.  */
     const char *runtime_map;
 
@@ -71,6 +73,7 @@ bool languages_can_demangle(struct span symbol);
 bool languages_have_label(struct span symbol);
 bool languages_find_opaque(struct span symbol);
 bool languages_find_cut(struct span text);
+bool languages_have_top_level(struct span name);
 
 void demangled_free(struct demangled *demangled);
 

@@ -98,6 +98,7 @@ const struct language mlton_language = {
     .is_label = is_label,
     .is_opaque = mlton_is_opaque,
     .looks_cut = looks_cut,
+    .top_level = "<main>",
     .runtime_map = "mlton-runtime.map",
     .library = {{"../lib/mlton/sml", "../lib64/mlton/sml"}, "SML_LIB", NULL},
 };

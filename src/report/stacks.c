@@ -1,6 +1,8 @@
 /* How far a profile's stacks and names can be trusted, and what would give better ones.  */
 #include "report/figures.h"
 
+#include "languages/language.h"
+
 #include <assert.h>
 
 enum { MANY_SHORT_PERCENT = 25 };
@@ -9,7 +11,7 @@ enum { MANY_SHORT_PERCENT = 25 };
 struct stack_sight {
     size_t calls; /* frames that are not inlined */
     size_t known; /* those of them that are the process's own, and have a symbol */
-    bool has_ml, is_incomplete;
+    bool has_ml, is_incomplete, has_top_level;
 };
 
 struct command_sight {
@@ -25,7 +27,7 @@ static struct stack_sight sight_of(const struct profile *profile, const struct l
     bool is_known =
         !span_is(function->category, "kernel") && !span_is(function->category, "unknown");
     return (struct stack_sight){is_call, is_call && is_known, function_is_ml(function),
-                                is_incomplete};
+                                is_incomplete, languages_have_top_level(function->name)};
 }
 
 void figures_judge_stacks(struct figures *figures)
@@ -37,6 +39,7 @@ void figures_judge_stacks(struct figures *figures)
     /* The programs that an ML program is run with, such as a shell, rightly have no ML frame.  */
     struct intern commands = {0};
     ARRAY(struct command_sight) by_command = {0};
+    bool has_inlined = false;
     ARRAY_EACH (sample, profile->samples) {
         if (sample->event != figures->events[CURRENT])
             continue;
@@ -48,12 +51,14 @@ void figures_judge_stacks(struct figures *figures)
             stack.known += frame->known;
             stack.has_ml |= frame->has_ml;
             stack.is_incomplete |= frame->is_incomplete;
+            stack.has_top_level |= frame->has_top_level;
         }
         uint32_t command = intern_add(&commands, 0, sample->command);
         ARRAY_REACH(by_command, command);
         by_command.items[command].has_ml |= stack.has_ml;
         figures->has_stacks |= stack.calls > 1;
-        if (stack.is_incomplete || stack.known < 2)
+        has_inlined |= sample->depth > 1;
+        if (stack.is_incomplete || (stack.known < 2 && !stack.has_top_level))
             figures->short_weight += sample->amount.weight;
         else if (!stack.has_ml)
             by_command.items[command].without_ml += sample->amount.weight;
@@ -62,6 +67,8 @@ void figures_judge_stacks(struct figures *figures)
     }
     ARRAY_EACH (command, by_command)
         figures->short_weight += command->has_ml ? command->without_ml : 0;
+    /* A whole program may be inlined into its top level.  */
+    figures->has_stacks |= has_inlined && !figures->short_weight;
     ARRAY_FREE(sights);
     ARRAY_FREE(by_command);
     intern_free(&commands);

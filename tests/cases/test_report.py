@@ -247,6 +247,13 @@ class Text(unittest.TestCase):
         self.assertRegex(short, r"60% of the stacks stop short.*mlrecord")
         self.assertNotIn("mlrecord", SHOP.text(STACKS))
 
+    def test_code_inlined_into_mltons_top_level_has_a_whole_stack(self):
+        lines = ["#!mlfilt-map 1", "#!caller 1\t<main>", "L_1\tfind\ta.sml:8\tin=1", "L_2\tgo\ta.sml:2"]
+        names = write(scratch(), "names", "\n".join(lines) + "\n")
+        for stacks, is_whole in ("L_1 9\n", True), ("L_1 9\nL_1;L_2 1\n", True), ("L_1 1\nL_2 9\n", False):
+            text = run(MLREPORT, "-m", names, "-", stdin=stacks).stdout.decode()
+            self.assertEqual("mlrecord" not in text, is_whole, text)
+
     def test_every_table_that_can_be_counted_gives_self_time(self):
         counted = 0
         for path in sorted(DATA.glob("reports/*/*.txt")):
