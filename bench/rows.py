@@ -2,13 +2,11 @@
 peers, and checks what they wrote."""
 
 import itertools
-import re
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import mlton_dump
 import named_copy
 import reports
 from inputs import SYMBOLS, Inputs, draw, functions_in, output_of, tool, write_repeated
@@ -126,33 +124,6 @@ def load_map(inputs: Inputs, scale: int) -> Iterator[Result]:
     yield Result(f"a map of {scale} million labels", path.stat().st_size, [ours], [peer])
 
 
-def map_ocaml(inputs: Inputs, scale: int) -> Iterator[Result]:
-    program = inputs.ocaml_program(20_000 * scale)
-    functions = re.findall(r"^(\w+) T (camlUnit\w+_\d+)$", output_of("nm", program), re.M)
-    addresses = inputs.folder / "input.txt"
-    addresses.write_text("".join(f"{address}\n" for address, _ in functions))
-    ours = Run("mlmap", [inputs.build / "mlmap", program])
-    peer = Run("addr2line", [tool("addr2line"), "-f", "-e", program], addresses)
-    race(inputs.folder, [ours, peer])
-    placed = set(re.findall(r"^(\w+)\t[^\t]+\tunit\d+\.ml:\d+", ours.output.read_text(), re.M))
-    check(len(functions) >= 20_000 * scale, "the number of functions")
-    check(all(symbol in placed for _, symbol in functions), "a place for each function")
-    yield Result(f"mlmap, {len(functions)} functions", program.stat().st_size, [ours], [peer])
-
-
-def map_mlton(inputs: Inputs, scale: int) -> Iterator[Result]:
-    tool("mlton")
-    program = mlton_dump.make(inputs.subfolder(f"dump-{scale}"), 500 * scale)
-    dump = Path(f"{program}.implementProfiling.pre.rssa")
-    ours, peer = Run("mlmap", [inputs.build / "mlmap", program]), Run("wc", ["wc", "-w"], dump)
-    race(inputs.folder, [ours, peer])
-    with ours.output.open() as lines:
-        listed = {found[1] for line in lines if (found := re.match(r"(L_\d+)\t", line))}
-    check(listed == set(functions_in(program, r"L_\d+")), "an entry for each label")
-    yield Result("mlmap, an MLton dump", dump.stat().st_size, [ours], [peer])
-    shutil.rmtree(program.parent)
-
-
 def copy_programs(inputs: Inputs, scale: int) -> Iterator[Result]:
     for work, program in named_copy.programs(inputs, scale):
         yield Result(work, program.stat().st_size, *named_copy.compare(inputs, program))
@@ -214,8 +185,6 @@ ROWS: dict[str, Row] = {
     "distinct": distinct_symbols,
     "start": one_symbol,
     "map": load_map,
-    "ocaml": map_ocaml,
-    "mlton": map_mlton,
     "copy": copy_programs,
     "script": add_up_script,
     "rows": add_up_rows,

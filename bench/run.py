@@ -5,11 +5,14 @@ import tempfile
 from pathlib import Path
 
 from inputs import Inputs, Missing
+from mapping import map_mlton, map_ocaml
 from page import page
 from pauses import pauses
 from recorders import record
 from rows import ROWS, Result
 
+ROWS["ocaml"] = map_ocaml
+ROWS["mlton"] = map_mlton
 ROWS["record"] = record
 ROWS["page"] = page
 ROWS["pauses"] = pauses
