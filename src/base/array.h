@@ -3,6 +3,7 @@
 #ifndef MLFILT_BASE_ARRAY_H
 #define MLFILT_BASE_ARRAY_H
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +35,9 @@
          ? qsort((array).items, (array).count, sizeof(__typeof__(*(array).items)), compare)        \
          : (void)0)
 
+#define ARRAY_COUNT_BEFORE(array, key, is_before)                                                  \
+    count_before((array).items, (array).count, sizeof(__typeof__(*(array).items)), key, is_before)
+
 #define ARRAY_FREE(array)                                                                          \
     (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)
 
@@ -48,6 +52,18 @@ static inline void *array_room(void *items, size_t count, size_t *capacity, size
         items = array_grow(items, capacity, item_size);
     memset((char *)items + count * item_size, 0, item_size);
     return items;
+}
+
+/* How many of the sorted ITEMS come before KEY, by binary search.  Inline, so that IS_BEFORE is. */
+static inline size_t count_before(const void *items, size_t count, size_t item_size,
+                                  const void *key,
+                                  bool (*is_before)(const void *item, const void *key))
+{
+    size_t first = 0;
+    for (; count > 1; count -= count / 2)
+        first +=
+            is_before((const char *)items + (first + count / 2) * item_size, key) ? count / 2 : 0;
+    return first + (count && is_before((const char *)items + first * item_size, key));
 }
 
 #endif

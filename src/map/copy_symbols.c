@@ -170,16 +170,14 @@ void copy_symbols_make(struct copy_symbols *copy, const struct map *map)
     buf_free(&namer.text);
 }
 
+static bool ends_by(const void *block, const void *address)
+{
+    return ((const struct copy_block *)block)->end <= *(const uint64_t *)address;
+}
+
 size_t copy_symbols_block_after(const struct copy_symbols *copy, uint64_t address)
 {
-    size_t first = 0;
-    for (size_t count = copy->blocks.count; count;) {
-        size_t half = count / 2;
-        bool is_before = copy->blocks.items[first + half].end <= address;
-        first += is_before ? half + 1 : 0;
-        count = is_before ? count - half - 1 : half;
-    }
-    return first;
+    return ARRAY_COUNT_BEFORE(copy->blocks, &address, ends_by);
 }
 
 void copy_symbols_free(struct copy_symbols *copy)

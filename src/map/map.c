@@ -141,23 +141,21 @@ static void index_addresses(struct map *map)
     map->has_addresses = true;
 }
 
+static bool starts_by(const void *entry, const void *address)
+{
+    return ((const struct map_address *)entry)->address <= *(const uint64_t *)address;
+}
+
 bool map_find_address(struct map *map, uint64_t address, struct map_entry *out)
 {
     if (!map->has_addresses)
         index_addresses(map);
-    size_t low = 0, high = map->addresses.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (map->addresses.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == 0)
+    size_t started = ARRAY_COUNT_BEFORE(map->addresses, &address, starts_by);
+    if (!started)
         return false;
-    map_entry_at(map, map->text.ptr + map->addresses.items[low - 1].line_start, out);
+    map_entry_at(map, map->text.ptr + map->addresses.items[started - 1].line_start, out);
     return out->size ? address - out->address < out->size
-                     : low < map->addresses.count || address == out->address;
+                     : started < map->addresses.count || address == out->address;
 }
 
 void map_free(struct map *map)

@@ -51,19 +51,17 @@ void symbols_index(struct mapped_elf *file)
     file->symbols.count = kept;
 }
 
+static bool starts_by(const void *symbol, const void *address)
+{
+    return ((const struct binary_symbol *)symbol)->address <= *(const uint64_t *)address;
+}
+
 const struct binary_symbol *symbols_find(const struct mapped_elf *file, uint64_t address)
 {
-    size_t low = 0, high = file->symbols.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (file->symbols.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (!low)
+    size_t started = ARRAY_COUNT_BEFORE(file->symbols, &address, starts_by);
+    if (!started)
         return NULL;
-    const struct binary_symbol *symbol = &file->symbols.items[low - 1];
+    const struct binary_symbol *symbol = &file->symbols.items[started - 1];
     uint64_t end =
         symbol->size ? symbol->address + symbol->size : section_end(file->elf, symbol->address);
     return address < end ? symbol : NULL;

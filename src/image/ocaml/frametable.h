@@ -44,9 +44,15 @@ enum frametable_result frametable_read(struct span bytes, enum frame_layout layo
 enum frametable_result frametable_read_inlined(struct span bytes, enum frame_layout layout,
                                                frame_sites *sites, frame_sites *inlined);
 
+/* A number that sorts as the position does.  */
+static inline uint64_t position_key(struct position position)
+{
+    return (uint64_t)position.line << 32 | position.column;
+}
+
 static inline int position_compare(struct position a, struct position b)
 {
-    return a.line != b.line ? COMPARE(a.line, b.line) : COMPARE(a.column, b.column);
+    return position_key(a) < position_key(b) ? -1 : position_key(a) > position_key(b);
 }
 
 #endif

@@ -21,6 +21,7 @@ struct inlining_search {
     const struct program *program;
     struct inlining *inlining;
     ARRAY(struct definition) definitions; /* by source and start */
+    size_t *source_starts; /* where each source's begin among those, and then their count */
     struct intern frame_keys, files;
     ARRAY(uint32_t) file_sources;        /* for each of those, or NO_ID if several have its name */
     struct route *routes;                /* by function */
@@ -45,7 +46,10 @@ static void list_definitions(struct inlining_search *search)
             *ARRAY_PUSH(search->definitions) =
                 (struct definition){function->rows->source, function->start, function};
     ARRAY_SORT(search->definitions, compare_definitions);
+    ARRAY_EACH (definition, search->definitions)
+        search->source_starts[definition->source + 1]++;
     for (uint32_t source = 0; source < program->lines.sources.count; source++) {
+        search->source_starts[source + 1] += search->source_starts[source];
         uint32_t id = intern_add(&search->files, 0, program->lines.sources.items[source].file);
         bool is_new = id == search->file_sources.count;
         ARRAY_REACH(search->file_sources, id);
@@ -53,21 +57,22 @@ static void list_definitions(struct inlining_search *search)
     }
 }
 
+static bool starts_by(const void *definition, const void *position)
+{
+    return position_key(((const struct definition *)definition)->start) <=
+           position_key(*(const struct position *)position);
+}
+
 /* The last that starts at AT or before it in SOURCE, or NULL.  */
 static const struct definition *definition_before(const struct inlining_search *search,
                                                   uint32_t source, struct position at)
 {
-    const struct definition *all = search->definitions.items;
-    size_t low = 0, high = search->definitions.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (all[middle].source != source ? all[middle].source < source
-                                         : position_compare(all[middle].start, at) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && all[low - 1].source == source ? &all[low - 1] : NULL;
+    if (source == NO_ID || !search->definitions.count)
+        return NULL;
+    const size_t *starts = &search->source_starts[source];
+    const struct definition *first = &search->definitions.items[starts[0]];
+    size_t started = count_before(first, starts[1] - starts[0], sizeof *first, &at, starts_by);
+    return started ? &first[started - 1] : NULL;
 }
 
 static bool is_last_before(const struct inlining_search *search, const struct definition *found,
@@ -245,6 +250,7 @@ void inlining_find(struct inlining *inlining, const struct program *program)
     struct inlining_search search = {
         .program = program,
         .inlining = inlining,
+        .source_starts = xcalloc(program->lines.sources.count + 1, sizeof *search.source_starts),
         .routes = xcalloc(program->functions.count, sizeof *search.routes),
     };
     list_definitions(&search);
@@ -255,6 +261,7 @@ void inlining_find(struct inlining *inlining, const struct program *program)
     ARRAY_FREE(search.file_sources);
     intern_free(&search.frame_keys);
     intern_free(&search.files);
+    free(search.source_starts);
     free(search.routes);
     buf_free(&search.key);
 }

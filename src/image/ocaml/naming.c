@@ -13,17 +13,10 @@ static struct span without_twin_suffix(struct span ident)
                : NO_TEXT;
 }
 
-static size_t first_starting_at(struct file_functions functions, struct position start)
+static bool starts_before(const void *item, const void *position)
 {
-    size_t low = 0, high = functions.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (position_compare(functions.items[middle]->start, start) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const struct ocaml_function *function = *(struct ocaml_function *const *)item;
+    return position_key(function->start) < position_key(*(const struct position *)position);
 }
 
 /* Generated code may put thousands of functions at one position, which then tells nothing.  */
@@ -35,7 +28,7 @@ static struct ocaml_function *function_at(struct file_functions functions, struc
 {
     if (functions.items[0]->lacks_columns)
         start.column = 0;
-    size_t first = first_starting_at(functions, start);
+    size_t first = ARRAY_COUNT_BEFORE(functions, &start, starts_before);
     struct ocaml_function *found = NULL;
     for (size_t i = first;
          i < functions.count && position_compare(functions.items[i]->start, start) == 0; i++) {

@@ -140,17 +140,16 @@ static void share_out_sites(struct program *program)
     }
 }
 
+static bool starts_by(const void *row, const void *address)
+{
+    return ((const struct table_row *)row)->address <= *(const uint64_t *)address;
+}
+
 const struct table_row *function_row_at(const struct ocaml_function *function, uint64_t address)
 {
-    size_t low = 0, high = function->row_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (function->rows[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &function->rows[low - 1] : NULL;
+    size_t started = count_before(function->rows, function->row_count, sizeof *function->rows,
+                                  &address, starts_by);
+    return started ? &function->rows[started - 1] : NULL;
 }
 
 bool row_is_of_site(const struct program *program, const struct table_row *row,
