@@ -24,6 +24,11 @@
     while ((array).count <= (index))                                                               \
     (void)ARRAY_PUSH(array)
 
+/* Make room for TOTAL items, so that a long array need not move as it grows.  */
+#define ARRAY_RESERVE(array, total)                                                                \
+    ((array).items = array_reserve((array).items, total, &(array).capacity,                        \
+                                   sizeof(__typeof__(*(array).items))))
+
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
 
 #define ARRAY_EACH(item, array)                                                                    \
@@ -45,6 +50,7 @@
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 void *array_grow(void *items, size_t *capacity, size_t item_size);
+void *array_reserve(void *items, size_t total, size_t *capacity, size_t item_size);
 
 static inline void *array_room(void *items, size_t count, size_t *capacity, size_t item_size)
 {

@@ -25,6 +25,8 @@ libcore_a_SOURCES += \
 	src/base/limits.h \
 	src/base/reader.c \
 	src/base/reader.h \
+	src/base/sort.c \
+	src/base/sort.h \
 	src/base/span.h \
 	src/base/text.c \
 	src/base/text.h \

@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "image/copy/named_copy.h"
 #include "image/embedded_map.h"
+#include "image/heap.h"
 #include "image/make_map.h"
 #include "languages/language.h"
 #include "map/map.h"
@@ -181,6 +182,7 @@ int main(int argc, char **argv)
     struct map_job job = parse_options(argc, argv);
     if (job.request.only_ml && lacks_ml_code(job.program))
         return EXIT_SUCCESS;
+    heap_use_huge_pages();
     struct binary binary;
     bool done = binary_open(&binary, job.program) && (job.copy || job.fills_cache ? copy
                                                       : job.embeds                ? embed

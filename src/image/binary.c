@@ -48,7 +48,7 @@ static struct span read_at(int fd, char *bytes, size_t count, off_t offset)
 }
 
 /* libbfd would say only that it does not recognise the format.  */
-static bool check_kind(const char *path, uint64_t *file_size)
+static bool check_kind(const char *path)
 {
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
@@ -56,11 +56,9 @@ static bool check_kind(const char *path, uint64_t *file_size)
     struct stat status;
     char head[16], tail[12];
     const char *cause = "not a regular file; give the program's own path";
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
-        *file_size = (uint64_t)status.st_size;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
         cause = foreign_kind(read_at(fd, head, sizeof head, 0),
                              read_at(fd, tail, sizeof tail, status.st_size - (off_t)sizeof tail));
-    }
     close(fd);
     return !cause || diag_fail(path, 0, "%s", cause);
 }
@@ -102,8 +100,10 @@ static int compare_sections(const void *left, const void *right)
                                     : COMPARE(a->section->index, b->section->index);
 }
 
-static bool list_sections(struct binary *binary, uint64_t file_size)
+static bool list_sections(struct binary *binary)
 {
+    size_t file_size = 0;
+    const char *file = elf_rawfile(binary->elf, &file_size);
     for (asection *section = binary->file->sections; section; section = section->next) {
         uint64_t offset = (uint64_t)section->filepos, size = section->size;
         if (!(section->flags & SEC_HAS_CONTENTS) || !(section->flags & SEC_ALLOC) || !size)
@@ -117,6 +117,7 @@ static bool list_sections(struct binary *binary, uint64_t file_size)
             .is_code = (section->flags & SEC_CODE) != 0,
             .is_offset_table = strcmp(section->name, ".got") == 0,
             .section = section,
+            .bytes = file + offset,
         };
     }
     ARRAY_SORT(binary->sections, compare_sections);
@@ -129,8 +130,7 @@ bool binary_open(struct binary *binary, const char *path)
     bfd_init();
     elf_version(EV_CURRENT);
     bfd_set_error_handler(ignore_message);
-    uint64_t file_size = 0;
-    if (!check_kind(path, &file_size) || !open_elf(path, &binary->file, &binary->elf))
+    if (!check_kind(path) || !open_elf(path, &binary->file, &binary->elf))
         return false;
     const bfd *file = binary->file;
     if (!(file->flags & (EXEC_P | DYNAMIC)))
@@ -141,7 +141,7 @@ bool binary_open(struct binary *binary, const char *path)
     binary->machine = gelf_getehdr(binary->elf, &header) ? header.e_machine : EM_NONE;
     for (size_t i = 0; file->build_id && i < file->build_id->size; i++)
         buf_printf(&binary->build_id, "%02x", file->build_id->data[i]);
-    return list_sections(binary, file_size);
+    return list_sections(binary);
 }
 
 static bool add_symbols(struct binary *binary, Elf *elf, const char *path, bool dynamic)
@@ -223,7 +223,7 @@ bool binary_fail_stripped(const struct binary *binary)
 void binary_close(struct binary *binary)
 {
     ARRAY_EACH (section, binary->sections)
-        free(section->bytes);
+        free(section->copy);
     ARRAY_FREE(binary->sections);
     ARRAY_FREE(binary->symbols);
     ARRAY_FREE(binary->source_files);
@@ -246,29 +246,24 @@ const struct binary_symbol *binary_find_symbol(const struct binary *binary, cons
     return NULL;
 }
 
-static int compare_with_section(const void *key, const void *item)
+static bool starts_by(const void *section, const void *address)
 {
-    uint64_t address = *(const uint64_t *)key;
-    const struct binary_section *section = item;
-    return address < section->address ? -1 : address - section->address >= section->size;
+    return ((const struct binary_section *)section)->address <= *(const uint64_t *)address;
 }
 
 struct binary_section *binary_section_at(struct binary *binary, uint64_t address)
 {
-    if (!binary->sections.count)
-        return NULL;
-    return bsearch(&address, binary->sections.items, binary->sections.count,
-                   sizeof *binary->sections.items, compare_with_section);
+    size_t started = ARRAY_COUNT_BEFORE(binary->sections, &address, starts_by);
+    struct binary_section *last = started ? &binary->sections.items[started - 1] : NULL;
+    return last && address - last->address < last->size ? last : NULL;
 }
 
 struct span binary_bytes_at(struct binary *binary, uint64_t address)
 {
-    struct binary_section *section = binary_section_at(binary, address);
-    if (!section || (!section->bytes &&
-                     !bfd_malloc_and_get_section(binary->file, section->section, &section->bytes)))
-        return NO_TEXT;
-    return span_from((struct span){(const char *)section->bytes, section->size},
-                     address - section->address);
+    const struct binary_section *section = binary_section_at(binary, address);
+    return section
+               ? span_from((struct span){section->bytes, section->size}, address - section->address)
+               : NO_TEXT;
 }
 
 struct binary_section *binary_section_named(struct binary *binary, const char *name)
@@ -284,16 +279,22 @@ uint64_t binary_pointer_at(struct binary *binary, uint64_t address)
     struct span bytes = binary_bytes_at(binary, address);
     if (bytes.len < sizeof(uint64_t))
         return 0;
-    if (!bfd_get_64(binary->file, bytes.ptr))
-        binary_relocate(binary);
-    return bfd_get_64(binary->file, bytes.ptr);
+    uint64_t pointer = bfd_get_64(binary->file, bytes.ptr);
+    if (pointer)
+        return pointer;
+    binary_relocate(binary);
+    return bfd_get_64(binary->file, binary_bytes_at(binary, address).ptr);
 }
 
 static void set_pointer(struct binary *binary, uint64_t address, uint64_t value)
 {
     struct span target = binary_bytes_at(binary, address);
-    if (target.len >= sizeof value && !bfd_get_64(binary->file, target.ptr))
-        bfd_put_64(binary->file, value, (char *)target.ptr);
+    if (target.len < sizeof value || bfd_get_64(binary->file, target.ptr))
+        return;
+    struct binary_section *section = binary_section_at(binary, address);
+    if (!section->copy)
+        section->bytes = section->copy = xmemdup(section->bytes, section->size, section->size);
+    bfd_put_64(binary->file, value, section->copy + (address - section->address));
 }
 
 void binary_relocate(struct binary *binary)

@@ -23,7 +23,8 @@ struct binary_section {
     uint64_t address, offset, size;
     bool is_code, is_offset_table;
     struct bfd_section *section;
-    unsigned char *bytes; /* read at first use */
+    const char *bytes; /* in the mapped file, or else COPY */
+    char *copy;        /* made when a pointer in it is first set */
 };
 
 struct binary {
@@ -63,7 +64,8 @@ struct binary_section *binary_section_named(struct binary *binary, const char *n
 /* The 64-bit pointer at ADDRESS, as the loader would set it at a base of 0; or else 0.  */
 uint64_t binary_pointer_at(struct binary *binary, uint64_t address);
 /* Make binary_bytes_at give 64-bit pointers as the loader would set them at a base of 0.  Some
-   linkers leave those of a position-independent program zero in the file.  */
+   linkers leave those of a position-independent program zero in the file.  Bytes that were
+   got before stay as they were.  */
 void binary_relocate(struct binary *binary);
 
 #endif

@@ -4,6 +4,15 @@
 
 static const struct line_state first_state = {.file = 1, .line = 1};
 
+/* 0 at the end.  */
+static inline uint64_t take_byte(struct span *bytes)
+{
+    if (!bytes->len)
+        return 0;
+    bytes->len--;
+    return (unsigned char)*bytes->ptr++;
+}
+
 static inline uint64_t take_fixed(struct span *bytes, size_t size)
 {
     uint64_t value = 0;
@@ -14,12 +23,12 @@ static inline uint64_t take_fixed(struct span *bytes, size_t size)
 }
 
 /* Seven bits to a byte, the lowest first.  */
-static uint64_t take_variable(struct span *bytes, bool is_signed)
+static inline uint64_t take_variable(struct span *bytes, bool is_signed)
 {
     uint64_t value = 0, byte;
     unsigned shift = 0;
     do {
-        byte = take_fixed(bytes, 1);
+        byte = take_byte(bytes);
         value |= (byte & 0x7f) << shift;
         shift += 7;
     } while (byte & 0x80 && shift < 64);
@@ -93,7 +102,7 @@ bool line_program_next(struct line_program *program)
     struct span *rest = &program->rest;
     uint64_t first_special = program->operand_counts.len + 1;
     while (rest->len) {
-        uint64_t operation = take_fixed(rest, 1);
+        uint64_t operation = take_byte(rest);
         if (operation >= first_special) {
             unsigned special = (unsigned)(operation - first_special);
             state->address += (uint64_t)(special / program->line_range) * program->step;

@@ -82,7 +82,8 @@ static uint32_t source_of(struct line_table_reader *reader, const struct unit *u
     return add_source(table, home == NO_ID ? unit->directory : home, file);
 }
 
-static void add_row(struct line_table_reader *reader, uint32_t source, struct line_state state)
+static inline void add_row(struct line_table_reader *reader, uint32_t source,
+                           struct line_state state)
 {
     struct line_table *table = reader->table;
     if (source == NO_ID || state.line == 0 || state.line > INT_MAX)
@@ -203,6 +204,8 @@ static bool read_units(struct line_table *table, Dwarf *dwarf, const char *debug
         add_unit(&reader, &die);
     bool complete = status > 0 || !reader.claimed.count;
     add_missing_units(&reader);
+    enum { FEW_BYTES_A_ROW = 3 };
+    ARRAY_RESERVE(table->rows, reader.programs.len / FEW_BYTES_A_ROW);
     ARRAY_EACH (unit, reader.units)
         complete &= read_rows(&reader, unit);
     if (reader.unsorted)

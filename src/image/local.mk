@@ -4,6 +4,8 @@ libimage_a_SOURCES = \
 	src/image/binary.h \
 	src/image/embedded_map.c \
 	src/image/embedded_map.h \
+	src/image/heap.c \
+	src/image/heap.h \
 	src/image/instructions.c \
 	src/image/instructions.h \
 	src/image/line_program.c \

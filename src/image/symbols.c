@@ -1,9 +1,9 @@
 #include "image/symbols.h"
 
+#include "base/sort.h"
 #include "image/copy/original.h"
 
 #include <gelf.h>
-#include <libiberty.h>
 #include <limits.h>
 
 struct symbol_table {
@@ -81,6 +81,9 @@ bool symbols_read(struct binary *binary, Elf *elf, bool dynamic)
     bool is_copy = !dynamic && original_symbols(elf, &original);
     if (is_copy)
         table.symbols = original.symbols;
+    if (table.symbols)
+        ARRAY_RESERVE(binary->symbols,
+                      table.symbols->d_size / gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT));
     GElf_Sym symbol;
     Elf32_Word wide;
     for (int i = 1;
@@ -102,35 +105,14 @@ static int compare_names(const void *left, const void *right)
     return order ? order : COMPARE(a->order, b->order);
 }
 
-/* By radix, which for the 100,000 symbols of a compiler is several times as fast as qsort.  */
+static uint64_t address_of(const void *symbol)
+{
+    return ((const struct binary_symbol *)symbol)->address;
+}
+
 void symbols_sort(struct binary *binary)
 {
-    enum { BITS = 11, DIGITS = 1 << BITS };
-    size_t count = binary->symbols.count;
-    struct binary_symbol *from = binary->symbols.items, *to = xcalloc(count, sizeof *to);
-    uint64_t varying = 0;
-    for (size_t i = 0; i < count; i++)
-        varying |= from[i].address ^ from[0].address;
-    for (unsigned shift = 0; shift < 64 && varying >> shift; shift += BITS) {
-        size_t starts[DIGITS + 1] = {0};
-        for (size_t i = 0; i < count; i++)
-            starts[(from[i].address >> shift) % DIGITS + 1]++;
-        for (size_t digit = 1; digit < DIGITS; digit++)
-            starts[digit] += starts[digit - 1];
-        for (size_t i = 0; i < count; i++)
-            to[starts[(from[i].address >> shift) % DIGITS]++] = from[i];
-        binary->symbols.items = to;
-        binary->symbols.capacity = count;
-        to = from;
-        from = binary->symbols.items;
-    }
-    free(to);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && from[end].address == from[first].address)
-            end++;
-        if (end - first > 1)
-            qsort(from + first, end - first, sizeof *from, compare_names);
-    }
+    ARRAY_SORT_BY_KEY(binary->symbols, address_of, compare_names);
 }
 
 /* On every machine, a pointer's relocation is an addend and perhaps a symbol.  */

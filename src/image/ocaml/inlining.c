@@ -1,6 +1,7 @@
 #include "image/ocaml/inlining.h"
 
 #include "base/limits.h"
+#include "base/sort.h"
 
 #include <libiberty.h>
 
@@ -29,12 +30,16 @@ struct inlining_search {
     struct buf key;
 };
 
-static int compare_definitions(const void *left, const void *right)
+static uint64_t source_and_line(const void *item)
+{
+    const struct definition *definition = item;
+    return (uint64_t)definition->source << 32 | definition->start.line;
+}
+
+static int compare_columns(const void *left, const void *right)
 {
     const struct definition *a = left, *b = right;
-    int order = a->source != b->source ? COMPARE(a->source, b->source)
-                                       : position_compare(a->start, b->start);
-    return order ? order : COMPARE(a->function, b->function);
+    return COMPARE(a->start.column, b->start.column);
 }
 
 static void list_definitions(struct inlining_search *search)
@@ -45,7 +50,7 @@ static void list_definitions(struct inlining_search *search)
             function->rows->address == function->symbol->address && !function->is_generated)
             *ARRAY_PUSH(search->definitions) =
                 (struct definition){function->rows->source, function->start, function};
-    ARRAY_SORT(search->definitions, compare_definitions);
+    ARRAY_SORT_BY_KEY(search->definitions, source_and_line, compare_columns);
     ARRAY_EACH (definition, search->definitions)
         search->source_starts[definition->source + 1]++;
     for (uint32_t source = 0; source < program->lines.sources.count; source++) {

@@ -2,6 +2,7 @@
    be it a call, a record or a "struct", starts before it there and comes after it in the code.  */
 #include "image/ocaml/makers.h"
 
+#include "base/sort.h"
 #include "image/ocaml/scope.h"
 
 /* Steps at one position sort in this order.  */
@@ -44,7 +45,7 @@ static struct span context_of(const struct maker_step *step)
     return step->site ? step->site->scope : scope_parent(step->function->scope);
 }
 
-static void add_step(struct maker_walk *walk, struct maker_step step)
+static inline void add_step(struct maker_walk *walk, struct maker_step step)
 {
     if (walk->lacks_columns)
         step.start.column = 0;
@@ -74,20 +75,22 @@ static void add_code_steps(struct maker_walk *walk, struct span file)
     }
 }
 
-static int compare_steps(const void *left, const void *right)
+static uint64_t start_of_step(const void *step)
+{
+    return position_key(((const struct maker_step *)step)->start);
+}
+
+static int compare_at_one_start(const void *left, const void *right)
 {
     const struct maker_step *a = left, *b = right;
-    int order = position_compare(a->start, b->start);
-    if (order == 0)
-        order = COMPARE(a->kind, b->kind);
-    return order ? order : COMPARE(a->code, b->code);
+    return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->code, b->code);
 }
 
 /* Drop the rows and the closures' own allocations.  An allocation or a bounds check returns to a
    stub at the end of the function, so its place in the code is that of its row.  */
 static void settle_steps(struct maker_walk *walk)
 {
-    ARRAY_SORT(walk->steps, compare_steps);
+    ARRAY_SORT_BY_KEY(walk->steps, start_of_step, compare_at_one_start);
     struct maker_step *kept = walk->steps.items, *all_end = kept + walk->steps.count;
     for (struct maker_step *step = kept, *end; step < all_end;) {
         for (end = step; end < all_end && position_compare(end->start, step->start) == 0;)

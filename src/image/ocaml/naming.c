@@ -1,5 +1,6 @@
 #include "image/ocaml/naming.h"
 
+#include "base/sort.h"
 #include "image/ocaml/closures.h"
 #include "image/ocaml/makers.h"
 #include "image/ocaml/scope.h"
@@ -318,9 +319,12 @@ static int compare_places(const void *left, const void *right)
     const struct ocaml_function *a = *(struct ocaml_function *const *)left,
                                 *b = *(struct ocaml_function *const *)right;
     int order = compare_files(a, b);
-    if (order == 0)
-        order = position_compare(a->start, b->start);
-    return order ? order : COMPARE(a, b);
+    return order ? order : position_compare(a->start, b->start);
+}
+
+static uint64_t unit_of_item(const void *item)
+{
+    return (*(struct ocaml_function *const *)item)->unit;
 }
 
 void name_functions(struct program *program)
@@ -328,7 +332,7 @@ void name_functions(struct program *program)
     ARRAY(struct ocaml_function *) order = {0};
     ARRAY_EACH (function, program->functions)
         *ARRAY_PUSH(order) = function;
-    ARRAY_SORT(order, compare_places);
+    ARRAY_SORT_BY_KEY(order, unit_of_item, compare_places);
     for (size_t first = 0, end = 0; first < order.count; first = end) {
         while (end < order.count && compare_files(order.items[first], order.items[end]) == 0)
             end++;

@@ -1,6 +1,7 @@
 #include "image/ocaml/nesting.h"
 
 #include "base/limits.h"
+#include "base/sort.h"
 #include "image/ocaml/scope.h"
 
 /* Marks at one position sort in this order.  */
@@ -121,12 +122,15 @@ static void add_marks(struct nesting *nesting, struct ocaml_function *function,
         *ARRAY_PUSH(nesting->marks) = gathering.last_row;
 }
 
-static int compare_marks(const void *left, const void *right)
+static uint64_t start_of_mark(const void *mark)
+{
+    return position_key(((const struct nesting_mark *)mark)->start);
+}
+
+static int compare_at_one_start(const void *left, const void *right)
 {
     const struct nesting_mark *a = left, *b = right;
-    int order = position_compare(a->start, b->start);
-    if (order == 0)
-        order = COMPARE(a->kind, b->kind);
+    int order = COMPARE(a->kind, b->kind);
     if (order == 0)
         order = position_compare(b->end, a->end);
     if (order == 0)
@@ -321,7 +325,7 @@ void name_by_nesting(struct program *program, struct file_functions functions)
                   is_last ? (struct position){UINT32_MAX, 0} : functions.items[i + 1]->start);
         note_margin(&nesting, functions.items[i]);
     }
-    ARRAY_SORT(nesting.marks, compare_marks);
+    ARRAY_SORT_BY_KEY(nesting.marks, start_of_mark, compare_at_one_start);
     look_ahead(&nesting);
     sweep(&nesting);
     ARRAY_FREE(nesting.marks);

@@ -89,6 +89,10 @@ static void add_function(struct program *program, const struct binary_symbol *sy
 
 static void find_functions(struct program *program, const struct binary *binary)
 {
+    size_t code_symbols = 0;
+    ARRAY_EACH (symbol, binary->symbols)
+        code_symbols += symbol->is_code;
+    ARRAY_RESERVE(program->functions, code_symbols);
     struct span unit = NO_TEXT;
     const struct binary_symbol *ahead = binary->symbols.items;
     const struct binary_symbol *end = ahead + binary->symbols.count;

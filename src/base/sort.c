@@ -1,0 +1,110 @@
+#include "base/sort.h"
+
+#include "base/array.h"
+
+#include <libiberty.h>
+
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEW_ITEMS = 24 };
+
+/* These are sorted in place of the items, which then move only once.  */
+struct keyed_item {
+    uint64_t key;
+    const char *item;
+};
+
+struct tie_breaker {
+    int (*compare)(const void *, const void *);
+};
+
+static int compare_keyed(const void *left, const void *right, void *context)
+{
+    const struct keyed_item *a = left, *b = right;
+    const struct tie_breaker *ties = context;
+    if (a->key != b->key)
+        return COMPARE(a->key, b->key);
+    int order = ties->compare ? ties->compare(a->item, b->item) : 0;
+    return order ? order : COMPARE(a->item, b->item);
+}
+
+static void sort_by_comparing(struct keyed_item *keyed, size_t count, struct tie_breaker *ties)
+{
+    if (count > FEW_ITEMS) {
+        qsort_r(keyed, count, sizeof *keyed, compare_keyed, ties);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        struct keyed_item next = keyed[i];
+        size_t at = i;
+        for (; at && compare_keyed(&keyed[at - 1], &next, ties) > 0; at--)
+            keyed[at] = keyed[at - 1];
+        keyed[at] = next;
+    }
+}
+
+/* Gives whichever of FROM and TO has the result.  Bits in which no keys differ are passed over.  */
+static struct keyed_item *sort_by_radix(struct keyed_item *from, struct keyed_item *to,
+                                        size_t count)
+{
+    uint64_t varying = 0;
+    bool is_sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        varying |= from[i].key ^ from[0].key;
+        is_sorted &= from[i - 1].key <= from[i].key;
+    }
+    while (varying && !is_sorted) {
+        int shift = __builtin_ctzll(varying);
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+        size_t ends[DIGITS] = {0}, end = 0;
+        for (size_t i = 0; i < count; i++)
+            ends[(from[i].key >> shift) % DIGITS]++;
+        for (size_t digit = 0; digit < DIGITS; digit++)
+            ends[digit] = end += ends[digit];
+        for (size_t i = count; i-- > 0;)
+            to[--ends[(from[i].key >> shift) % DIGITS]] = from[i];
+        struct keyed_item *emptied = from;
+        from = to;
+        to = emptied;
+    }
+    return from;
+}
+
+static void break_ties(struct keyed_item *keyed, size_t count, struct tie_breaker *ties)
+{
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && keyed[end].key == keyed[first].key)
+            end++;
+        if (end - first > 1)
+            sort_by_comparing(keyed + first, end - first, ties);
+    }
+}
+
+static void move_items(char *items, size_t count, size_t item_size, const struct keyed_item *order)
+{
+    char *moved = xmalloc(count * item_size);
+    for (size_t i = 0; i < count; i++)
+        memcpy(moved + i * item_size, order[i].item, item_size);
+    memcpy(items, moved, count * item_size);
+    free(moved);
+}
+
+void sort_by_key(void *items, size_t count, size_t item_size, uint64_t (*key_of)(const void *),
+                 int (*compare)(const void *, const void *))
+{
+    if (count < 2)
+        return;
+    struct tie_breaker ties = {compare};
+    struct keyed_item *room = xmalloc(2 * count * sizeof *room), *keyed = room;
+    for (size_t i = 0; i < count; i++) {
+        const char *item = (const char *)items + i * item_size;
+        keyed[i] = (struct keyed_item){key_of(item), item};
+    }
+    if (count <= FEW_ITEMS) {
+        sort_by_comparing(keyed, count, &ties);
+    } else {
+        keyed = sort_by_radix(keyed, room + count, count);
+        if (compare)
+            break_ties(keyed, count, &ties);
+    }
+    move_items(items, count, item_size, keyed);
+    free(room);
+}
