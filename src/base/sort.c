@@ -78,13 +78,24 @@ static void break_ties(struct keyed_item *keyed, size_t count, struct tie_breake
     }
 }
 
+/* A stretch at a time, where its items stay within it: in an array that was nearly in order, those
+   are short and stay in the cache.  */
 static void move_items(char *items, size_t count, size_t item_size, const struct keyed_item *order)
 {
-    char *moved = xmalloc(count * item_size);
-    for (size_t i = 0; i < count; i++)
-        memcpy(moved + i * item_size, order[i].item, item_size);
-    memcpy(items, moved, count * item_size);
-    free(moved);
+    char *spare = xmalloc(count * item_size);
+    const char *furthest = items;
+    for (size_t first = 0, last = 0; last < count; last++) {
+        furthest = order[last].item > furthest ? order[last].item : furthest;
+        if (furthest != items + last * item_size)
+            continue;
+        if (first < last) {
+            for (size_t i = first; i <= last; i++)
+                memcpy(spare + (i - first) * item_size, order[i].item, item_size);
+            memcpy(items + first * item_size, spare, (last + 1 - first) * item_size);
+        }
+        first = last + 1;
+    }
+    free(spare);
 }
 
 void sort_by_key(void *items, size_t count, size_t item_size, uint64_t (*key_of)(const void *),

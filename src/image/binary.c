@@ -251,11 +251,18 @@ static bool starts_by(const void *section, const void *address)
     return ((const struct binary_section *)section)->address <= *(const uint64_t *)address;
 }
 
+static bool holds(const struct binary_section *section, uint64_t address)
+{
+    return section && address - section->address < section->size;
+}
+
 struct binary_section *binary_section_at(struct binary *binary, uint64_t address)
 {
-    size_t started = ARRAY_COUNT_BEFORE(binary->sections, &address, starts_by);
-    struct binary_section *last = started ? &binary->sections.items[started - 1] : NULL;
-    return last && address - last->address < last->size ? last : NULL;
+    if (!holds(binary->last_section, address)) {
+        size_t started = ARRAY_COUNT_BEFORE(binary->sections, &address, starts_by);
+        binary->last_section = started ? &binary->sections.items[started - 1] : NULL;
+    }
+    return holds(binary->last_section, address) ? binary->last_section : NULL;
 }
 
 struct span binary_bytes_at(struct binary *binary, uint64_t address)

@@ -40,6 +40,7 @@ struct binary {
     struct bfd *file, *debug_file;
     struct Elf *elf, *debug_elf;
     const char *debug_dir;
+    struct binary_section *last_section; /* that was found, which is mostly the next too */
     bool is_relocated;
 };
 
@@ -52,6 +53,15 @@ bool binary_read_symbols(struct binary *binary, const char *debug_dir);
 /* Report that the symbols that matter are gone, and give false.  */
 bool binary_fail_stripped(const struct binary *binary);
 void binary_close(struct binary *binary);
+
+/* For a loop that reads the names, which lie in no order: have a later one fetched meanwhile.  */
+static inline void binary_prefetch_name(const struct binary *binary,
+                                        const struct binary_symbol *current)
+{
+    enum { AHEAD = 12 };
+    if ((size_t)(current - binary->symbols.items) + AHEAD < binary->symbols.count)
+        __builtin_prefetch(current[AHEAD].name.ptr);
+}
 
 /* By a linear search.  NULL if there is none.  */
 const struct binary_symbol *binary_find_symbol(const struct binary *binary, const char *name);

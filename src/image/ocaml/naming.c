@@ -158,12 +158,22 @@ static void name_by_own_sites(struct program *program, struct file_functions fun
         function->ident = stem;
 }
 
-static void name_closures(struct file_functions functions, const struct ocaml_function *owner)
+static void name_closures(struct file_functions functions)
 {
-    for (size_t i = 0; i < owner->site_count; i++) {
-        struct ocaml_function *child = closure_made(functions, owner, &owner->sites[i]);
-        if (child && !child->scope.len)
-            child->scope = owner->sites[i].scope;
+    /* Few are left, so most sites are passed over by their lines, without a search.  */
+    enum { LINES = 1024 };
+    bool is_wanted[LINES] = {false};
+    for (size_t i = 0; i < functions.count; i++)
+        is_wanted[functions.items[i]->start.line % LINES] |= !functions.items[i]->scope.len;
+    for (size_t i = 0; i < functions.count; i++) {
+        const struct ocaml_function *owner = functions.items[i];
+        for (size_t at = 0; at < owner->site_count; at++) {
+            const struct frame_site *site = &owner->sites[at];
+            struct ocaml_function *child =
+                is_wanted[site->start.line % LINES] ? closure_made(functions, owner, site) : NULL;
+            if (child && !child->scope.len)
+                child->scope = site->scope;
+        }
     }
 }
 
@@ -264,8 +274,7 @@ static void name_file(struct program *program, struct file_functions functions)
         name_by_own_sites(program, functions, functions.items[i]);
     for (size_t i = 0; i < functions.count; i++)
         join_twin(functions, functions.items[i]);
-    for (size_t i = 0; i < functions.count; i++)
-        name_closures(functions, functions.items[i]);
+    name_closures(functions);
     mark_generated(functions);
     if (is_copy(program, functions.items[0]) || !any_lacks_path(functions))
         return;

@@ -3,12 +3,28 @@
 #include "languages/ocaml/buffered.h"
 #include "languages/ocaml/ocaml.h"
 
+#include <endian.h>
+
+/* How many bytes come before the first dot, bracket or other sign below '/'; or a few less.  */
+static size_t plain_length(struct span text)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    size_t length = 0;
+    for (uint64_t word; length + sizeof word <= text.len; length += sizeof word) {
+        memcpy(&word, text.ptr + length, sizeof word);
+        uint64_t signs = (le64toh(word) - ones * '/') & ones * 0x80;
+        if (signs)
+            return length + (unsigned)__builtin_ctzll(signs) / 8;
+    }
+    while (length < text.len && text.ptr[length] > '.')
+        length++;
+    return length;
+}
+
 /* An operator is in brackets, and may have dots and more brackets inside.  */
 struct span scope_take_part(struct span *scope)
 {
-    size_t length = 0;
-    while (length < scope->len && scope->ptr[length] > '.')
-        length++;
+    size_t length = plain_length(*scope);
     for (size_t depth = 0; length < scope->len && (depth || scope->ptr[length] != '.'); length++)
         if (scope->ptr[length] == '(')
             depth++;

@@ -1,6 +1,8 @@
 #include "image/ocaml/sites.h"
 
-/* A table mostly runs from high addresses to low, so this mostly saves sorting.  */
+#include "base/sort.h"
+
+/* A table mostly runs from high addresses to low, so this leaves less to be moved.  */
 static void reverse_from(frame_sites *sites, size_t low)
 {
     for (size_t high = sites->count; low + 1 < high; low++, high--) {
@@ -27,6 +29,7 @@ static int compare_tables(const void *left, const void *right)
 static void list_tables(struct binary *binary, unit_tables *tables)
 {
     ARRAY_EACH (symbol, binary->symbols) {
+        binary_prefetch_name(binary, symbol);
         struct span unit = symbol->name;
         if (symbol->is_code || !drop_unit_word(&unit, "frametable") || is_runtime_unit(unit))
             continue;
@@ -45,6 +48,8 @@ static bool read_frametables(struct program *program, const unit_tables *tables,
     struct binary *binary = program->binary;
     size_t named = 0, unknown = 0;
     program->sites.count = program->inlined.count = 0;
+    /* Most sites have a row too.  */
+    ARRAY_RESERVE(program->sites, program->lines.rows.count);
     ARRAY_EACH (table, *tables) {
         size_t before = program->sites.count;
         enum frametable_result result =
@@ -101,31 +106,16 @@ static void join_strings(struct program *program, frame_sites *sites)
     }
 }
 
-static int compare_sites(const void *left, const void *right)
+static uint64_t address_of(const void *site)
 {
-    const struct frame_site *a = left, *b = right;
-    if (a->return_address != b->return_address)
-        return COMPARE(a->return_address, b->return_address);
-    int order = position_compare(a->start, b->start);
-    return order ? order : span_compare(a->scope, b->scope);
+    return ((const struct frame_site *)site)->return_address;
 }
 
-/* They are nearly in order, but for those of stubs, which come last in a function.  */
-static void sort_sites(frame_sites *sites)
+static int compare_at_one_address(const void *left, const void *right)
 {
-    size_t moves_left = 8 * sites->count;
-    for (size_t i = 1; i < sites->count && moves_left; i++) {
-        if (sites->items[i - 1].return_address < sites->items[i].return_address)
-            continue;
-        struct frame_site site = sites->items[i];
-        size_t at = i;
-        for (; at && moves_left && compare_sites(&sites->items[at - 1], &site) > 0;
-             moves_left--, at--)
-            sites->items[at] = sites->items[at - 1];
-        sites->items[at] = site;
-    }
-    if (!moves_left)
-        ARRAY_SORT(*sites, compare_sites);
+    const struct frame_site *a = left, *b = right;
+    int order = position_compare(a->start, b->start);
+    return order ? order : span_compare(a->scope, b->scope);
 }
 
 void find_sites(struct program *program, struct binary *binary)
@@ -140,5 +130,5 @@ void find_sites(struct program *program, struct binary *binary)
     ARRAY_FREE(tables);
     join_strings(program, &program->sites);
     join_strings(program, &program->inlined);
-    sort_sites(&program->sites);
+    ARRAY_SORT_BY_KEY(program->sites, address_of, compare_at_one_address);
 }
