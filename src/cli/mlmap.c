@@ -167,7 +167,9 @@ static bool copy(const struct map_job *job, struct binary *binary)
         buf_free(&text);
         return done;
     }
-    struct copy_request request = {binary, map_parse(job->program, text), job->request.debug_dir};
+    struct copy_request request = {binary, map_parse_and_list(job->program, text),
+                                   job->request.debug_dir,
+                                   job->request.dump || job->request.assembly};
     if (!request.map)
         return false;
     done = (!job->copy || named_copy_write(&request, job->copy)) &&

@@ -1,10 +1,11 @@
 #include "map/copy_symbols.h"
 
+#include "base/sort.h"
 #include "languages/language.h"
 
 struct listed_block {
-    struct copy_block block;
-    bool is_sized;
+    uint64_t start, size;
+    uint32_t line_start, pattern_start, function;
 };
 
 struct copy_namer {
@@ -39,38 +40,44 @@ static void note_perf_form(struct copy_namer *namer, struct span symbol, uint32_
         *ARRAY_PUSH(namer->form_owners) = function;
 }
 
-static void list_entry(struct copy_namer *namer, const struct map_entry *entry)
+static uint32_t function_of_entry(struct copy_symbols *copy, const struct map_entry *entry)
 {
-    uint32_t line_start = (uint32_t)(entry->symbol.ptr - namer->map->text.ptr), function = NO_ID;
-    if (entry->name.len && (entry->place.file.len || !span_equal(entry->name, entry->symbol)))
-        function = copy_symbols_function(namer->copy, entry->name, place_of_definition(entry),
-                                         entry->stamp);
-    note_perf_form(namer, entry->symbol, function);
-    *ARRAY_PUSH(namer->listed) = (struct listed_block){
-        {entry->address, entry->address + entry->size, line_start, function}, entry->size > 0};
+    if (!entry->name.len || (!entry->place.file.len && span_equal(entry->name, entry->symbol)))
+        return NO_ID;
+    return copy_symbols_function(copy, entry->name, place_of_definition(entry), entry->stamp);
+}
+
+static void list_entries(struct copy_namer *namer, const map_addresses *addresses)
+{
+    struct span text = buf_span(&namer->map->text);
+    struct map_entry entry = {0};
+    uint32_t function = NO_ID;
+    ARRAY_RESERVE(namer->listed, addresses->count);
+    ARRAY_EACH (at, *addresses) {
+        struct span line = span_from(text, at->line_start);
+        bool repeats = at->pattern_start != at->line_start;
+        if (repeats)
+            entry.symbol = span_take_field(&line, '\t');
+        else
+            map_entry_at(namer->map, line.ptr, &entry);
+        if (!repeats || !entry.place.file.len)
+            function = function_of_entry(namer->copy, &entry);
+        note_perf_form(namer, entry.symbol, function);
+        *ARRAY_PUSH(namer->listed) = (struct listed_block){at->address, entry.size, at->line_start,
+                                                           at->pattern_start, function};
+    }
+}
+
+static uint64_t start_of_block(const void *block)
+{
+    return ((const struct listed_block *)block)->start;
 }
 
 /* Of those at one address, the first with a name counts.  */
-static int compare_listed(const void *left, const void *right)
+static int compare_at_one_start(const void *left, const void *right)
 {
-    const struct copy_block *a = left, *b = right;
-    if (a->start != b->start)
-        return COMPARE(a->start, b->start);
-    int order = COMPARE(a->function == NO_ID, b->function == NO_ID);
-    return order ? order : COMPARE(a->line_start, b->line_start);
-}
-
-static void list_entries(struct copy_namer *namer)
-{
-    for (struct span rest = span_without_bom(buf_span(&namer->map->text)); rest.len;) {
-        struct span line = span_trim(span_without_newline(span_take_line(&rest)));
-        struct map_entry entry;
-        struct entry_fault fault;
-        if (line.len && !is_one_of(line.ptr[0], "#/") && entry_parse(line, &entry, NULL, &fault) &&
-            entry.has_address)
-            list_entry(namer, &entry);
-    }
-    ARRAY_SORT(namer->listed, compare_listed);
+    const struct listed_block *a = left, *b = right;
+    return COMPARE(a->function == NO_ID, b->function == NO_ID);
 }
 
 static void make_blocks(struct copy_namer *namer)
@@ -78,26 +85,29 @@ static void make_blocks(struct copy_namer *namer)
     struct copy_symbols *copy = namer->copy;
     const struct listed_block *listed = namer->listed.items;
     bool after_label = false;
+    ARRAY_RESERVE(copy->blocks, namer->listed.count);
     for (size_t i = 0, next = 0; i < namer->listed.count; i = next) {
-        struct copy_block block = listed[i].block;
-        while (next < namer->listed.count && listed[next].block.start == block.start)
+        struct copy_block block = {listed[i].start, listed[i].start + listed[i].size,
+                                   listed[i].line_start, listed[i].pattern_start,
+                                   listed[i].function};
+        while (next < namer->listed.count && listed[next].start == block.start)
             next++;
         uint64_t bound = next < namer->listed.count
-                             ? listed[next].block.start
+                             ? listed[next].start
                              : namer->map->code.address + namer->map->code.size;
-        if (!listed[i].is_sized || (block.end > bound && bound > block.start))
+        if (!listed[i].size || (block.end > bound && bound > block.start))
             block.end = bound;
         if (block.end <= block.start)
             continue;
-        bool goes_on = after_label && !listed[i].is_sized &&
-                       ARRAY_LAST(copy->blocks).function == block.function;
+        bool goes_on =
+            after_label && !listed[i].size && ARRAY_LAST(copy->blocks).function == block.function;
         if (block.function != NO_ID && goes_on)
             ARRAY_LAST(copy->symbols).end = block.end;
         else if (block.function != NO_ID)
             *ARRAY_PUSH(copy->symbols) =
                 (struct copy_symbol){block.start, block.end, block.function, NO_ID};
         *ARRAY_PUSH(copy->blocks) = block;
-        after_label = !listed[i].is_sized;
+        after_label = !listed[i].size;
     }
 }
 
@@ -150,7 +160,12 @@ static void name_function(struct copy_namer *namer, uint32_t function)
 void copy_symbols_make(struct copy_symbols *copy, const struct map *map)
 {
     struct copy_namer namer = {.copy = copy, .map = map};
-    list_entries(&namer);
+    map_addresses found = {0};
+    if (!map->listed.count)
+        map_list_addresses(map, &found);
+    list_entries(&namer, map->listed.count ? &map->listed : &found);
+    ARRAY_FREE(found);
+    ARRAY_SORT_BY_KEY(namer.listed, start_of_block, compare_at_one_start);
     make_blocks(&namer);
     count_bearers(&namer);
     for (uint32_t function = 0; function < intern_count(&copy->functions); function++) {

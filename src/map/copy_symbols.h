@@ -9,8 +9,8 @@
 /* The code of one entry.  Blocks do not overlap.  */
 struct copy_block {
     uint64_t start, end;
-    uint32_t line_start; /* of the entry, in the map's text */
-    uint32_t function;   /* NO_ID if the entry gives no name */
+    uint32_t line_start, pattern_start; /* of the entry, as in a map_address */
+    uint32_t function;                  /* NO_ID if the entry gives no name */
 };
 
 /* Neighbouring labels of one function, or one sized symbol.  */

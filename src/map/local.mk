@@ -5,6 +5,8 @@ libcore_a_SOURCES += \
 	src/map/copy_symbols.h \
 	src/map/entry.h \
 	src/map/entry_read.c \
+	src/map/entry_run.c \
+	src/map/entry_run.h \
 	src/map/entry_write.c \
 	src/map/map.c \
 	src/map/map.h \

@@ -118,6 +118,24 @@ bool map_find_perf_form(struct map *map, struct span form, struct map_entry *out
     return true;
 }
 
+static bool take_entry(struct span *text, struct entry_run *run)
+{
+    if (entry_run_take_repeat(run, text))
+        return true;
+    struct span line = span_trim(span_without_newline(span_take_line(text)));
+    struct entry_fault fault;
+    return line.len && !is_one_of(line.ptr[0], "#/") && entry_run_parse(run, line, &fault);
+}
+
+/* From the text and not the slots, since static C functions may share a name.  */
+void map_list_addresses(const struct map *map, map_addresses *out)
+{
+    struct entry_run run = {0};
+    for (struct span rest = span_without_bom(buf_span(&map->text)); rest.len;)
+        if (take_entry(&rest, &run) && run.entry.has_address)
+            *ARRAY_PUSH(*out) = map_address_of(map, &run);
+}
+
 static int compare_addresses(const void *left, const void *right)
 {
     const struct map_address *a = left, *b = right;
@@ -125,18 +143,9 @@ static int compare_addresses(const void *left, const void *right)
                                     : COMPARE(b->line_start, a->line_start);
 }
 
-/* From the text and not the slots, since static C functions may share a name.  */
 static void index_addresses(struct map *map)
 {
-    for (struct span rest = span_without_bom(buf_span(&map->text)); rest.len;) {
-        struct span line = span_trim(span_without_newline(span_take_line(&rest)));
-        struct map_entry entry;
-        struct entry_fault fault;
-        if (line.len && !is_one_of(line.ptr[0], "#/") && entry_parse(line, &entry, NULL, &fault) &&
-            entry.has_address)
-            *ARRAY_PUSH(map->addresses) =
-                (struct map_address){entry.address, line_start(map, &entry)};
-    }
+    map_list_addresses(map, &map->addresses);
     ARRAY_SORT(map->addresses, compare_addresses);
     map->has_addresses = true;
 }
@@ -167,6 +176,7 @@ void map_free(struct map *map)
     ARRAY_FREE(map->sources);
     ARRAY_FREE(map->perf_form_lines);
     ARRAY_FREE(map->addresses);
+    ARRAY_FREE(map->listed);
     intern_free(&map->perf_forms);
     copy_lookup_free(map->copy_lookup);
     buf_free(&map->text);

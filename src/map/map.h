@@ -5,6 +5,7 @@
 #define MLFILT_MAP_MAP_H
 
 #include "base/intern.h"
+#include "map/entry_run.h"
 #include "map/rule.h"
 
 /* A function in a chain of inlining.  It is the same function as an entry of equal name, place and
@@ -30,7 +31,10 @@ struct map_code {
 struct map_address {
     uint64_t address;
     uint32_t line_start;
+    uint32_t pattern_start; /* of a line that says the same but for symbol and address */
 };
+
+typedef ARRAY(struct map_address) map_addresses;
 
 struct map {
     char *path;
@@ -48,16 +52,20 @@ struct map {
     uint32_t *slots;
     uint32_t slot_count, start_mask;
 
+    map_addresses listed; /* only from map_parse_and_list */
+
     /* Built at first use.  */
     bool has_perf_forms, has_addresses;
     struct intern perf_forms;
     ARRAY(uint32_t) perf_form_lines;
-    ARRAY(struct map_address) addresses;
+    map_addresses addresses;
     struct copy_lookup *copy_lookup;
 };
 
 /* Take over TEXT and check all of it.  PATH is for messages.  Reports a failure.  */
 struct map *map_parse(const char *path, struct buf text);
+/* Likewise, and fill its LISTED as map_list_addresses would, which saves a pass.  */
+struct map *map_parse_and_list(const char *path, struct buf text);
 /* Reports a failure.  */
 struct map *map_read(const char *path);
 void map_free(struct map *map);
@@ -67,6 +75,8 @@ bool map_find(const struct map *map, struct span symbol, struct map_entry *out);
 bool map_find_perf_form(struct map *map, struct span form, struct map_entry *out);
 bool map_find_address(struct map *map, uint64_t address, struct map_entry *out);
 const struct intern *map_perf_forms(struct map *map);
+/* Add the entries that have an address, in the order of their lines.  */
+void map_list_addresses(const struct map *map, map_addresses *out);
 
 /* For the reader.  */
 void map_make_index(struct map *map, size_t line_count);
@@ -74,5 +84,12 @@ uint64_t map_prepare_insert(const struct map *map, struct span symbol);
 /* Index the line that starts with SYMBOL.  If another line has it, give that and do nothing.  */
 const char *map_insert(struct map *map, struct span symbol, uint64_t hash);
 void map_entry_at(const struct map *map, const char *line, struct map_entry *out);
+
+static inline struct map_address map_address_of(const struct map *map, const struct entry_run *run)
+{
+    return (struct map_address){run->entry.address,
+                                (uint32_t)(run->entry.symbol.ptr - map->text.ptr),
+                                (uint32_t)(run->pattern - map->text.ptr)};
+}
 
 #endif

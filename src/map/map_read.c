@@ -21,6 +21,8 @@ struct map_reader {
         uint64_t hash;
     } pending[PENDING];
     size_t entry_count;
+    struct entry_run run;
+    bool lists_addresses;
 };
 
 #define FAIL(reader, ...) diag_fail((reader)->map->path, (reader)->line, __VA_ARGS__)
@@ -144,13 +146,17 @@ static bool check_references(struct map_reader *reader, const struct map_entry *
            check_rows(reader, entry->rows);
 }
 
+static bool fail_to_parse(struct map_reader *reader, const struct entry_fault *fault)
+{
+    return FAIL(reader, "'%.*s' is %s", SPAN_ARG(span_head(fault->field, 60)), fault->cause);
+}
+
 static bool parse_line(struct map_reader *reader, struct span line, struct map_entry *entry,
                        struct rule_conditions *conditions)
 {
     struct entry_fault fault;
-    if (!entry_parse(line, entry, conditions, &fault))
-        return FAIL(reader, "'%.*s' is %s", SPAN_ARG(span_head(fault.field, 60)), fault.cause);
-    return check_references(reader, entry);
+    return entry_parse(line, entry, conditions, &fault) ? check_references(reader, entry)
+                                                        : fail_to_parse(reader, &fault);
 }
 
 static bool check_number(struct map_reader *reader, struct span text, size_t count)
@@ -279,20 +285,30 @@ static bool index_pending(struct map_reader *reader, const struct pending *pendi
                      line_number(text, other), SPAN_ARG(span_head(pending->symbol, 60)));
 }
 
-static bool read_entry(struct map_reader *reader, struct span line)
+/* Take in the last of the run.  */
+static bool add_entry(struct map_reader *reader)
 {
-    struct map_entry entry;
-    if (!parse_line(reader, line, &entry, NULL))
+    const struct map_entry *entry = &reader->run.entry;
+    if (!check_references(reader, entry))
         return false;
-    if (!languages_have_cue(entry.symbol) && entry.name.len &&
-        (entry.place.file.len || !span_equal(entry.name, entry.symbol)))
+    if (reader->lists_addresses && entry->has_address)
+        *ARRAY_PUSH(reader->map->listed) = map_address_of(reader->map, &reader->run);
+    if (!reader->map->names_plain_words && !languages_have_cue(entry->symbol) && entry->name.len &&
+        (entry->place.file.len || !span_equal(entry->name, entry->symbol)))
         reader->map->names_plain_words = true;
-    reader->map->splits_blocks |= entry.is_mixed && entry.rows.len;
+    reader->map->splits_blocks |= entry->is_mixed && entry->rows.len;
     struct pending *pending = &reader->pending[reader->entry_count % PENDING];
     if (reader->entry_count++ >= PENDING && !index_pending(reader, pending))
         return false;
-    *pending = (struct pending){entry.symbol, map_prepare_insert(reader->map, entry.symbol)};
+    *pending = (struct pending){entry->symbol, map_prepare_insert(reader->map, entry->symbol)};
     return true;
+}
+
+static bool read_entry(struct map_reader *reader, struct span line)
+{
+    struct entry_fault fault;
+    return entry_run_parse(&reader->run, line, &fault) ? add_entry(reader)
+                                                       : fail_to_parse(reader, &fault);
 }
 
 static bool read_line(struct map_reader *reader, struct span line)
@@ -306,18 +322,22 @@ static bool read_line(struct map_reader *reader, struct span line)
     return !span_take(&line, "#!") || !is_lower(span_at(line, 0)) || read_directive(reader, line);
 }
 
-static bool read_lines(struct map *map)
+static bool read_lines(struct map *map, bool lists_addresses)
 {
     struct span text = span_without_bom(buf_span(&map->text));
     size_t line_count;
     if (!check_kind(map->path, text) || !survey(map->path, text, &line_count))
         return false;
     map_make_index(map, line_count);
+    if (lists_addresses)
+        ARRAY_RESERVE(map->listed, line_count);
 
-    struct map_reader reader = {.map = map};
+    struct map_reader reader = {.map = map, .lists_addresses = lists_addresses};
     while (text.len) {
         reader.line++;
-        if (!read_line(&reader, span_trim(span_without_newline(span_take_line(&text)))))
+        if (entry_run_take_repeat(&reader.run, &text)
+                ? !add_entry(&reader)
+                : !read_line(&reader, span_trim(span_without_newline(span_take_line(&text)))))
             return false;
     }
     size_t waiting = reader.entry_count < PENDING ? reader.entry_count : PENDING;
@@ -327,17 +347,27 @@ static bool read_lines(struct map *map)
     return true;
 }
 
-struct map *map_parse(const char *path, struct buf text)
+static struct map *parse_text(const char *path, struct buf text, bool lists_addresses)
 {
     struct map *map = xcalloc(1, sizeof *map);
     map->path = xstrdup(path);
     map->text = text;
     /* Past the end, so that looking ahead needs no check.  */
     memcpy(buf_reserve(&map->text, 2), "\n", 2);
-    if (read_lines(map))
+    if (read_lines(map, lists_addresses))
         return map;
     map_free(map);
     return NULL;
+}
+
+struct map *map_parse(const char *path, struct buf text)
+{
+    return parse_text(path, text, false);
+}
+
+struct map *map_parse_and_list(const char *path, struct buf text)
+{
+    return parse_text(path, text, true);
 }
 
 struct map *map_read(const char *path)

@@ -48,18 +48,16 @@ void plan_read_mlton(struct copy_plan *plan, struct binary *binary)
     for (size_t i = 0; i < copy->blocks.count; i++)
         plan->facts[i].frame_size = find_pop(binary, &copy->blocks.items[i]).frame_size;
 
-    struct code code = {0};
+    entry_addresses entries = {0};
     const struct binary_symbol *gate = layout_find_gate(binary);
     if (gate)
-        layout_read(&code, binary, gate);
-    ARRAY_EACH (label, code.labels) {
-        if (label > code.labels.items && label->function == label[-1].function)
-            continue;
-        size_t index = copy_symbols_block_after(copy, label->symbol->address);
+        layout_list_entries(&entries, binary, gate);
+    ARRAY_EACH (address, entries) {
+        size_t index = copy_symbols_block_after(copy, *address);
         if (index < copy->blocks.count)
             plan->facts[index].is_entry = true;
     }
-    code_free(&code);
+    ARRAY_FREE(entries);
 }
 
 /* A 64-bit OPCODE with a register and another operand, in this MODE.  */

@@ -35,12 +35,14 @@ static bool describe_code(struct copy_plan *plan, struct copy_file *file,
 }
 
 /* The copy's own symbols could not give the map again.  To compress it would take longer than all
-   the rest.  */
-static void embed_map(struct copy_file *file, const struct map *map)
+   the rest, so the one that the program carries stays as it is.  */
+static void embed_map(struct copy_file *file, const struct copy_request *request)
 {
+    if (!request->has_new_map && copy_file_find(file, EMBEDDED_MAP_SECTION))
+        return;
     struct copy_section *section = copy_file_section(file, EMBEDDED_MAP_SECTION);
     section->kept = NO_TEXT;
-    gzip_wrap(buf_span(&map->text), &section->added);
+    gzip_wrap(buf_span(&request->map->text), &section->added);
 }
 
 static bool give_names(struct copy_file *file, const struct copy_request *request)
@@ -52,7 +54,7 @@ static bool give_names(struct copy_file *file, const struct copy_request *reques
                      : diag_fail(file->path, 0, "no code from ocamlopt or MLton to give names to");
     if (named) {
         replace_symbols(&plan, file);
-        embed_map(file, request->map);
+        embed_map(file, request);
     }
     plan_free(&plan);
     return named;

@@ -17,6 +17,11 @@ struct tree_builder {
     struct caller_node *callers;
     struct intern node_keys, file_names;
     ARRAY(uint32_t) file_numbers;
+    /* Of the last block.  The next mostly says the same.  */
+    const struct copy_block *last;
+    struct map_entry entry;
+    struct plan_place own_place;
+    uint32_t own_node;
 };
 
 void plan_begin(struct copy_plan *plan, const struct map *map)
@@ -144,29 +149,48 @@ static void add_code(struct copy_plan *plan, uint32_t node, struct plan_line lin
 {
     for (; node != UNIT_NODE; node = plan->nodes.items[node].parent)
         add_range(plan, &plan->nodes.items[node], line.start, line.end);
-    if (line.place.file && line.place.line)
+    struct plan_line *last = plan->lines.count ? &ARRAY_LAST(plan->lines) : NULL;
+    if (last && last->end == line.start && last->place.file == line.place.file &&
+        last->place.line == line.place.line)
+        last->end = line.end;
+    else if (line.place.file && line.place.line)
         *ARRAY_PUSH(plan->lines) = line;
+}
+
+static void read_entry(struct tree_builder *builder, size_t index)
+{
+    struct copy_plan *plan = builder->plan;
+    const struct copy_block *block = &plan->copy.blocks.items[index];
+    const struct map_entry *entry = &builder->entry;
+    bool repeats = builder->last && builder->last->pattern_start == block->pattern_start;
+    builder->last = block;
+    if (!repeats)
+        map_entry_at(plan->map, plan->map->text.ptr + block->line_start, &builder->entry);
+    if (entry->size || plan->facts[index].is_entry || !builder->compiled)
+        builder->compiled++;
+    else if (repeats)
+        return;
+    define(builder, block->function, entry->name, place_of_definition(entry), entry->source);
+    builder->own_place =
+        (struct plan_place){file_of(builder, entry->source, entry->place.file), entry->place.line};
+    builder->own_node = node_in(builder, node_of_caller(builder, entry->caller), block->function,
+                                (struct call_site){0});
 }
 
 static void add_block(struct tree_builder *builder, size_t index)
 {
     struct copy_plan *plan = builder->plan;
     const struct copy_block *block = &plan->copy.blocks.items[index];
-    struct map_entry entry;
-    map_entry_at(plan->map, plan->map->text.ptr + block->line_start, &entry);
-    builder->compiled += entry.size || plan->facts[index].is_entry || !builder->compiled;
-    define(builder, block->function, entry.name, place_of_definition(&entry), entry.source);
-    const struct plan_place own_place = {file_of(builder, entry.source, entry.place.file),
-                                         entry.place.line};
-    const uint32_t own_node = node_in(builder, node_of_caller(builder, entry.caller),
-                                      block->function, (struct call_site){0});
-    plan->facts[index].node = own_node;
+    read_entry(builder, index);
+    const struct map_entry *entry = &builder->entry;
+    const struct plan_place own_place = builder->own_place;
+    const uint32_t own_node = plan->facts[index].node = builder->own_node;
 
     uint64_t end = plan_block_end(plan, index);
     struct plan_line line = {plan_block_start(plan, index), end, own_place};
     uint32_t node = own_node;
     struct line_row row;
-    for (struct span rest = entry.rows;
+    for (struct span rest = entry->rows;
          rest.len && line_row_take(&rest, &row) && row.offset < end - block->start;) {
         if (row.offset && block->start + row.offset > line.start) {
             line.end = block->start + row.offset;
@@ -176,7 +200,7 @@ static void add_block(struct tree_builder *builder, size_t index)
         node = row.inlined ? node_of_caller(builder, row.inlined) : own_node;
         line.place =
             row.inlined ? plan->functions.items[plan->nodes.items[node].function].place : own_place;
-        uint32_t source = row.source ? row.source : entry.source;
+        uint32_t source = row.source ? row.source : entry->source;
         if (row.line)
             line.place = (struct plan_place){source ? source : line.place.file, row.line};
     }

@@ -5,11 +5,36 @@
 
 #include <libiberty.h>
 
+struct named_run {
+    uint64_t start, end;
+};
+
 struct symtab_writer {
     const struct copy_file *file;
     const struct copy_symbols *copy;
     struct copy_section *symbols, *strings;
+    ARRAY(struct named_run) runs; /* of new symbols without a gap; MLton's code is one */
 };
+
+static void list_runs(struct symtab_writer *writer)
+{
+    ARRAY_EACH (symbol, writer->copy->symbols)
+        if (writer->runs.count && ARRAY_LAST(writer->runs).end == symbol->start)
+            ARRAY_LAST(writer->runs).end = symbol->end;
+        else
+            *ARRAY_PUSH(writer->runs) = (struct named_run){symbol->start, symbol->end};
+}
+
+static bool starts_by(const void *run, const void *address)
+{
+    return ((const struct named_run *)run)->start <= *(const uint64_t *)address;
+}
+
+static bool is_named(const struct symtab_writer *writer, uint64_t address)
+{
+    size_t started = ARRAY_COUNT_BEFORE(writer->runs, &address, starts_by);
+    return started && address < writer->runs.items[started - 1].end;
+}
 
 static struct copy_section *section_of_type(const struct copy_file *file, uint32_t type)
 {
@@ -43,10 +68,7 @@ static bool is_replaced(const struct symtab_writer *writer, const Elf64_Sym *sym
         !(writer->file->sections.items[symbol->st_shndx]->header.sh_flags & SHF_EXECINSTR) ||
         ELF64_ST_TYPE(symbol->st_info) == STT_SECTION || symbol->st_name >= strings.len)
         return false;
-    size_t index = copy_symbols_block_after(writer->copy, symbol->st_value);
-    const struct copy_block *blocks = writer->copy->blocks.items;
-    if (index < writer->copy->blocks.count && blocks[index].start <= symbol->st_value &&
-        blocks[index].function != NO_ID)
+    if (is_named(writer, symbol->st_value))
         return strings.ptr[symbol->st_name] != '$'; /* which marks code and data on ARM */
     struct span rest = span_from(strings, symbol->st_name), name = span_take_field(&rest, '\0');
     return !span_starts(name, "caml_") &&
@@ -166,9 +188,13 @@ void replace_symbols(const struct copy_plan *plan, struct copy_file *file)
     copy_file_section(file, ORIGINAL_SYMBOLS_SECTION)->kept = whole ? table : NO_TEXT;
     copy_file_section(file, ORIGINAL_STRINGS_SECTION)->kept = whole ? strings : NO_TEXT;
 
-    struct symtab_writer writer = {
-        file, &plan->copy, whole ? whole : copy_file_section(file, ".symtab"),
-        whole ? strings_of(file, whole) : copy_file_section(file, ".strtab")};
+    struct symtab_writer writer = {file,
+                                   &plan->copy,
+                                   whole ? whole : copy_file_section(file, ".symtab"),
+                                   whole ? strings_of(file, whole)
+                                         : copy_file_section(file, ".strtab"),
+                                   {0}};
+    list_runs(&writer);
     retire_users(file, writer.symbols);
     writer.strings->header.sh_type = SHT_STRTAB;
     writer.strings->kept = strings;
@@ -186,4 +212,5 @@ void replace_symbols(const struct copy_plan *plan, struct copy_file *file)
     add_others(&writer, table, strings);
     if (exported)
         weaken_exported(&writer, exported);
+    ARRAY_FREE(writer.runs);
 }

@@ -54,8 +54,9 @@ static struct code_range find_stretch(const struct binary *binary, const struct 
 
 static bool is_entry(const struct code_range *stretch, const struct binary_symbol *symbol)
 {
-    return is_label(symbol) && (symbol->binding != BINDING_LOCAL || symbol->is_hidden ||
-                                symbol->order > stretch->last_block_order);
+    return (symbol->binding != BINDING_LOCAL || symbol->is_hidden ||
+            symbol->order > stretch->last_block_order) &&
+           is_label(symbol);
 }
 
 void layout_read(struct code *code, const struct binary *binary, const struct binary_symbol *gate)
@@ -73,4 +74,13 @@ void layout_read(struct code *code, const struct binary *binary, const struct bi
                 *ARRAY_PUSH(code->labels) = (struct code_label){
                     symbol->name, symbol, (uint32_t)code->functions.count - 1, NO_ID};
     }
+}
+
+void layout_list_entries(entry_addresses *entries, const struct binary *binary,
+                         const struct binary_symbol *gate)
+{
+    struct code_range stretch = find_stretch(binary, gate);
+    for (const struct binary_symbol *symbol = stretch.first; symbol < stretch.end; symbol++)
+        if (is_entry(&stretch, symbol))
+            *ARRAY_PUSH(*entries) = symbol->address;
 }

@@ -10,4 +10,10 @@ const struct binary_symbol *layout_find_gate(const struct binary *binary);
 /* Fill an all-zero CODE, with the labels in the order of the binary's symbols.  */
 void layout_read(struct code *code, const struct binary *binary, const struct binary_symbol *gate);
 
+typedef ARRAY(uint64_t) entry_addresses;
+
+/* Add only where its functions start.  */
+void layout_list_entries(entry_addresses *entries, const struct binary *binary,
+                         const struct binary_symbol *gate);
+
 #endif

@@ -1,0 +1,20 @@
+/* Parses entries in the order of their lines.  Most of MLton's differ from the one before only in
+   symbol and address, and the rest of such a line need not be parsed again.  */
+#ifndef MLFILT_MAP_ENTRY_RUN_H
+#define MLFILT_MAP_ENTRY_RUN_H
+
+#include "map/entry.h"
+
+/* All zeros is a new one.  */
+struct entry_run {
+    struct map_entry entry; /* the last.  Its name and place may point into an earlier line */
+    const char *pattern;    /* the line that was parsed for it: its own, or that earlier one */
+    struct span middle;     /* of its line, between those two; empty if none can follow it */
+};
+
+/* Take the first line of TEXT as RUN's entry, if it repeats the one before.  */
+bool entry_run_take_repeat(struct entry_run *run, struct span *text);
+/* As entry_parse, into RUN's entry.  */
+bool entry_run_parse(struct entry_run *run, struct span line, struct entry_fault *fault);
+
+#endif
