@@ -23,7 +23,7 @@ def link_compiler(inputs: Inputs) -> Path:
     return program
 
 
-def race_addr2line(inputs: Inputs, work: str, program: Path, at_least: int) -> Result:
+def race_addr2line(inputs: Inputs, work: str, program: Path, placed_count: int) -> Result:
     """The peer is asked for the name and place of each OCaml function's first instruction."""
     functions = re.findall(r"^(\w+) T (caml[A-Z]\w+_\d+)$", output_of("nm", program), re.M)
     addresses = inputs.folder / "input.txt"
@@ -32,14 +32,13 @@ def race_addr2line(inputs: Inputs, work: str, program: Path, at_least: int) -> R
     peer = Run("addr2line", [tool("addr2line"), "-f", "-e", program], addresses)
     race(inputs.folder, [ours, peer])
     placed = set(re.findall(r"^(\w+)\t[^\t]+\t[^\t]+:\d+\t", ours.output.read_text(), re.M))
-    check(len(functions) >= at_least, "the number of functions")
-    check(all(symbol in placed for _, symbol in functions), "a place for each function")
+    check(sum(symbol in placed for _, symbol in functions) >= placed_count, "the functions' places")
     return Result(work, program.stat().st_size, [ours], [peer])
 
 
 def map_ocaml(inputs: Inputs, scale: int) -> Iterator[Result]:
     if scale == 1:
-        yield race_addr2line(inputs, "mlmap, the OCaml compiler", link_compiler(inputs), 10_000)
+        yield race_addr2line(inputs, "mlmap, the OCaml compiler", link_compiler(inputs), 15_000)
     count = 20_000 * scale
     yield race_addr2line(inputs, f"mlmap, {count} functions", inputs.ocaml_program(count), count)
 

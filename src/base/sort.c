@@ -4,7 +4,8 @@
 
 #include <libiberty.h>
 
-enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEW_ITEMS = 24 };
+/* Wide digits take fewer passes, but each has more to set up.  */
+enum { FEW_ITEMS = 24, NARROW_DIGITS = 1 << 8, WIDE_DIGITS = 1 << 12 };
 
 /* These are sorted in place of the items, which then move only once.  */
 struct keyed_item {
@@ -51,16 +52,17 @@ static struct keyed_item *sort_by_radix(struct keyed_item *from, struct keyed_it
         varying |= from[i].key ^ from[0].key;
         is_sorted &= from[i - 1].key <= from[i].key;
     }
+    size_t ends[WIDE_DIGITS], mask = (count < WIDE_DIGITS ? NARROW_DIGITS : WIDE_DIGITS) - 1;
     while (varying && !is_sorted) {
         int shift = __builtin_ctzll(varying);
-        varying &= ~((uint64_t)(DIGITS - 1) << shift);
-        size_t ends[DIGITS] = {0}, end = 0;
+        varying &= ~((uint64_t)mask << shift);
+        memset(ends, 0, (mask + 1) * sizeof *ends);
         for (size_t i = 0; i < count; i++)
-            ends[(from[i].key >> shift) % DIGITS]++;
-        for (size_t digit = 0; digit < DIGITS; digit++)
+            ends[from[i].key >> shift & mask]++;
+        for (size_t digit = 0, end = 0; digit <= mask; digit++)
             ends[digit] = end += ends[digit];
         for (size_t i = count; i-- > 0;)
-            to[--ends[(from[i].key >> shift) % DIGITS]] = from[i];
+            to[--ends[from[i].key >> shift & mask]] = from[i];
         struct keyed_item *emptied = from;
         from = to;
         to = emptied;

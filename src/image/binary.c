@@ -197,7 +197,7 @@ static bool has_code_symbol(const struct binary *binary)
     return false;
 }
 
-bool binary_read_symbols(struct binary *binary, const char *debug_dir)
+bool binary_read_unsorted_symbols(struct binary *binary, const char *debug_dir)
 {
     binary->debug_dir = debug_dir;
     if (!open_debug_file(binary, debug_dir) ||
@@ -209,8 +209,15 @@ bool binary_read_symbols(struct binary *binary, const char *debug_dir)
     binary->is_stripped = binary->symbols.count == 0;
     if (binary->is_stripped && !add_symbols(binary, binary->elf, binary->path, true))
         return false;
-    symbols_sort(binary);
     return has_code_symbol(binary) || binary_fail_stripped(binary);
+}
+
+bool binary_read_symbols(struct binary *binary, const char *debug_dir)
+{
+    if (!binary_read_unsorted_symbols(binary, debug_dir))
+        return false;
+    symbols_sort(binary);
+    return true;
 }
 
 bool binary_fail_stripped(const struct binary *binary)

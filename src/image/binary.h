@@ -50,6 +50,8 @@ bool binary_open(struct binary *binary, const char *path);
 /* Look for a debug file, beside the program and under DEBUG_DIR, and read the symbols.  Reports
    a failure, which having none is.  */
 bool binary_read_symbols(struct binary *binary, const char *debug_dir);
+/* Likewise, but leave them as the file lists them.  */
+bool binary_read_unsorted_symbols(struct binary *binary, const char *debug_dir);
 /* Report that the symbols that matter are gone, and give false.  */
 bool binary_fail_stripped(const struct binary *binary);
 void binary_close(struct binary *binary);

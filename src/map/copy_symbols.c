@@ -60,9 +60,12 @@ static void list_entries(struct copy_namer *namer, const map_addresses *addresse
             entry.symbol = span_take_field(&line, '\t');
         else
             map_entry_at(namer->map, line.ptr, &entry);
-        if (!repeats || !entry.place.file.len)
+        if (!repeats || function == NO_ID || span_equal(entry.name, entry.symbol))
             function = function_of_entry(namer->copy, &entry);
         note_perf_form(namer, entry.symbol, function);
+        const struct listed_block *last = namer->listed.count ? &ARRAY_LAST(namer->listed) : NULL;
+        if (last && last->start == at->address && last->function != NO_ID)
+            continue;
         *ARRAY_PUSH(namer->listed) = (struct listed_block){at->address, entry.size, at->line_start,
                                                            at->pattern_start, function};
     }

@@ -22,12 +22,28 @@ bool entry_run_take_repeat(struct entry_run *run, struct span *text)
     size_t digits = 0;
     for (; is_hex(span_at(rest, digits)); digits++)
         address = address * 16 + hex_value(rest.ptr[digits]);
-    if (!digits || digits > 2 * sizeof address || span_at(rest, digits) != '\n')
+    rest = span_from(rest, digits);
+    if (!digits || digits > 2 * sizeof address || span_at(rest, run->tail.len) != '\n' ||
+        !same_text(span_head(rest, run->tail.len), run->tail))
         return false;
     run->entry.address = address;
     run->entry.symbol = symbol;
-    *text = span_from(rest, digits + 1);
+    *text = span_from(rest, run->tail.len + 1);
     return true;
+}
+
+/* FIELDS follow the symbol.  */
+static void find_pattern(struct entry_run *run, struct span fields)
+{
+    const char *key = span_search(fields, "\tat=");
+    /* After a "#", the address might be part of a comment.  */
+    if (!key || !span_starts(fields, "\t") || span_find(fields, '#'))
+        return;
+    struct span middle = span_between(fields.ptr, key + strlen("\tat="));
+    run->tail = span_from(fields, middle.len);
+    span_take_while(&run->tail, is_hex);
+    if (!span_search(run->tail, "at="))
+        run->middle = middle;
 }
 
 bool entry_run_parse(struct entry_run *run, struct span line, struct entry_fault *fault)
@@ -36,10 +52,8 @@ bool entry_run_parse(struct entry_run *run, struct span line, struct entry_fault
     run->pattern = line.ptr;
     if (!entry_parse(line, &run->entry, NULL, fault))
         return false;
-    struct span middle = span_from(line, run->entry.symbol.len);
-    span_drop_while(&middle, is_hex);
-    /* After a "#", the address might be part of a comment.  */
-    if (span_ends(middle, "\tat=") && span_starts(middle, "\t") && !span_find(middle, '#'))
-        run->middle = middle;
+    /* Only labels repeat, and those have no size.  */
+    if (run->entry.has_address && !run->entry.size)
+        find_pattern(run, span_from(line, run->entry.symbol.len));
     return true;
 }

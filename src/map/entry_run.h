@@ -9,7 +9,8 @@
 struct entry_run {
     struct map_entry entry; /* the last.  Its name and place may point into an earlier line */
     const char *pattern;    /* the line that was parsed for it: its own, or that earlier one */
-    struct span middle;     /* of its line, between those two; empty if none can follow it */
+    /* Of that line: between those two, and after the address.  No middle if it is no pattern.  */
+    struct span middle, tail;
 };
 
 /* Take the first line of TEXT as RUN's entry, if it repeats the one before.  */

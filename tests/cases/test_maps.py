@@ -54,6 +54,21 @@ class LeastMap(unittest.TestCase):
     def test_fields_may_hold_blanks_between_tabs(self):
         self.assertEqual(named("L_1\tmy f\tmy dir/a b.sml:4\n", "L_1"), ["my f [my dir/a b.sml:4]"])
 
+    def test_a_line_that_is_nearly_the_one_before(self):
+        first = "L_1\tf\ta.sml:1\tat=10\tdefined=1\n"
+        for second, name in {
+            "L_2\tf\ta.sml:1\tat=11\tdefined=1\n": "f [a.sml:1]",
+            "L_2\tf\ta.sml:12\tat=11\tdefined=1\n": "f [a.sml:12]",
+            "L_2\tg\ta.sml:1\tat=11\tdefined=1\n": "g [a.sml:1]",
+            "#L_2\tf\ta.sml:1\tat=11\tdefined=1\n": "L_2",
+        }.items():
+            with self.subTest(second):
+                self.assertEqual(named(first + second, "L_1", "L_2"), ["f [a.sml:1]", name])
+        for end in "\tdefined=1", "1g\tdefined=1", "1" * 17 + "\tdefined=1", "11\tdefined=1x":
+            with self.subTest(end):
+                path = a_map(f"{first}L_2\tf\ta.sml:1\tat={end}\n")
+                self.assertRegex(run(MLFILT, "-m", path, "L_2", status=1).stderr, rb":2: .*bad value")
+
     def test_any_symbol_in_free_text(self):
         path = a_map("forward\tGC.forward\nf\tshort\n")
         self.assertEqual(
