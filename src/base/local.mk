@@ -26,6 +26,8 @@ libcore_a_SOURCES += \
 	src/base/reader.c \
 	src/base/reader.h \
 	src/base/span.h \
+	src/base/temporary.c \
+	src/base/temporary.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/writer.c \

@@ -2,60 +2,28 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
+#include "base/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libiberty.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { LONG_RUN = 16 * KIB, MOST_LINKS = 8 };
 
-/* The half-written file, which no way of ending may leave behind.  */
-static char *volatile temporary;
-
-static void remove_temporary(void)
-{
-    if (temporary)
-        unlink(temporary);
-}
-
-static void end_by_signal(int number)
-{
-    remove_temporary();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void guard_temporary(void)
-{
-    static bool guarded;
-    static const int signals[] = {SIGHUP, SIGINT, SIGTERM};
-    if (guarded)
-        return;
-    guarded = true;
-    atexit(remove_temporary);
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        if (signal(signals[i], end_by_signal) == SIG_IGN)
-            signal(signals[i], SIG_IGN);
-}
-
 static int open_temporary(struct writer *writer, const char *path, mode_t mode)
 {
-    guard_temporary();
     writer->target = lrealpath(path);
-    char *name = concat(writer->target, ".XXXXXX", NULL);
-    int fd = mkostemp(name, O_CLOEXEC);
+    int fd = temporary_file(writer->target, &writer->temporary);
     if (fd < 0) {
-        free(name);
         free(writer->target);
         return -1;
     }
-    temporary = name;
     fchmod(fd, mode);
     return fd;
 }
@@ -86,11 +54,16 @@ static bool spares_inputs(const struct writer *writer)
            diag_fail(writer->name, 0, "this file is one of the inputs; write to another");
 }
 
-bool writer_open(struct writer *writer, const char *path)
+static void start(struct writer *writer, int fd, const char *name)
 {
     /* So that a file size limit is a failed write like any other.  */
     signal(SIGXFSZ, SIG_IGN);
-    *writer = (struct writer){.fd = STDOUT_FILENO, .name = "standard output"};
+    *writer = (struct writer){.fd = fd, .name = name};
+}
+
+bool writer_open(struct writer *writer, const char *path)
+{
+    start(writer, STDOUT_FILENO, "standard output");
     if (!path || strcmp(path, "-") == 0) {
         writer->file = file_id_of_fd(STDOUT_FILENO);
         return true;
@@ -117,17 +90,22 @@ bool writer_open(struct writer *writer, const char *path)
 
 bool writer_open_replacement(struct writer *writer, const char *path)
 {
-    signal(SIGXFSZ, SIG_IGN);
-    *writer = (struct writer){.fd = -1, .name = path};
+    start(writer, -1, path);
     struct stat status;
     if (stat(path, &status) == 0)
         writer->fd = open_temporary(writer, path, status.st_mode & 0777);
     return writer->fd >= 0 || diag_fail(path, 0, "%s", strerror(errno));
 }
 
+bool writer_open_memory(struct writer *writer, const char *name)
+{
+    start(writer, memfd_create(name, MFD_CLOEXEC), name);
+    return writer->fd >= 0 || diag_fail(name, 0, "%s", strerror(errno));
+}
+
 static _Noreturn void fail(const struct writer *writer)
 {
-    if (errno == EPIPE)
+    if (errno == EPIPE && !writer->must_arrive)
         exit(EXIT_SUCCESS);
     diag_note_at(writer->name, 0, "write error: %s", strerror(errno));
     exit(EXIT_FAILURE);
@@ -166,13 +144,8 @@ void writer_close(struct writer *writer)
     writer_flush(writer);
     if (writer->fd != STDOUT_FILENO && close(writer->fd) != 0)
         fail(writer);
-    if (writer->target) {
-        char *name = temporary;
-        if (rename(name, writer->target) != 0)
-            fail(writer);
-        temporary = NULL;
-        free(name);
-        free(writer->target);
-    }
+    if (writer->target && !temporary_keep(writer->temporary, writer->target))
+        fail(writer);
+    free(writer->target);
     buf_free(&writer->buf);
 }

@@ -13,16 +13,19 @@ struct writer {
     struct buf buf;
     int fd;
     const char *name;
-    char *target;        /* the file that writer_close replaces, if any */
-    struct file_id file; /* that is written or replaced */
+    char *target;          /* the file that writer_close replaces, if any */
+    const char *temporary; /* what it is replaced with */
+    struct file_id file;   /* that is written or replaced */
+    bool must_arrive;      /* a closed pipe is a failure too */
 };
 
 /* A PATH of NULL or "-" is standard output.  A regular file is replaced only by writer_close,
-   all at once; one such writer may be open at a time.  /dev/stdout and /dev/fd/N are written
-   as they were opened.  Reports a failure.  */
+   all at once.  /dev/stdout and /dev/fd/N are written as they were opened.  Reports a failure.  */
 bool writer_open(struct writer *writer, const char *path);
 /* The same for an input that is meant to be replaced: a regular file.  */
 bool writer_open_replacement(struct writer *writer, const char *path);
+/* The same for a file in memory, which can be read back from FD.  NAME is for messages.  */
+bool writer_open_memory(struct writer *writer, const char *name);
 /* Add TEXT; a long run goes out without being copied.  */
 void writer_pass(struct writer *writer, struct span text);
 void writer_flush(struct writer *writer);

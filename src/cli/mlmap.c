@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <getopt.h>
 #include <libiberty.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -130,9 +129,9 @@ static bool print(const struct map_job *job, struct binary *binary)
 
 static bool make_text(const struct map_job *job, struct binary *binary, struct buf *text)
 {
-    struct writer memory = {.fd = memfd_create("map", MFD_CLOEXEC), .name = "the map"};
-    if (memory.fd < 0)
-        return diag_fail(memory.name, 0, "%s", strerror(errno));
+    struct writer memory;
+    if (!writer_open_memory(&memory, "the map"))
+        return false;
     bool made = write_map(job, binary, &memory);
     writer_flush(&memory);
     lseek(memory.fd, 0, SEEK_SET);

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/writer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <unistd.h>
@@ -148,8 +149,10 @@ bool raw_sections_put(const char *path, const char *name, struct span bytes)
     if (done) {
         writer_pass(&out, old);
         writer_flush(&out);
+        errno = 0;
         done = put_in_copy(out.fd, old.len, name, bytes) ||
-               diag_fail(path, 0, "cannot add the section %s: %s", name, elf_errmsg(-1));
+               diag_fail(path, 0, "cannot add the section %s: %s", name,
+                         errno ? strerror(errno) : elf_errmsg(-1));
     }
     if (done)
         writer_close(&out);

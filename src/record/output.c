@@ -37,14 +37,22 @@ bool output_check(const char *path)
     return !error || diag_fail(path, 0, "cannot write the recording: %s", strerror(error));
 }
 
+/* By a link where the file system has them, so that PATH never lacks a recording.  */
+static void keep_earlier(const char *path)
+{
+    char *old = concat(path, ".old", NULL);
+    unlink(old);
+    if (link(path, old) != 0 && rename(path, old) != 0)
+        diag_note_at(old, 0, "cannot keep the earlier recording: %s", strerror(errno));
+    free(old);
+}
+
 void output_close(struct writer *out)
 {
+    /* A quiet end would pass for the program's success.  */
+    out->must_arrive = true;
     writer_flush(out);
-    if (out->target && access(out->target, F_OK) == 0) {
-        char *old = concat(out->target, ".old", NULL);
-        if (rename(out->target, old) != 0)
-            diag_note_at(old, 0, "cannot keep the earlier recording: %s", strerror(errno));
-        free(old);
-    }
+    if (out->target && access(out->target, F_OK) == 0)
+        keep_earlier(out->target);
     writer_close(out);
 }

@@ -3,23 +3,12 @@
 #include "base/diag.h"
 #include "base/limits.h"
 #include "base/reader.h"
+#include "base/temporary.h"
 #include "image/copy/named_copy.h"
 
 #include <errno.h>
 #include <libiberty.h>
 #include <unistd.h>
-
-static char *folder, *copy;
-
-/* Also at exit, since a failed write ends the program.  */
-static void remove_folder(void)
-{
-    if (copy)
-        unlink(copy);
-    rmdir(folder);
-    free(copy);
-    free(folder);
-}
 
 /* Add what "perf buildid-cache OPTION" prints to *OUTPUT.  */
 static bool run_perf(const char *option, struct buf *output)
@@ -39,7 +28,7 @@ static bool run_perf(const char *option, struct buf *output)
 }
 
 /* perf's status does not tell.  */
-static bool is_cached(const struct binary *binary)
+static bool is_cached(const struct binary *binary, const char *copy)
 {
     struct buf list = {0};
     bool listed = run_perf("--list", &list), found = false;
@@ -71,19 +60,16 @@ bool named_copy_cache(const struct copy_request *request)
         return diag_fail(binary->path, 0,
                          "no build id, by which perf would find the copy; link it with "
                          "-Wl,--build-id, or record a copy from --named-copy");
-    char *temporary = lrealpath(choose_tmpdir());
-    folder = concat(temporary, "/mlmap-XXXXXX", NULL);
-    free(temporary);
-    if (!mkdtemp(folder))
-        return diag_fail(folder, 0, "%s", strerror(errno));
-    atexit(remove_folder);
     /* perf takes a comma for the end of a path, so the program's own name will not do.  */
-    copy = concat(folder, "/named-copy", NULL);
+    const char *copy = temporary_path("mlmap", "named-copy");
+    if (!copy)
+        return diag_fail(choose_tmpdir(), 0, "%s", strerror(errno));
 
     setenv("DEBUGINFOD_URLS", "", 1);
     char *update = concat("--update=", copy, NULL);
     struct buf printed = {0};
-    bool done = named_copy_write(request, copy) && run_perf(update, &printed) && is_cached(binary);
+    bool done =
+        named_copy_write(request, copy) && run_perf(update, &printed) && is_cached(binary, copy);
     if (done)
         say_how_to_undo(binary->path);
     buf_free(&printed);
