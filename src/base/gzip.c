@@ -8,7 +8,11 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { GZIP_WINDOW = MAX_WBITS + 16, MEMORY_LEVEL = 8, BEST_DEFLATE_RATIO = 1032, STEP = MIB };
+enum { GZIP_WINDOW = MAX_WBITS + 16, MEMORY_LEVEL = 8, BEST_DEFLATE_RATIO = 1032, STEP = 64 * KIB };
+/* Real files grow less than this.  One that grows more is measured before it is kept.  */
+enum { USUAL_RATIO = 32, HARMLESS_SIZE = 8 * MIB };
+/* zlib counts its input in 32 bits.  */
+enum { LARGEST_MEMBER = 1024 * MIB };
 
 static z_stream stream_from(struct span bytes)
 {
@@ -26,7 +30,7 @@ static int step(int (*convert)(z_stream *, int), z_stream *stream, int flush, si
     return status;
 }
 
-static void pack_at_level(struct span bytes, int level, struct buf *out)
+static void pack_member(struct span bytes, int level, struct buf *out)
 {
     z_stream stream = stream_from(bytes);
     if (deflateInit2(&stream, level, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) !=
@@ -35,6 +39,13 @@ static void pack_at_level(struct span bytes, int level, struct buf *out)
     while (step(deflate, &stream, Z_FINISH, STEP, out) == Z_OK)
         continue;
     deflateEnd(&stream);
+}
+
+static void pack_at_level(struct span bytes, int level, struct buf *out)
+{
+    do
+        pack_member(span_head(bytes, LARGEST_MEMBER), level, out);
+    while ((bytes = span_from(bytes, LARGEST_MEMBER)).len);
 }
 
 void gzip_pack(struct span bytes, struct buf *out)
@@ -63,20 +74,35 @@ static size_t stated_size(struct span packed)
     return le32toh(size) / BEST_DEFLATE_RATIO > packed.len ? 0 : le32toh(size);
 }
 
-enum gzip_result gzip_unpack(struct span packed, size_t limit, struct buf *out)
+/* With KEEPS false, OUT is only room to work in.  */
+static enum gzip_result inflate_members(struct span packed, size_t limit, bool keeps,
+                                        struct buf *out)
 {
-    if (stated_size(packed) > limit)
-        return GZIP_TOO_LARGE;
     z_stream stream = stream_from(packed);
     start_inflating(&stream);
     int status = Z_OK;
-    while (status == Z_OK && out->len <= limit) {
+    size_t size = out->len = 0;
+    while (status == Z_OK && size <= limit) {
         status = step(inflate, &stream, Z_NO_FLUSH, STEP, out);
+        size += STEP - stream.avail_out;
+        out->len = keeps ? size : 0;
         if (status == Z_STREAM_END && stream.avail_in)
             status = inflateReset(&stream);
     }
     inflateEnd(&stream);
-    return out->len > limit ? GZIP_TOO_LARGE : status == Z_STREAM_END ? GZIP_WHOLE : GZIP_DAMAGED;
+    return size > limit ? GZIP_TOO_LARGE : status == Z_STREAM_END ? GZIP_WHOLE : GZIP_DAMAGED;
+}
+
+enum gzip_result gzip_unpack(struct span packed, size_t limit, struct buf *out)
+{
+    if (stated_size(packed) > limit)
+        return GZIP_TOO_LARGE;
+    size_t usual = HARMLESS_SIZE + USUAL_RATIO * packed.len;
+    enum gzip_result result = inflate_members(packed, usual < limit ? usual : limit, true, out);
+    if (result != GZIP_TOO_LARGE || limit <= usual)
+        return result;
+    result = inflate_members(packed, limit, false, out);
+    return result == GZIP_WHOLE ? inflate_members(packed, limit, true, out) : result;
 }
 
 void gzip_peek(struct span packed, size_t count, struct buf *out)

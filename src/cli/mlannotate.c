@@ -1,7 +1,6 @@
 #include "annotate/steps.h"
 #include "annotate/writers.h"
 #include "base/inputs.h"
-#include "base/limits.h"
 #include "cli/study.h"
 
 #include <getopt.h>
@@ -109,21 +108,10 @@ static bool write_out(struct annotate_job *job, const struct annotation *annotat
     return true;
 }
 
-/* Every line and function has a column for each event.  */
-static bool check_events(const struct study_side *side)
-{
-    if (side->profile.events.count <= LIMIT_EVENTS)
-        return true;
-    return diag_fail(side->path ? side->path : "standard input", 0,
-                     "%zu events are more than the event limit of %d; choose one with "
-                     "'mlreport --event=NAME', or record fewer",
-                     side->profile.events.count, LIMIT_EVENTS);
-}
-
 static bool run(struct annotate_job *job)
 {
     struct study *study = &job->study;
-    if (!study_load(study) || !check_events(&study->sides[CURRENT]) || !study_reckon(study))
+    if (!study_load(study) || !study_check_events(study) || !study_reckon(study))
         return false;
     struct annotation annotation = {.figures = &study->figures,
                                     .mine_rule = buf_span(&study->mine_rule),

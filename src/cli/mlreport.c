@@ -139,7 +139,9 @@ static bool run(struct report_job *job)
     const struct figures *figures = &job->study.figures;
     bool *chosen = NULL;
     struct writer out;
-    bool is_ready = study_load(&job->study) && study_reckon(&job->study) &&
+    bool is_ready = study_load(&job->study) &&
+                    (job->format != AS_PPROF || study_check_events(&job->study)) &&
+                    study_reckon(&job->study) &&
                     (!job->callers || (chosen = choose_rows(figures, job->callers))) &&
                     writer_open(&out, job->study.output);
     if (!is_ready) {

@@ -218,6 +218,16 @@ bool study_load(struct study *study)
            focus_and_hide(study);
 }
 
+bool study_check_events(const struct study *study)
+{
+    const struct study_side *side = &study->sides[CURRENT];
+    return side->profile.events.count <= LIMIT_EVENTS ||
+           diag_fail(side->path ? side->path : "standard input", 0,
+                     "%zu events are more than the event limit of %d; see one at a time with "
+                     "'mlreport --event=NAME', or record fewer",
+                     side->profile.events.count, LIMIT_EVENTS);
+}
+
 bool study_reckon(struct study *study)
 {
     if (!select_all(study, &study->mine, "--mine", &study->mine_patterns))

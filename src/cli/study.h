@@ -73,6 +73,8 @@ bool study_wants_color(const struct study *study, int fd);
 /* Read, name, expand, focus and hide, and set the figures' profiles and events.  Reports a failure.
  */
 bool study_load(struct study *study);
+/* For an output with a column for each event in every row.  Reports a failure.  */
+bool study_check_events(const struct study *study);
 /* Choose what is mine, make the figures, and then fold recursion if that is asked for: folding
    takes frames away that the figures need.  Reports a failure.  */
 bool study_reckon(struct study *study);

@@ -1,8 +1,10 @@
 noinst_LIBRARIES += libpprof.a
 libpprof_a_SOURCES = \
+	src/pprof/cost.c \
 	src/pprof/pprof.h \
 	src/pprof/read.c \
 	src/pprof/read_code.c \
+	src/pprof/reader.c \
 	src/pprof/reader.h \
 	src/pprof/write.c
 nodist_libpprof_a_SOURCES = pprof.pb-c.c pprof.pb-c.h

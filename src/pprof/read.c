@@ -12,14 +12,8 @@
 /* A real file's messages take about 8 times its size.  Empty ones would take 50.  */
 enum { SIGN_LENGTH = 4 * KIB, MOST_GROWTH = 24 };
 
-/* The columns of an event.  They are one if the file has no count of its samples.  */
-struct event_columns {
-    size_t count, weight;
-};
-
 struct sample_reader {
     struct pprof_reader *reader;
-    ARRAY(struct event_columns) events;
     ARRAY(uint32_t) stack;
 };
 
@@ -55,9 +49,8 @@ static const char *keep_unit(struct profile *profile, struct span unit)
     return intern_keep(&profile->texts, buf_span(&profile->key)).ptr;
 }
 
-static uint32_t read_events(struct sample_reader *samples)
+static uint32_t read_events(struct pprof_reader *reader)
 {
-    struct pprof_reader *reader = samples->reader;
     const Pprof__Profile *file = reader->file;
     uint32_t first = NO_ID;
     for (size_t column = 0; column < file->n_sample_types && !reader->fault; column++) {
@@ -70,17 +63,17 @@ static uint32_t read_events(struct sample_reader *samples)
             unit = is_pair || file->n_sample_types > 1 ? SPAN("events") : SPAN("samples");
         uint32_t id = profile_event(reader->profile, name,
                                     is_pair ? "samples" : keep_unit(reader->profile, unit));
-        if (id < samples->events.count)
+        if (id < reader->events.count)
             pprof_fail(reader, "two of its sample types have one name");
         struct event *event = &reader->profile->events.items[id];
         event->has_periods = is_pair;
         event->period_unit = is_pair ? keep_unit(reader->profile, unit) : NULL;
-        *ARRAY_PUSH(samples->events) = columns;
+        *ARRAY_PUSH(reader->events) = columns;
         if (span_equal(name, pprof_string(reader, file->default_sample_type)))
             first = id;
     }
     /* As in pprof.  */
-    return first == NO_ID ? (uint32_t)samples->events.count - 1 : first;
+    return first == NO_ID ? (uint32_t)reader->events.count - 1 : first;
 }
 
 static void read_labels(struct pprof_reader *reader, const Pprof__Sample *given,
@@ -98,8 +91,6 @@ static void read_labels(struct pprof_reader *reader, const Pprof__Sample *given,
 static bool read_sample(struct sample_reader *samples, const Pprof__Sample *given)
 {
     struct pprof_reader *reader = samples->reader;
-    if (given->n_values != reader->file->n_sample_types)
-        return pprof_fail(reader, "a sample lacks a value for one of its sample types");
     ARRAY_REACH(samples->stack, given->n_location_ids);
     for (size_t i = 0; i < given->n_location_ids; i++) {
         uint32_t index = pprof_index(reader, PPROF_LOCATIONS, given->location_ids[i]);
@@ -112,8 +103,8 @@ static bool read_sample(struct sample_reader *samples, const Pprof__Sample *give
     struct sample sample = {.locations = samples->stack.items,
                             .depth = given->n_location_ids ? given->n_location_ids : 1};
     read_labels(reader, given, &sample);
-    for (; sample.event < samples->events.count; sample.event++) {
-        struct event_columns columns = samples->events.items[sample.event];
+    for (; sample.event < reader->events.count; sample.event++) {
+        struct event_columns columns = reader->events.items[sample.event];
         sample.amount = (struct amount){(uint64_t)given->values[columns.count],
                                         (uint64_t)given->values[columns.weight], 0};
         if ((sample.amount.count || sample.amount.weight) &&
@@ -131,14 +122,14 @@ static void read_file(struct pprof_reader *reader, uint32_t *event)
     if (!file->n_strings || file->strings[0].len || !file->n_sample_types)
         pprof_fail(reader, "it has no sample types, or no table of strings");
     else if (file->n_sample_types > LIMIT_COLUMNS)
-        pprof_fail(reader, "it has more sample types than the column limit");
-    *event = read_events(&samples);
-    if (!reader->fault)
+        pprof_fail_limit(reader, "it has more sample types than the column limit");
+    *event = read_events(reader);
+    pprof_index_ids(reader);
+    if (pprof_check_contents(reader))
         pprof_read_code(reader);
     for (size_t i = 0; i < file->n_samples && !reader->fault; i++)
         read_sample(&samples, file->samples[i]);
     profile_share_out(reader->profile);
-    ARRAY_FREE(samples.events);
     ARRAY_FREE(samples.stack);
 }
 
@@ -173,7 +164,6 @@ static bool inflate_file(struct span bytes, const char *name, struct buf *out)
         return diag_fail(name, 0, "this is gzipped text, and no pprof file; pass it through zcat");
     if (span_starts(buf_span(out), "PERFILE"))
         return diag_fail(name, 0, "this is a gzipped perf.data; unpack it with gunzip or zcat");
-    out->len = 0;
     enum gzip_result result = gzip_unpack(bytes, LIMIT_PPROF, out);
     if (result == GZIP_TOO_LARGE)
         return diag_fail(name, 0, "damaged, or larger than the pprof limit of %d MiB once inflated",
@@ -195,18 +185,22 @@ bool pprof_read(struct span bytes, const char *name, struct profile *profile,
     if (!pool.memory)
         xmalloc_failed(0);
     struct pprof_reader reader = {.profile = profile, .functions = functions};
-    reader.file = pprof__profile__unpack(&(ProtobufCAllocator){allocate, release, &pool}, bytes.len,
-                                         (const uint8_t *)bytes.ptr);
+    if (pprof_check_messages(&reader, bytes))
+        reader.file = pprof__profile__unpack(&(ProtobufCAllocator){allocate, release, &pool},
+                                             bytes.len, (const uint8_t *)bytes.ptr);
     buf_free(&inflated);
     profile->functions = functions;
     if (reader.file)
         read_file(&reader, event);
     else
-        pprof_fail(&reader, "its bytes are not messages of that format");
+        pprof_fail(&reader, PPROF_NOT_MESSAGES);
     objalloc_free(pool.memory);
     intern_free(&reader.ids);
+    ARRAY_FREE(reader.events);
     ARRAY_FREE(reader.indices);
     ARRAY_FREE(reader.locations);
+    if (reader.is_past_limit)
+        return diag_fail(name, 0, "%s", reader.fault);
     if (reader.fault)
         return diag_fail(name, 0, "damaged, or no pprof file that can be counted: %s",
                          reader.fault);

@@ -1,8 +1,6 @@
 /* A pprof file's locations, and the functions and images that they refer to.  */
 #include "pprof/reader.h"
 
-#include "base/limits.h"
-
 struct code_reader {
     struct pprof_reader *reader;
     ARRAY(uint32_t) sources;
@@ -10,69 +8,6 @@ struct code_reader {
     ARRAY(uint32_t) functions;
     struct buf address;
 };
-
-bool pprof_fail(struct pprof_reader *reader, const char *fault)
-{
-    if (!reader->fault)
-        reader->fault = fault;
-    return false;
-}
-
-struct span pprof_string(struct pprof_reader *reader, int64_t index)
-{
-    if (index < 0 || (uint64_t)index >= reader->file->n_strings) {
-        pprof_fail(reader, "it refers to a string that it lacks");
-        return NO_TEXT;
-    }
-    ProtobufCBinaryData text = reader->file->strings[index];
-    if (text.len > LIMIT_NAME)
-        pprof_fail(reader, "a string is longer than the name limit");
-    return text.len && !reader->fault ? (struct span){(const char *)text.data, text.len} : NO_TEXT;
-}
-
-static size_t count_of(const Pprof__Profile *file, enum pprof_table table)
-{
-    return table == PPROF_MAPPINGS    ? file->n_mappings
-           : table == PPROF_FUNCTIONS ? file->n_functions
-                                      : file->n_locations;
-}
-
-static uint64_t id_at(const Pprof__Profile *file, enum pprof_table table, size_t index)
-{
-    return table == PPROF_MAPPINGS    ? file->mappings[index]->id
-           : table == PPROF_FUNCTIONS ? file->functions[index]->id
-                                      : file->locations[index]->id;
-}
-
-static bool is_in_order(const Pprof__Profile *file, enum pprof_table table, uint64_t id)
-{
-    return id - 1 < count_of(file, table) && id_at(file, table, id - 1) == id;
-}
-
-static void index_ids(struct pprof_reader *reader, enum pprof_table table)
-{
-    for (uint32_t index = 0; index < count_of(reader->file, table); index++) {
-        uint64_t id = id_at(reader->file, table, index);
-        if (id == index + 1U)
-            continue;
-        if (is_in_order(reader->file, table, id) ||
-            intern_add(&reader->ids, table, BYTES_OF(id)) < reader->indices.count)
-            pprof_fail(reader, "two of its entries have one id");
-        else
-            *ARRAY_PUSH(reader->indices) = index;
-    }
-}
-
-uint32_t pprof_index(struct pprof_reader *reader, enum pprof_table table, uint64_t id)
-{
-    if (is_in_order(reader->file, table, id))
-        return (uint32_t)(id - 1);
-    uint32_t number = intern_find(&reader->ids, table, BYTES_OF(id));
-    if (number != NO_ID)
-        return reader->indices.items[number];
-    pprof_fail(reader, "it refers to a location, function or mapping that it lacks");
-    return NO_ID;
-}
 
 static struct span kept_string(struct pprof_reader *reader, int64_t index)
 {
@@ -95,9 +30,7 @@ static uint32_t line_number(int64_t line)
 static struct location bare_location(struct code_reader *code, const Pprof__Location *given)
 {
     struct pprof_reader *reader = code->reader;
-    uint32_t index =
-        given->mapping_id ? pprof_index(reader, PPROF_MAPPINGS, given->mapping_id) : NO_ID;
-    const Pprof__Mapping *mapping = index == NO_ID ? NULL : reader->file->mappings[index];
+    const Pprof__Mapping *mapping = pprof_mapping_of(reader, given);
     uint32_t image =
         profile_image(reader->profile, mapping ? pprof_string(reader, mapping->file) : NO_TEXT);
     if (mapping)
@@ -116,12 +49,6 @@ static struct location bare_location(struct code_reader *code, const Pprof__Loca
     return location;
 }
 
-static const Pprof__Function *function_of(struct pprof_reader *reader, const Pprof__Line *line)
-{
-    uint32_t index = pprof_index(reader, PPROF_FUNCTIONS, line->function_id);
-    return index == NO_ID ? NULL : reader->file->functions[index];
-}
-
 static struct span symbol_of(struct pprof_reader *reader, const Pprof__Function *function)
 {
     struct span symbol = kept_string(reader, function->symbol);
@@ -137,7 +64,7 @@ static void observe(struct code_reader *code, const Pprof__Location *given)
     if (!given->n_lines)
         functions_observe(reader->functions, profile_symbol(reader->profile, &location));
     for (size_t i = 0; i < given->n_lines; i++) {
-        const Pprof__Function *function = function_of(reader, given->lines[i]);
+        const Pprof__Function *function = pprof_function_of(reader, given->lines[i]);
         if (!function || function->category)
             continue;
         location.symbol = symbol_of(reader, function);
@@ -226,8 +153,6 @@ static void add_location(struct code_reader *code, const Pprof__Location *given)
     struct pprof_reader *reader = code->reader;
     struct profile *profile = reader->profile;
     struct location location = bare_location(code, given);
-    if (given->n_lines > LIMIT_INLINING)
-        pprof_fail(reader, "a location is deeper than the inlining limit");
     if (!given->n_lines) {
         struct name name;
         location.function =
@@ -237,7 +162,7 @@ static void add_location(struct code_reader *code, const Pprof__Location *given)
         *ARRAY_PUSH(profile->locations) = location;
     }
     for (size_t i = given->n_lines; i-- > 0 && !reader->fault;) {
-        name_frame(code, given->lines[i], function_of(reader, given->lines[i]), &location);
+        name_frame(code, given->lines[i], pprof_function_of(reader, given->lines[i]), &location);
         location.was_inlined = given->is_inlined;
         location.is_mixed = given->is_mixed;
         *ARRAY_PUSH(profile->locations) = location;
@@ -250,8 +175,6 @@ void pprof_read_code(struct pprof_reader *reader)
 {
     const Pprof__Profile *file = reader->file;
     struct code_reader code = {.reader = reader};
-    for (enum pprof_table table = PPROF_MAPPINGS; table <= PPROF_LOCATIONS; table++)
-        index_ids(reader, table);
     for (size_t i = 0; i < file->n_sources; i++) {
         const Pprof__Source *source = file->sources[i];
         *ARRAY_PUSH(code.sources) = profile_source(

@@ -1,6 +1,8 @@
 #include "pprof/pprof.h"
 
+#include "base/diag.h"
 #include "base/gzip.h"
+#include "base/limits.h"
 #include "names/image_name.h"
 #include "pprof.pb-c.h"
 
@@ -15,9 +17,10 @@ struct pprof_writer {
     ARRAY(int64_t) values;
 };
 
+/* One longer symbol would have the whole file refused.  */
 static int64_t string_id(struct pprof_writer *writer, struct span text)
 {
-    return intern_add(&writer->strings, 0, text);
+    return intern_add(&writer->strings, 0, span_head(text, LIMIT_NAME));
 }
 
 /* Messages that follow one another are read as one, so each part is packed as it is made.  */
@@ -214,6 +217,11 @@ void pprof_write(const struct profile *profile, uint32_t event, struct writer *o
     ARRAY_EACH (sample, profile->samples)
         add_sample(&writer, sample);
     add_strings(&writer, event);
+    if (writer.packed.len > LIMIT_PPROF)
+        diag_note_at(out->name, 0,
+                     "larger than the pprof limit of %d MiB once inflated, so only other tools can "
+                     "read it; record with a lower -F or --max-depth",
+                     LIMIT_PPROF / MIB);
     gzip_pack(buf_span(&writer.packed), &out->buf);
 
     intern_free(&writer.strings);

@@ -1,5 +1,6 @@
 #include "profile/stack_reader.h"
 
+#include "base/limits.h"
 #include "formats/folded.h"
 #include "formats/line.h"
 #include "names/image_name.h"
@@ -128,6 +129,8 @@ static inline void add_frame(struct stack_reader *reader, const struct script_fr
 {
     if (!frame->inlined)
         note_field(&reader->image, frame->image.len, reader->line);
+    if (reader->line - reader->header_line > LIMIT_CHAIN)
+        fail_at(reader, reader->line, "this call chain is longer than the chain limit");
     builder_add_frame(&reader->builder, frame, in_chain);
     reader->frame_line = reader->line;
 }
