@@ -1,11 +1,13 @@
-/* A pprof file.  What is accepted must be written as a file that has the same totals.  */
+/* A pprof file.  What is accepted must be shown, and written as a file that has the same totals. */
+#include "base/hash.h"
 #include "pprof/pprof.h"
 #include "profile/transform.h"
+#include "support.h"
 
 #include <assert.h>
 
-/* Gives the sum of all weights, and adds the file as we would write it to OUT.  0 if it is refused.
- */
+/* Gives the sum of all weights, or 0 if it is refused.  With OUT, it writes a view, and adds the
+   file as we would write it.  */
 static uint64_t pass_through(struct span bytes, struct writer *out)
 {
     struct resolver resolver = {.maps.no_auto_map = true};
@@ -13,14 +15,16 @@ static uint64_t pass_through(struct span bytes, struct writer *out)
     struct profile profile = {.detail = KEEP_CALLERS | KEEP_LINES};
     uint32_t event;
     uint64_t sum = 0;
-    /* Loading the rules of categories would take most of the time.  */
-    functions_init(&functions, &resolver, BY_FUNCTION, false);
+    functions_init(&functions, &resolver, BY_FUNCTION, true);
     if (pprof_read(bytes, "input", &profile, &functions, &event)) {
-        profile_expand(&profile);
-        profile_fold_recursion(&profile);
-        pprof_write(&profile, event, out);
         ARRAY_EACH (each, profile.events)
             sum += each->total.weight;
+        if (out) {
+            profile_expand(&profile);
+            write_some_view(&profile, event, hash_text(0, bytes));
+            profile_fold_recursion(&profile);
+            pprof_write(&profile, event, out);
+        }
     }
     profile_free(&profile);
     functions_free(&functions);
@@ -30,10 +34,9 @@ static uint64_t pass_through(struct span bytes, struct writer *out)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct writer first = {0}, second = {0};
-    uint64_t sum = pass_through((struct span){(const char *)data, size}, &first);
-    assert(!sum || pass_through(buf_span(&first.buf), &second) == sum);
-    buf_free(&first.buf);
-    buf_free(&second.buf);
+    struct writer copy = {0};
+    uint64_t sum = pass_through((struct span){(const char *)data, size}, &copy);
+    assert(!sum || pass_through(buf_span(&copy.buf), NULL) == sum);
+    buf_free(&copy.buf);
     return 0;
 }

@@ -1,9 +1,14 @@
-/* A report, through the filter and through one kind of merging or conversion.  */
+/* A report, through the filter, or one kind of merging or conversion, or one view of its profile.
+   Its length chooses which.  */
+#include "base/hash.h"
 #include "cli/convert.h"
 #include "filter/filter.h"
+#include "profile/report.h"
+#include "profile/transform.h"
+#include "support.h"
 
 #include <assert.h>
-#include <sys/mman.h>
+#include <libiberty.h>
 #include <unistd.h>
 
 static const char labels[] = "#!image prog\n"
@@ -13,37 +18,53 @@ static const char labels[] = "#!image prog\n"
                              "L_2\tTree.insert\tprog.sml:5\tdefined=4\tat=1010\tsize=8\n"
                              "L_11\t\u00e9t\u00e9; 2\n";
 
+/* All runs share the map, which none changes.  */
 static void start_names(struct name_cache *names)
 {
-    struct buf text = {0};
-    buf_add_string(&text, labels);
+    static struct map *map;
+    if (!map) {
+        struct buf text = {0};
+        buf_add_string(&text, labels);
+        map = map_parse("labels", text);
+    }
     *names = (struct name_cache){.resolver.maps.no_auto_map = true};
-    ARRAY_PUSH(names->resolver.maps.maps)->map = map_parse("labels", text);
+    ARRAY_PUSH(names->resolver.maps.maps)->map = map;
 }
 
-static struct writer memory_writer(void)
+static void end_names(struct name_cache *names)
 {
-    return (struct writer){.fd = memfd_create("output", 0), .name = "output"};
+    names->resolver.maps.maps.items->map = xcalloc(1, sizeof(struct map));
+    name_cache_free(names);
 }
 
 static void run_filter(struct span text, bool line_by_line, struct buf *result)
 {
-    struct name_cache names;
-    struct filter filter;
-    struct writer out = memory_writer();
+    /* To gather the cues takes longer than most inputs.  */
+    static struct filter fresh;
+    static struct name_cache names;
+    static struct writer out;
+    if (!fresh.out) {
+        filter_init(&fresh, &names, &out);
+        writer_open_memory(&out, "output");
+    }
+    struct filter filter = fresh;
     start_names(&names);
-    filter_init(&filter, &names, &out);
     for (size_t length; text.len; text = span_from(text, length)) {
         struct span rest = text;
         length = line_by_line ? span_take_line(&rest).len : text.len;
         filter_lines(&filter, span_head(text, length));
     }
     filter_finish(&filter);
-    writer_flush(&out);
-    lseek(out.fd, 0, SEEK_SET);
-    read_whole(out.fd, SIZE_MAX, result);
-    writer_close(&out);
-    name_cache_free(&names);
+    end_names(&names);
+    /* Short output is all in the buffer.  */
+    if (lseek(out.fd, 0, SEEK_CUR) > 0) {
+        lseek(out.fd, 0, SEEK_SET);
+        read_whole(out.fd, SIZE_MAX, result);
+        if (ftruncate(out.fd, 0) != 0 || lseek(out.fd, 0, SEEK_SET) != 0)
+            abort();
+    }
+    buf_add(result, buf_span(&out.buf));
+    buf_free(&out.buf);
 }
 
 static size_t count_bytes(struct span text, int byte)
@@ -66,9 +87,15 @@ static void check_filter(struct span text)
     buf_free(&by_lines);
 }
 
-static void run_conversion(struct span text)
+static struct reader reader_of(struct span text)
 {
-    /* Those that load the category rules are slow, so they are few.  */
+    struct reader input = {.fd = -1, .name = "input", .ended = true};
+    buf_add(&input.buf, text);
+    return input;
+}
+
+static void run_conversion(struct span text, size_t choice)
+{
     static const struct conversion conversions[] = {
         {.grouping = BY_FUNCTION},
         {.grouping = BY_FUNCTION, .stats = true},
@@ -79,22 +106,44 @@ static void run_conversion(struct span text)
         {.grouping = BY_MODULE},
         {.format = FORMAT_CSV},
     };
-    size_t choices = text.len % 5 ? 4 : COUNT_OF(conversions);
     struct name_cache names;
-    struct reader input = {.fd = -1, .name = "input", .ended = true};
-    struct writer out = memory_writer();
+    struct reader input = reader_of(text);
+    struct writer out = null_writer();
     start_names(&names);
-    buf_add(&input.buf, text);
-    convert(&conversions[text.len % choices], &names, &input, &out);
-    writer_close(&out);
+    convert(&conversions[choice % COUNT_OF(conversions)], &names, &input, &out);
+    buf_free(&out.buf);
     reader_close(&input);
-    name_cache_free(&names);
+    end_names(&names);
+}
+
+static void show_profile(struct span text)
+{
+    struct name_cache names;
+    struct functions functions;
+    struct profile profile = {.detail = KEEP_CALLERS | KEEP_LINES};
+    struct reader input = reader_of(text);
+    start_names(&names);
+    functions_init(&functions, &names.resolver, BY_FUNCTION, true);
+    if (read_text_profile(&input, &names.resolver, &profile)) {
+        profile_join_twins(&profile);
+        profile_name(&profile, &functions);
+        profile_expand(&profile);
+        write_some_view(&profile, 0, hash_text(0, text));
+    }
+    profile_free(&profile);
+    functions_free(&functions);
+    reader_close(&input);
+    end_names(&names);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct span text = {(const char *)data, size};
-    check_filter(text);
-    run_conversion(text);
+    if (size % 3 == 0)
+        check_filter(text);
+    else if (size % 3 == 1)
+        run_conversion(text, size / 3);
+    else
+        show_profile(text);
     return 0;
 }
