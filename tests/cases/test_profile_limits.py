@@ -2,12 +2,13 @@
 
 import functools
 import gzip
+import os
 import unittest
-import zlib
 
 from mlton_support import assemble
+from record_support import needs_mlrecord
 from report_support import MLREPORT, report_of
-from support import MLANNOTATE, MLFILT, MLMAP, SANITIZED, needs, run, scratch, write
+from support import BUILD, MLANNOTATE, MLFILT, MLMAP, SANITIZED, needs, run, scratch, write
 from test_pprof import message
 
 KIB, MIB = 1024, 1024 * 1024
@@ -29,7 +30,7 @@ def bomb():
 def pprof(samples, locations=(), functions=(), types=1):
     """It also has location 1, which is function 1.  String 1 is of the longest kind."""
     strings = [b"", b"x" * 64 * KIB, b"command", *(b"e%d" % n for n in range(types))]
-    return zlib.compress(
+    return gzip.compress(
         message(
             *((1, message((1, 3 + n))) for n in range(types)),
             (4, location(1, 1)),
@@ -40,7 +41,6 @@ def pprof(samples, locations=(), functions=(), types=1):
         )
         + samples,
         1,
-        wbits=31,
     )
 
 
@@ -64,14 +64,19 @@ class Pprof(Refusals):
     def test_gzip_bomb(self):
         self.refused(bomb(), "pprof limit of 1024 MiB")
 
+    def test_a_file_past_the_limit_is_not_read(self):
+        path = write(scratch(), "input", pprof(sample()))
+        os.truncate(path, 1024 * MIB + 1)
+        self.assertIn(b"input: larger than the pprof limit", limited(MLREPORT, path, status=1).stderr)
+
     def test_a_file_that_packs_very_well_is_read(self):
         report = report_of(stdin=pprof(message((99, bytes(50 * MIB))) + sample()))
         self.assertEqual(report["total"], 1)
 
     def test_millions_of_tiny_messages(self):
-        for name, bytes_ in ("samples", b"\x12\0" * 40 * MIB), ("labels", sample(b"\1", 1, *[b""] * KIB) * 50 * KIB):
-            with self.subTest(name):
-                self.refused(pprof(bytes_), UNPACKING, megabytes=300)
+        """Samples, and then labels.  Members of a gzip file follow one another."""
+        for megabyte in message((2, b"")) * 512 * KIB, sample(b"\1", 1, *[b""] * KIB) * 512:
+            self.refused(pprof(b"") + gzip.compress(megabyte) * 100, UNPACKING, megabytes=300)
 
     def test_many_sample_types_times_deep_stacks(self):
         self.refused(pprof(sample(b"\1" * 200000, 8000), types=8000), UNPACKING)
@@ -132,3 +137,12 @@ class EmbeddedMap(Refusals):
         program, section = assemble("f:"), write(scratch(), "section", bomb())
         run("objcopy", "--add-section", f".mlfilt.map={section}", program)
         self.refused(program.read_bytes(), "larger than the map limit", [MLMAP])
+
+
+@needs_mlrecord()
+class Recording(unittest.TestCase):
+    def test_frequency_and_depth(self):
+        for option, most in ("-F", 20000), ("--max-depth", 10000000):
+            limited(BUILD / "mlrecord", option, most, "true", cwd=scratch())
+            done = limited(BUILD / "mlrecord", option, most + 1, "true", status=2)
+            self.assertIn(f"from 1 to {most},", done.stderr.decode())
