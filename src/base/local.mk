@@ -25,7 +25,11 @@ libcore_a_SOURCES += \
 	src/base/limits.h \
 	src/base/reader.c \
 	src/base/reader.h \
+	src/base/sort.c \
+	src/base/sort.h \
 	src/base/span.h \
+	src/base/temporary.c \
+	src/base/temporary.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/writer.c \

@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "image/copy/named_copy.h"
 #include "image/embedded_map.h"
+#include "image/heap.h"
 #include "image/make_map.h"
 #include "languages/language.h"
 #include "map/map.h"
@@ -10,7 +11,6 @@
 #include <errno.h>
 #include <getopt.h>
 #include <libiberty.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -130,9 +130,9 @@ static bool print(const struct map_job *job, struct binary *binary)
 
 static bool make_text(const struct map_job *job, struct binary *binary, struct buf *text)
 {
-    struct writer memory = {.fd = memfd_create("map", MFD_CLOEXEC), .name = "the map"};
-    if (memory.fd < 0)
-        return diag_fail(memory.name, 0, "%s", strerror(errno));
+    struct writer memory;
+    if (!writer_open_memory(&memory, "the map"))
+        return false;
     bool made = write_map(job, binary, &memory);
     writer_flush(&memory);
     lseek(memory.fd, 0, SEEK_SET);
@@ -166,7 +166,9 @@ static bool copy(const struct map_job *job, struct binary *binary)
         buf_free(&text);
         return done;
     }
-    struct copy_request request = {binary, map_parse(job->program, text), job->request.debug_dir};
+    struct copy_request request = {binary, map_parse_and_list(job->program, text),
+                                   job->request.debug_dir,
+                                   job->request.dump || job->request.assembly};
     if (!request.map)
         return false;
     done = (!job->copy || named_copy_write(&request, job->copy)) &&
@@ -181,6 +183,7 @@ int main(int argc, char **argv)
     struct map_job job = parse_options(argc, argv);
     if (job.request.only_ml && lacks_ml_code(job.program))
         return EXIT_SUCCESS;
+    heap_use_huge_pages();
     struct binary binary;
     bool done = binary_open(&binary, job.program) && (job.copy || job.fills_cache ? copy
                                                       : job.embeds                ? embed

@@ -23,7 +23,8 @@ struct binary_section {
     uint64_t address, offset, size;
     bool is_code, is_offset_table;
     struct bfd_section *section;
-    unsigned char *bytes; /* read at first use */
+    const char *bytes; /* in the mapped file, or else COPY */
+    char *copy;        /* made when a pointer in it is first set */
 };
 
 struct binary {
@@ -39,6 +40,7 @@ struct binary {
     struct bfd *file, *debug_file;
     struct Elf *elf, *debug_elf;
     const char *debug_dir;
+    struct binary_section *last_section; /* that was found, which is mostly the next too */
     bool is_relocated;
 };
 
@@ -48,9 +50,20 @@ bool binary_open(struct binary *binary, const char *path);
 /* Look for a debug file, beside the program and under DEBUG_DIR, and read the symbols.  Reports
    a failure, which having none is.  */
 bool binary_read_symbols(struct binary *binary, const char *debug_dir);
+/* Likewise, but leave them as the file lists them.  */
+bool binary_read_unsorted_symbols(struct binary *binary, const char *debug_dir);
 /* Report that the symbols that matter are gone, and give false.  */
 bool binary_fail_stripped(const struct binary *binary);
 void binary_close(struct binary *binary);
+
+/* For a loop that reads the names, which lie in no order: have a later one fetched meanwhile.  */
+static inline void binary_prefetch_name(const struct binary *binary,
+                                        const struct binary_symbol *current)
+{
+    enum { AHEAD = 12 };
+    if ((size_t)(current - binary->symbols.items) + AHEAD < binary->symbols.count)
+        __builtin_prefetch(current[AHEAD].name.ptr);
+}
 
 /* By a linear search.  NULL if there is none.  */
 const struct binary_symbol *binary_find_symbol(const struct binary *binary, const char *name);
@@ -63,7 +76,8 @@ struct binary_section *binary_section_named(struct binary *binary, const char *n
 /* The 64-bit pointer at ADDRESS, as the loader would set it at a base of 0; or else 0.  */
 uint64_t binary_pointer_at(struct binary *binary, uint64_t address);
 /* Make binary_bytes_at give 64-bit pointers as the loader would set them at a base of 0.  Some
-   linkers leave those of a position-independent program zero in the file.  */
+   linkers leave those of a position-independent program zero in the file.  Bytes that were
+   got before stay as they were.  */
 void binary_relocate(struct binary *binary);
 
 #endif

@@ -1,5 +1,6 @@
 #include "image/ocaml/naming.h"
 
+#include "base/sort.h"
 #include "image/ocaml/closures.h"
 #include "image/ocaml/makers.h"
 #include "image/ocaml/scope.h"
@@ -13,17 +14,10 @@ static struct span without_twin_suffix(struct span ident)
                : NO_TEXT;
 }
 
-static size_t first_starting_at(struct file_functions functions, struct position start)
+static bool starts_before(const void *item, const void *position)
 {
-    size_t low = 0, high = functions.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (position_compare(functions.items[middle]->start, start) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const struct ocaml_function *function = *(struct ocaml_function *const *)item;
+    return position_key(function->start) < position_key(*(const struct position *)position);
 }
 
 /* Generated code may put thousands of functions at one position, which then tells nothing.  */
@@ -35,7 +29,7 @@ static struct ocaml_function *function_at(struct file_functions functions, struc
 {
     if (functions.items[0]->lacks_columns)
         start.column = 0;
-    size_t first = first_starting_at(functions, start);
+    size_t first = ARRAY_COUNT_BEFORE(functions, &start, starts_before);
     struct ocaml_function *found = NULL;
     for (size_t i = first;
          i < functions.count && position_compare(functions.items[i]->start, start) == 0; i++) {
@@ -164,12 +158,22 @@ static void name_by_own_sites(struct program *program, struct file_functions fun
         function->ident = stem;
 }
 
-static void name_closures(struct file_functions functions, const struct ocaml_function *owner)
+static void name_closures(struct file_functions functions)
 {
-    for (size_t i = 0; i < owner->site_count; i++) {
-        struct ocaml_function *child = closure_made(functions, owner, &owner->sites[i]);
-        if (child && !child->scope.len)
-            child->scope = owner->sites[i].scope;
+    /* Few are left, so most sites are passed over by their lines, without a search.  */
+    enum { LINES = 1024 };
+    bool is_wanted[LINES] = {false};
+    for (size_t i = 0; i < functions.count; i++)
+        is_wanted[functions.items[i]->start.line % LINES] |= !functions.items[i]->scope.len;
+    for (size_t i = 0; i < functions.count; i++) {
+        const struct ocaml_function *owner = functions.items[i];
+        for (size_t at = 0; at < owner->site_count; at++) {
+            const struct frame_site *site = &owner->sites[at];
+            struct ocaml_function *child =
+                is_wanted[site->start.line % LINES] ? closure_made(functions, owner, site) : NULL;
+            if (child && !child->scope.len)
+                child->scope = site->scope;
+        }
     }
 }
 
@@ -270,8 +274,7 @@ static void name_file(struct program *program, struct file_functions functions)
         name_by_own_sites(program, functions, functions.items[i]);
     for (size_t i = 0; i < functions.count; i++)
         join_twin(functions, functions.items[i]);
-    for (size_t i = 0; i < functions.count; i++)
-        name_closures(functions, functions.items[i]);
+    name_closures(functions);
     mark_generated(functions);
     if (is_copy(program, functions.items[0]) || !any_lacks_path(functions))
         return;
@@ -325,9 +328,12 @@ static int compare_places(const void *left, const void *right)
     const struct ocaml_function *a = *(struct ocaml_function *const *)left,
                                 *b = *(struct ocaml_function *const *)right;
     int order = compare_files(a, b);
-    if (order == 0)
-        order = position_compare(a->start, b->start);
-    return order ? order : COMPARE(a, b);
+    return order ? order : position_compare(a->start, b->start);
+}
+
+static uint64_t unit_of_item(const void *item)
+{
+    return (*(struct ocaml_function *const *)item)->unit;
 }
 
 void name_functions(struct program *program)
@@ -335,7 +341,7 @@ void name_functions(struct program *program)
     ARRAY(struct ocaml_function *) order = {0};
     ARRAY_EACH (function, program->functions)
         *ARRAY_PUSH(order) = function;
-    ARRAY_SORT(order, compare_places);
+    ARRAY_SORT_BY_KEY(order, unit_of_item, compare_places);
     for (size_t first = 0, end = 0; first < order.count; first = end) {
         while (end < order.count && compare_files(order.items[first], order.items[end]) == 0)
             end++;

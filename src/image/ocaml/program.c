@@ -89,10 +89,15 @@ static void add_function(struct program *program, const struct binary_symbol *sy
 
 static void find_functions(struct program *program, const struct binary *binary)
 {
+    size_t code_symbols = 0;
+    ARRAY_EACH (symbol, binary->symbols)
+        code_symbols += symbol->is_code;
+    ARRAY_RESERVE(program->functions, code_symbols);
     struct span unit = NO_TEXT;
     const struct binary_symbol *ahead = binary->symbols.items;
     const struct binary_symbol *end = ahead + binary->symbols.count;
     ARRAY_EACH (symbol, binary->symbols) {
+        binary_prefetch_name(binary, symbol);
         /* A unit's first function may sort before its marker.  */
         for (; ahead < end && ahead->address <= symbol->address; ahead++) {
             struct span name = ahead->name;
@@ -140,17 +145,16 @@ static void share_out_sites(struct program *program)
     }
 }
 
+static bool starts_by(const void *row, const void *address)
+{
+    return ((const struct table_row *)row)->address <= *(const uint64_t *)address;
+}
+
 const struct table_row *function_row_at(const struct ocaml_function *function, uint64_t address)
 {
-    size_t low = 0, high = function->row_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (function->rows[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &function->rows[low - 1] : NULL;
+    size_t started = count_before(function->rows, function->row_count, sizeof *function->rows,
+                                  &address, starts_by);
+    return started ? &function->rows[started - 1] : NULL;
 }
 
 bool row_is_of_site(const struct program *program, const struct table_row *row,
