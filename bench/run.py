@@ -8,9 +8,11 @@ from inputs import Inputs, Missing
 from mapping import map_mlton, map_ocaml
 from page import page
 from pauses import pauses
+from real import real
 from recorders import record
 from rows import ROWS, Result
 
+ROWS["real"] = real
 ROWS["ocaml"] = map_ocaml
 ROWS["mlton"] = map_mlton
 ROWS["record"] = record
