@@ -46,7 +46,7 @@ char *frame_memo_put(struct frame_memo *memo, const struct resolver *resolver, s
     struct memo_record *record = (void *)buf_reserve(&memo->records, size);
     memo->records.len += size;
     *record = (struct memo_record){resolver->last_program, resolver->maps.revision,
-                                   (uint32_t)value_length};
+                                   (uint32_t)value_length, 0};
     return mempcpy(record + 1, line.ptr, line.len);
 }
 

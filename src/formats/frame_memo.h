@@ -15,10 +15,12 @@ enum { MEMO_SLOT_BITS = 16, MEMO_LENGTH_BITS = 12, MEMO_MOST_LENGTH = (1 << MEMO
 struct memo_record {
     const struct known_image *last_program;
     uint32_t revision, value_length;
+    uint32_t next; /* the slot of the line that last followed it, which is tried first */
 };
 
 struct frame_memo {
     uint32_t *slots; /* in pairs; each a record's offset in words, above the length of its line */
+    uint32_t last;
     struct buf records;
     size_t kept, hits;
     size_t resting; /* for so many more lines */
@@ -32,28 +34,44 @@ static inline uint32_t *memo_pair(const struct frame_memo *memo, const char *lin
     return memo->slots + ((hash * 0xd6e8feb86659fd93U) >> (64 - MEMO_SLOT_BITS) & ~(uint64_t)1);
 }
 
+static inline struct memo_record *memo_record(const struct frame_memo *memo, uint32_t slot)
+{
+    return (void *)(memo->records.ptr + (size_t)(slot >> MEMO_LENGTH_BITS) * WORD_BYTES);
+}
+
+static inline bool memo_fits(const struct frame_memo *memo, const struct resolver *resolver,
+                             uint32_t slot, struct span lines)
+{
+    size_t length = slot & MEMO_MOST_LENGTH;
+    const struct memo_record *record = memo_record(memo, slot);
+    return length - 1 < lines.len && lines.ptr[length - 1] == '\n' &&
+           memcmp(record + 1, lines.ptr, length) == 0 &&
+           record->revision == resolver->maps.revision &&
+           record->last_program == resolver->last_program;
+}
+
 /* If the first of *LINES is known, take it and give its *VALUE, which lasts until the next put.  */
 static inline bool frame_memo_take(struct frame_memo *memo, const struct resolver *resolver,
                                    struct span *lines, struct span *value)
 {
     if (!memo->slots || lines->len < MEMO_KEY_END || lines->ptr[0] != '\t')
         return false;
-    const uint32_t *pair = memo_pair(memo, lines->ptr);
-    for (int i = 0; i < 2; i++) {
-        size_t length = pair[i] & MEMO_MOST_LENGTH;
-        const struct memo_record *record =
-            (const void *)(memo->records.ptr + (size_t)(pair[i] >> MEMO_LENGTH_BITS) * WORD_BYTES);
-        const char *line = (const char *)(record + 1);
-        if (length && length <= lines->len && lines->ptr[length - 1] == '\n' &&
-            memcmp(line, lines->ptr, length) == 0 && record->revision == resolver->maps.revision &&
-            record->last_program == resolver->last_program) {
-            memo->hits++;
-            *value = (struct span){line + length, record->value_length};
-            *lines = (struct span){lines->ptr + length, lines->len - length};
-            return true;
-        }
+    struct memo_record *last = memo_record(memo, memo->last);
+    uint32_t slot = last->next;
+    if (!memo_fits(memo, resolver, slot, *lines)) {
+        const uint32_t *pair = memo_pair(memo, lines->ptr);
+        if (!memo_fits(memo, resolver, slot = pair[0], *lines) &&
+            !memo_fits(memo, resolver, slot = pair[1], *lines))
+            return false;
+        last->next = slot;
     }
-    return false;
+    memo->last = slot;
+    memo->hits++;
+    size_t length = slot & MEMO_MOST_LENGTH;
+    const struct memo_record *record = memo_record(memo, slot);
+    *value = (struct span){(const char *)(record + 1) + length, record->value_length};
+    *lines = (struct span){lines->ptr + length, lines->len - length};
+    return true;
 }
 
 /* Whether to put LINE, with its newline, which has just been read as FRAME and given a symbol.  */

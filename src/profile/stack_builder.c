@@ -68,12 +68,6 @@ static struct span link_held(struct stack_builder *builder, const struct script_
     return last->spot.place;
 }
 
-/* Only these come before a cookie.  */
-static bool is_kernel_frame(const struct script_frame *frame)
-{
-    return frame->address.len == SCRIPT_ADDRESS_WIDTH && frame->address.ptr[0] == 'f';
-}
-
 /* perf gives a named copy a frame for each function that is inlined at an address.  The map has
    those too, so only the first is kept.  Its name comes again only in a recursion.  */
 static bool is_within_copy_frame(const struct stack_builder *builder,

@@ -65,18 +65,39 @@ void builder_drop(struct stack_builder *builder);
 /* Count the samples whose user's half never came, and free the builder.  */
 void builder_finish(struct stack_builder *builder);
 
+/* Only these come before a cookie.  */
+static inline bool is_kernel_frame(const struct script_frame *frame)
+{
+    return frame->address.len == SCRIPT_ADDRESS_WIDTH && frame->address.ptr[0] == 'f';
+}
+
 static inline bool builder_is_empty(const struct stack_builder *builder)
 {
     return !builder->pushed && !builder->held.list.count && !builder->awaits_user_half;
 }
 
-/* Whether nothing that came before has a say in the next frame, if that has an image: it is a
-   caller, and goes straight into the profile.  */
+/* Whether the innermost frame is kept as a caller is, with no offset.  */
+static inline bool builder_top_is_plain(const struct stack_builder *builder)
+{
+    return !(builder->profile->detail & KEEP_LINES) && !builder->resolver->maps.splits_blocks;
+}
+
+/* Whether the next frame, if it has an image and is not the kernel's, goes straight into the
+   profile, to a location that depends on its line alone.  */
 static inline bool builder_is_plain(const struct stack_builder *builder)
 {
-    return builder->past_top && builder->pushed && !builder->held.list.count &&
+    return (builder->past_top || builder_top_is_plain(builder)) && !builder->held.list.count &&
            !builder->copy_address && !builder->after_kernel && !builder->is_user_half &&
            !builder->awaits_user_half;
+}
+
+/* builder_add_frame for a plain builder, and a frame that has gone to LOCATION before.  */
+static inline void builder_add_location(struct stack_builder *builder, uint32_t location)
+{
+    if (builder->pushed++ == 0)
+        profile_begin_stack(builder->profile);
+    profile_add_location(builder->profile, location);
+    builder->past_top = true;
 }
 
 /* Whether the frame that the sample fell in has come.  */

@@ -124,15 +124,21 @@ static void open_with_header(struct stack_reader *reader, struct span text,
     reader->saw_folded = reader->saw_semicolon = false;
 }
 
+static inline void note_frame_line(struct stack_reader *reader)
+{
+    if (reader->line - reader->header_line > LIMIT_CHAIN)
+        fail_at(reader, reader->header_line + LIMIT_CHAIN + 1,
+                "this call chain is longer than the chain limit");
+    reader->frame_line = reader->line;
+}
+
 static inline void add_frame(struct stack_reader *reader, const struct script_frame *frame,
                              bool in_chain)
 {
     if (!frame->inlined)
         note_field(&reader->image, frame->image.len, reader->line);
-    if (reader->line - reader->header_line > LIMIT_CHAIN)
-        fail_at(reader, reader->line, "this call chain is longer than the chain limit");
     builder_add_frame(&reader->builder, frame, in_chain);
-    reader->frame_line = reader->line;
+    note_frame_line(reader);
 }
 
 static inline void open_before_frame(struct stack_reader *reader, struct span text)
@@ -255,13 +261,23 @@ static void take_known_callers(struct stack_reader *reader, struct span *lines)
     for (; frame_memo_take(&reader->callers, reader->builder.resolver, &rest, &value); count++) {
         uint32_t id;
         memcpy(&id, value.ptr, sizeof id);
-        profile_add_location(reader->profile, id);
+        builder_add_location(&reader->builder, id);
     }
     *lines = rest;
-    reader->builder.pushed += count;
     reader->line += count;
     if (count)
-        reader->frame_line = reader->line;
+        note_frame_line(reader);
+}
+
+static void remember_caller(struct stack_reader *reader, struct span raw,
+                            const struct script_frame *frame)
+{
+    struct resolver *resolver = reader->builder.resolver;
+    if (!builder_is_plain(&reader->builder) || is_kernel_frame(frame) ||
+        !frame_memo_wants(&reader->callers, resolver, raw, frame))
+        return;
+    uint32_t id = profile_last_location(reader->profile);
+    memcpy(frame_memo_put(&reader->callers, resolver, raw, sizeof id), &id, sizeof id);
 }
 
 static void take_callers(struct stack_reader *reader, struct span *lines)
@@ -282,12 +298,9 @@ static void take_callers(struct stack_reader *reader, struct span *lines)
         reader->line++;
         size_t pushed = builder->pushed;
         add_frame(reader, &frame, true);
-        if (was_plain && builder_is_plain(builder) && builder->pushed > pushed &&
-            frame_memo_wants(&reader->callers, builder->resolver, raw, &frame)) {
-            uint32_t id = profile_last_location(reader->profile);
-            memcpy(frame_memo_put(&reader->callers, builder->resolver, raw, sizeof id), &id,
-                   sizeof id);
-        }
+        /* The frame itself may have brought a map that splits blocks.  */
+        if (was_plain && builder->pushed > pushed && (pushed || builder_top_is_plain(builder)))
+            remember_caller(reader, raw, &frame);
     }
 }
 
@@ -301,9 +314,12 @@ static void skip_callers(struct stack_reader *reader, struct span *lines)
 
 void stack_reader_callers(struct stack_reader *reader, struct span *lines)
 {
-    if (reader->is_open && !reader->is_flat && reader->unclear_line != reader->line &&
-        builder_has_top(&reader->builder))
-        (reader->profile->detail & KEEP_CALLERS ? take_callers : skip_callers)(reader, lines);
+    if (!reader->is_open || reader->is_flat || reader->unclear_line == reader->line)
+        return;
+    if (reader->profile->detail & KEEP_CALLERS)
+        take_callers(reader, lines);
+    else if (builder_has_top(&reader->builder))
+        skip_callers(reader, lines);
 }
 
 static void count_folded(struct stack_reader *reader, struct folded_line line, uint64_t count)
