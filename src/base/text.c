@@ -43,7 +43,9 @@ size_t text_width(struct span text)
     size_t width = span_take_while(&text, is_ascii).len;
     while (text.len) {
         struct span bytes;
-        int columns = wcwidth(take_character(&text, &bytes));
+        wchar_t character = take_character(&text, &bytes);
+        /* A NUL is shown as '?', like any control.  */
+        int columns = character ? wcwidth(character) : 1;
         width += columns < 0 ? 1 : (size_t)columns;
     }
     return width;

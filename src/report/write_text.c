@@ -151,7 +151,7 @@ static void print_row(struct report_printer *printer, const struct figure_row *r
     put_figures(printer, row);
     size_t end = screen->column + printer->name_width;
     put_label(printer, row, printer->name_width);
-    screen_skip(screen, end - screen->column + GAP);
+    screen_skip(screen, (end > screen->column ? end - screen->column : 0) + GAP);
     if (has_notes(printer->figures))
         put_mostly_in(printer, row);
     screen_end_line(screen);

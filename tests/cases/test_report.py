@@ -273,6 +273,12 @@ class Text(unittest.TestCase):
                     self.assertRegex(lines[-1], r"\d+ colder")
         self.assertIn("no ml.pprof or perf.data here", on_terminal(cwd=scratch()))
 
+    def test_a_name_with_nuls_is_cut_to_its_column(self):
+        text = "main;\u00e9" + "\0" * 200 + "f" * 200 + " 1\n"
+        lines = run(MLREPORT, stdin=text, env={"COLUMNS": "80"}).stdout.decode().splitlines()
+        self.assertRegex(lines[-1], "\u00e9\\?+\u2026f+$")
+        self.assertLessEqual(max(map(len, lines)), 80)
+
     def test_progress_shows_while_a_read_lasts(self):
         outer, inner = pty.openpty()
         with subprocess.Popen([MLREPORT], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=inner) as child:
