@@ -35,6 +35,7 @@ PAGE_SCRIPT = \
 	src/annotate/page/script/highlight.js \
 	src/annotate/page/script/source.js \
 	src/annotate/page/script/stacks.js \
+	src/annotate/page/script/runs.js \
 	src/annotate/page/script/frames.js \
 	src/annotate/page/script/flame_details.js \
 	src/annotate/page/script/flame_draw.js \

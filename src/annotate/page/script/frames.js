@@ -5,7 +5,7 @@
  * @property {number} row  -1 for the root.
  * @property {number} depth
  * @property {Frame | null} parent
- * @property {number[]} runs  In threes: a node, and the first and the end of its stacks here.
+ * @property {Int32Array} runs  In threes: a node, and the first and the end of its stacks here.
  * @property {Cost} now
  * @property {Cost} base
  * @property {number} size  Both weights, so that what is new and what is gone have a width.
@@ -25,24 +25,18 @@ class Frames {
     this.compares = data.hasBase && event === 0;
     this.now = stacks.runningSums(event);
     this.base = this.compares ? stacks.runningSums(data.events.length) : null;
-    this.root = this.frameOf(-1, null, [0, 0, stacks.top.length]);
+    this.root = this.frameOf(-1, null, Int32Array.of(0, 0, stacks.top.length));
   }
 
   /**
    * @param {number} row
    * @param {Frame | null} parent
-   * @param {number[]} runs
+   * @param {Int32Array} runs
    * @returns {Frame}
    */
   frameOf(row, parent, runs) {
-    const [now, base] = [this.now, this.base].map(sums => {
-      const cost = {weight: 0, count: 0};
-      for (let i = 0; sums && i < runs.length; i += 3) {
-        cost.weight += sums.weight[runs[i + 2]] - sums.weight[runs[i + 1]];
-        cost.count += sums.count[runs[i + 2]] - sums.count[runs[i + 1]];
-      }
-      return cost;
-    });
+    const now = costOfRuns(runs, this.now);
+    const base = this.base ? costOfRuns(runs, this.base) : {weight: 0, count: 0};
     const depth = parent ? parent.depth + 1 : 0;
     return {row, depth, parent, runs, now, base, size: now.weight + base.weight, children: null};
   }
@@ -53,28 +47,9 @@ class Frames {
    */
   childrenOf(frame) {
     if (frame.children) return frame.children;
-    const {stacks} = this;
-    const {runs} = frame;
-    /** @type {Map<number, number[]>} */
-    const byRow = new Map();
-    /** @type {(node: number, first: number, end: number) => void} */
-    const add = (node, first, end) => {
-      const known = byRow.get(stacks.rowAt(node));
-      if (known) known.push(node, first, end);
-      else byRow.set(stacks.rowAt(node), [node, first, end]);
-    };
-    if (this.isInverted && !frame.parent) stacks.top.forEach((node, at) => add(node, at, at + 1));
-    for (let i = 0; i < runs.length; i += 3) {
-      const node = runs[i];
-      if (this.isInverted) {
-        if (stacks.parent[node]) add(stacks.parent[node], runs[i + 1], runs[i + 2]);
-        continue;
-      }
-      for (let child = node + 1; child < stacks.endNode[node]; child = stacks.endNode[child]) {
-        add(child, stacks.firstStack[child], stacks.endStack[child]);
-      }
-    }
-    frame.children = [...byRow].map(([row, some]) => this.frameOf(row, frame, some))
+    const next = !this.isInverted ? calleeRuns : frame.parent ? callerRuns : innermostRuns;
+    frame.children = splitByRow(this.stacks, next(this.stacks, frame.runs))
+      .map(({row, runs}) => this.frameOf(row, frame, runs))
       .filter(child => child.size).sort((a, b) => b.size - a.size || a.row - b.row);
     return frame.children;
   }

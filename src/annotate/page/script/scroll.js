@@ -16,7 +16,7 @@ let scrollTimer = 0;
 
 function anchorOnScreen() {
   const box = one('main').getBoundingClientRect();
-  for (let y = innerHeight / 4; y < innerHeight && box.width; y += 30) {
+  for (let y = innerHeight / 4; y < innerHeight && box.height; y += 30) {
     const found = document.elementFromPoint(box.left + box.width / 2, y);
     const anchor = found && found.closest('.lines p[id], .lines details');
     if (anchor) return anchor;
