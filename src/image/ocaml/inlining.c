@@ -24,9 +24,9 @@ struct inlining_search {
     ARRAY(struct definition) definitions; /* by source and start */
     size_t *source_starts; /* where each source's begin among those, and then their count */
     struct intern frame_keys, files;
-    ARRAY(uint32_t) file_sources;        /* for each of those, or NO_ID if several have its name */
-    struct route *routes;                /* by function */
-    const struct definition *last_found; /* which is mostly the next too */
+    ARRAY(uint32_t) file_sources;       /* for each of those, or NO_ID if several have its name */
+    struct route *routes;               /* by function */
+    const struct definition *recent[2]; /* one of which is mostly the next to be found */
     struct buf key;
 };
 
@@ -83,9 +83,22 @@ static const struct definition *definition_before(const struct inlining_search *
 static bool is_last_before(const struct inlining_search *search, const struct definition *found,
                            uint32_t source, struct position at)
 {
-    return found->source == source && position_compare(found->start, at) <= 0 &&
+    return found && found->source == source && position_compare(found->start, at) <= 0 &&
            (found == &ARRAY_LAST(search->definitions) || found[1].source != source ||
             position_compare(found[1].start, at) > 0);
+}
+
+/* Rows go back and forth between a function and one that was inlined into it.  */
+static const struct definition *definition_of_row(struct inlining_search *search, uint32_t source,
+                                                  struct position at)
+{
+    const struct definition *last = search->recent[0], *earlier = search->recent[1];
+    if (is_last_before(search, last, source, at))
+        return last;
+    search->recent[1] = last;
+    return search->recent[0] = is_last_before(search, earlier, source, at)
+                                   ? earlier
+                                   : definition_before(search, source, at);
 }
 
 /* Under flambda, lambdas of its own may start between a function's start and FRAME.  */
@@ -204,9 +217,7 @@ static const struct ocaml_function *origin_of_row(struct inlining_search *search
 {
     const struct line_table *lines = &search->program->lines;
     struct position at = {row->line, row->column};
-    const struct definition *found = search->last_found;
-    if (!found || !is_last_before(search, found, row->source, at))
-        found = search->last_found = definition_before(search, row->source, at);
+    const struct definition *found = definition_of_row(search, row->source, at);
     if (!found || found->function == holder ||
         function_original(found->function) == function_original(holder))
         return NULL;

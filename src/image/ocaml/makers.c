@@ -53,16 +53,33 @@ static inline void add_step(struct maker_walk *walk, struct maker_step step)
     *ARRAY_PUSH(walk->steps) = step;
 }
 
-static void add_code_steps(struct maker_walk *walk, struct span file)
+enum { POSITION_BUCKETS = 2048 };
+
+static size_t bucket_of(const struct maker_walk *walk, struct position at)
 {
+    return (at.line * 61 + (walk->lacks_columns ? 0 : at.column)) % POSITION_BUCKETS;
+}
+
+/* A row only lends its address to a step at its position that has none, so most need no sorting. */
+static void add_row_steps(struct maker_walk *walk, struct span file)
+{
+    bool is_wanted[POSITION_BUCKETS] = {false};
+    ARRAY_EACH (step, walk->steps)
+        is_wanted[bucket_of(walk, step->start)] |= !step->code;
     const struct ocaml_function *maker = walk->maker;
     const struct table_source *sources = walk->program->lines.sources.items;
-    for (const struct table_row *row = maker->rows; row < maker->rows + maker->row_count; row++)
-        if (sources[row->source].file.ptr == file.ptr &&
+    for (const struct table_row *row = maker->rows; row < maker->rows + maker->row_count; row++) {
+        struct position start = {row->line, row->column};
+        if (is_wanted[bucket_of(walk, start)] && sources[row->source].file.ptr == file.ptr &&
             (row + 1 == maker->rows + maker->row_count || row[1].line != row->line ||
              row[1].column != row->column))
-            add_step(walk,
-                     (struct maker_step){.start = {row->line, row->column}, .code = row->address});
+            add_step(walk, (struct maker_step){.start = start, .code = row->address});
+    }
+}
+
+static void add_site_steps(struct maker_walk *walk, struct span file)
+{
+    const struct ocaml_function *maker = walk->maker;
     for (size_t i = 0; i < maker->site_count; i++) {
         const struct frame_site *site = &maker->sites[i];
         if (is_same_source(site->file, file))
@@ -290,12 +307,13 @@ static void walk_maker(struct maker_walk *walk, struct file_functions made)
     if (function_is_class(maker) || !(maker->scope.len || function_is_entry(maker)))
         return;
     walk->steps.count = 0;
-    add_code_steps(walk, made.items[0]->source.file);
+    add_site_steps(walk, made.items[0]->source.file);
     for (size_t i = 0; i < made.count; i++)
         add_step(walk, (struct maker_step){.start = made.items[i]->start,
                                            .kind = STEP_CLOSURE,
                                            .code = made.items[i]->made_at,
                                            .function = made.items[i]});
+    add_row_steps(walk, made.items[0]->source.file);
     walk->root = (struct maker_step){.code = UINT64_MAX, .margin = INT64_MAX};
     walk->root.known_margin = INT64_MAX;
     if (function_is_entry(maker)) {
