@@ -147,13 +147,15 @@ static void write_all(const struct writer *writer, struct span text)
 
 void writer_flush(struct writer *writer)
 {
+    if (writer->fd == WRITER_HOLDS_ALL)
+        return;
     write_all(writer, buf_span(&writer->buf));
     writer->buf.len = 0;
 }
 
 void writer_pass(struct writer *writer, struct span text)
 {
-    if (text.len < LONG_RUN) {
+    if (text.len < LONG_RUN || writer->fd == WRITER_HOLDS_ALL) {
         buf_add(&writer->buf, text);
         return;
     }

@@ -8,6 +8,8 @@
 #include "base/inputs.h"
 
 enum { WRITER_BLOCK = 256 * 1024 };
+/* With this for its FD, a writer leaves everything in BUF.  It is neither opened nor closed.  */
+enum { WRITER_HOLDS_ALL = -2 };
 
 struct writer {
     struct buf buf;

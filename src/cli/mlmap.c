@@ -1,5 +1,4 @@
 #include "base/limits.h"
-#include "base/reader.h"
 #include "cli/options.h"
 #include "image/copy/named_copy.h"
 #include "image/embedded_map.h"
@@ -8,10 +7,8 @@
 #include "languages/language.h"
 #include "map/map.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <libiberty.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -131,18 +128,11 @@ static bool print(const struct map_job *job, struct binary *binary)
 
 static bool make_text(const struct map_job *job, struct binary *binary, struct buf *text)
 {
-    struct writer memory = {.fd = memfd_create("map", MFD_CLOEXEC), .name = "the map"};
-    if (memory.fd < 0)
-        return diag_fail(memory.name, 0, "%s", strerror(errno));
+    struct writer memory = {.fd = WRITER_HOLDS_ALL};
     bool made = write_map(job, binary, &memory);
-    writer_flush(&memory);
-    lseek(memory.fd, 0, SEEK_SET);
-    int error = made ? read_whole(memory.fd, LIMIT_MAP, text) : 0;
-    writer_close(&memory);
-    if (error)
-        diag_note_at(job->program, 0, "%s",
-                     error == EFBIG ? "its map is larger than the map limit" : strerror(error));
-    return made && !error;
+    *text = memory.buf;
+    return made && (text->len <= LIMIT_MAP ||
+                    diag_fail(job->program, 0, "its map is larger than the map limit"));
 }
 
 static bool embed(const struct map_job *job, struct binary *binary)

@@ -33,9 +33,10 @@ uint32_t copy_symbols_function(struct copy_symbols *copy, struct span name, stru
 
 static void note_perf_form(struct copy_namer *namer, struct span symbol, uint32_t function)
 {
-    const struct language *language = ends_in_stamp(symbol) ? NULL : language_of_prefix(symbol);
+    const struct language *language = language_of_prefix(symbol);
     namer->text.len = 0;
-    if (language && language->add_perf_form && language->add_perf_form(symbol, &namer->text) &&
+    if (language && language->add_perf_form && !ends_in_stamp(symbol) &&
+        language->add_perf_form(symbol, &namer->text) &&
         intern_add(&namer->perf_forms, 0, buf_span(&namer->text)) == namer->form_owners.count)
         *ARRAY_PUSH(namer->form_owners) = function;
 }
