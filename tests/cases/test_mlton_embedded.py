@@ -50,6 +50,13 @@ class Embedded(unittest.TestCase):
         done = run(MLMAP, "--rssa", f"{self.plain}{DUMP_SUFFIX}", self.with_section("damaged"))
         self.assertEqual(done.stdout, self.map)
 
+    def test_a_named_copy_carries_the_map_that_named_it(self):
+        dump = ["--rssa", f"{self.plain}{DUMP_SUFFIX}"]
+        for program, options in (self.carrier, []), (self.with_section("damaged"), dump):
+            copy = scratch() / "prog"
+            run(MLMAP, *options, f"--named-copy={copy}", program)
+            self.assertEqual(run(MLMAP, copy).stdout, self.map)
+
     def test_the_image_is_the_present_name(self):
         program = self.copy(self.carrier, "elf")
         for options, name in ([], b"elf"), (["--image", "bin/a b"], b"a b"):

@@ -145,14 +145,18 @@ static void add_range(struct copy_plan *plan, struct plan_node *node, uint64_t s
     *ARRAY_PUSH(plan->ranges) = (struct plan_range){start, end, NO_ID};
 }
 
+static bool continues(const struct plan_line *last, const struct plan_line *next)
+{
+    return last->end == next->start && last->place.file == next->place.file &&
+           last->place.line == next->place.line;
+}
+
 static void add_code(struct copy_plan *plan, uint32_t node, struct plan_line line)
 {
     for (; node != UNIT_NODE; node = plan->nodes.items[node].parent)
         add_range(plan, &plan->nodes.items[node], line.start, line.end);
-    struct plan_line *last = plan->lines.count ? &ARRAY_LAST(plan->lines) : NULL;
-    if (last && last->end == line.start && last->place.file == line.place.file &&
-        last->place.line == line.place.line)
-        last->end = line.end;
+    if (plan->lines.count && continues(&ARRAY_LAST(plan->lines), &line))
+        ARRAY_LAST(plan->lines).end = line.end;
     else if (line.place.file && line.place.line)
         *ARRAY_PUSH(plan->lines) = line;
 }

@@ -5,6 +5,8 @@
 #include "base/sort.h"
 #include "image/ocaml/scope.h"
 
+#include <assert.h>
+
 /* Steps at one position sort in this order.  */
 enum step_kind { STEP_ROW, STEP_SITE, STEP_CLOSURE };
 
@@ -42,6 +44,7 @@ static struct span context_of(const struct maker_step *step)
 {
     if (!step || step->is_mixed)
         return NO_TEXT;
+    assert(step->site || step->function); /* the rows are gone */
     return step->site ? step->site->scope : scope_parent(step->function->scope);
 }
 
