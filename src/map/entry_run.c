@@ -9,10 +9,8 @@ static bool is_plain(int c)
     return c > '#';
 }
 
-bool entry_run_take_repeat(struct entry_run *run, struct span *text)
+bool entry_run_match(struct entry_run *run, struct span *text)
 {
-    if (!run->middle.len)
-        return false;
     struct span rest = *text, symbol = span_take_while(&rest, is_plain);
     if (!is_word(span_at(symbol, 0)) || symbol.len > LIMIT_SYMBOL ||
         !same_text(span_head(rest, run->middle.len), run->middle))
@@ -32,8 +30,7 @@ bool entry_run_take_repeat(struct entry_run *run, struct span *text)
     return true;
 }
 
-/* FIELDS follow the symbol.  */
-static void find_pattern(struct entry_run *run, struct span fields)
+void entry_run_find_pattern(struct entry_run *run, struct span fields)
 {
     const char *key = span_search(fields, "\tat=");
     /* After a "#", the address might be part of a comment.  */
@@ -44,16 +41,4 @@ static void find_pattern(struct entry_run *run, struct span fields)
     span_take_while(&run->tail, is_hex);
     if (!span_search(run->tail, "at="))
         run->middle = middle;
-}
-
-bool entry_run_parse(struct entry_run *run, struct span line, struct entry_fault *fault)
-{
-    run->middle = NO_TEXT;
-    run->pattern = line.ptr;
-    if (!entry_parse(line, &run->entry, NULL, fault))
-        return false;
-    /* Only labels repeat, and those have no size.  */
-    if (run->entry.has_address && !run->entry.size)
-        find_pattern(run, span_from(line, run->entry.symbol.len));
-    return true;
 }

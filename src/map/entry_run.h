@@ -13,9 +13,29 @@ struct entry_run {
     struct span middle, tail;
 };
 
+/* For the two below, which are inline since every line of a map goes through them.  FIELDS are
+   those after the symbol.  */
+bool entry_run_match(struct entry_run *run, struct span *text);
+void entry_run_find_pattern(struct entry_run *run, struct span fields);
+
 /* Take the first line of TEXT as RUN's entry, if it repeats the one before.  */
-bool entry_run_take_repeat(struct entry_run *run, struct span *text);
+static inline bool entry_run_take_repeat(struct entry_run *run, struct span *text)
+{
+    return run->middle.len && entry_run_match(run, text);
+}
+
 /* As entry_parse, into RUN's entry.  */
-bool entry_run_parse(struct entry_run *run, struct span line, struct entry_fault *fault);
+static inline bool entry_run_parse(struct entry_run *run, struct span line,
+                                   struct entry_fault *fault)
+{
+    run->middle.len = 0;
+    run->pattern = line.ptr;
+    if (!entry_parse(line, &run->entry, NULL, fault))
+        return false;
+    /* Only labels repeat, and those have no size.  */
+    if (run->entry.has_address && !run->entry.size)
+        entry_run_find_pattern(run, span_from(line, run->entry.symbol.len));
+    return true;
+}
 
 #endif

@@ -286,7 +286,7 @@ static bool index_pending(struct map_reader *reader, const struct pending *pendi
 }
 
 /* Take in the last of the run.  */
-static bool add_entry(struct map_reader *reader)
+static inline bool add_entry(struct map_reader *reader)
 {
     const struct map_entry *entry = &reader->run.entry;
     if (!check_references(reader, entry))

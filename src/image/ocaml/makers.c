@@ -71,11 +71,11 @@ static void add_row_steps(struct maker_walk *walk, struct span file)
         is_wanted[bucket_of(walk, step->start)] |= !step->code;
     const struct ocaml_function *maker = walk->maker;
     const struct table_source *sources = walk->program->lines.sources.items;
-    for (const struct table_row *row = maker->rows; row < maker->rows + maker->row_count; row++) {
+    for (size_t i = 0; i < maker->row_count; i++) {
+        const struct table_row *row = &maker->rows[i];
         struct position start = {row->line, row->column};
         if (is_wanted[bucket_of(walk, start)] && sources[row->source].file.ptr == file.ptr &&
-            (row + 1 == maker->rows + maker->row_count || row[1].line != row->line ||
-             row[1].column != row->column))
+            (i + 1 == maker->row_count || row[1].line != row->line || row[1].column != row->column))
             add_step(walk, (struct maker_step){.start = start, .code = row->address});
     }
 }
@@ -204,10 +204,11 @@ static bool may_be_in_handler(const struct maker_walk *walk, const struct maker_
     const struct table_source *sources = walk->program->lines.sources.items;
     if (step->holder != &walk->root)
         return false;
-    for (const struct table_row *row = maker->rows; row < maker->rows + maker->row_count; row++)
-        if (row->line > step->start.line &&
-            sources[row->source].file.ptr == step->function->source.file.ptr &&
-            row->address > step->code)
+    const struct table_row *rows = maker->rows;
+    for (size_t i = 0; i < maker->row_count; i++)
+        if (rows[i].line > step->start.line &&
+            sources[rows[i].source].file.ptr == step->function->source.file.ptr &&
+            rows[i].address > step->code)
             return false;
     for (size_t i = 0; i < maker->site_count; i++)
         if (!maker->sites[i].allocates && maker->sites[i].start.line > step->start.line)

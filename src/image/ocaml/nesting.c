@@ -32,9 +32,9 @@ struct span scope_inside(struct program *program, struct span parent,
 {
     /* The compiler, too, gives nested lambdas one "(fun)".  */
     bool is_lambda = function_is_lambda(function);
-    if (!parent.len || (is_lambda && span_is(scope_last_part(parent), LAMBDA_PART)))
+    if (is_lambda && parent.len && span_is(scope_last_part(parent), LAMBDA_PART))
         return parent;
-    if (parent.len > LIMIT_SYMBOL)
+    if (!parent.len || parent.len > LIMIT_SYMBOL)
         return NO_TEXT;
     bool bracketed = is_lambda || !is_word(span_at(function->ident, 0));
     struct buf *text = &program->scratch;
