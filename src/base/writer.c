@@ -10,7 +10,6 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -97,12 +96,6 @@ bool writer_open_replacement(struct writer *writer, const char *path)
     return writer->fd >= 0 || diag_fail(path, 0, "%s", strerror(errno));
 }
 
-bool writer_open_memory(struct writer *writer, const char *name)
-{
-    start(writer, memfd_create(name, MFD_CLOEXEC), name);
-    return writer->fd >= 0 || diag_fail(name, 0, "%s", strerror(errno));
-}
-
 static _Noreturn void fail(const struct writer *writer)
 {
     if (errno == EPIPE && !writer->must_arrive)
@@ -125,13 +118,15 @@ static void write_all(const struct writer *writer, struct span text)
 
 void writer_flush(struct writer *writer)
 {
+    if (writer->fd == WRITER_HOLDS_ALL)
+        return;
     write_all(writer, buf_span(&writer->buf));
     writer->buf.len = 0;
 }
 
 void writer_pass(struct writer *writer, struct span text)
 {
-    if (text.len < LONG_RUN) {
+    if (text.len < LONG_RUN || writer->fd == WRITER_HOLDS_ALL) {
         buf_add(&writer->buf, text);
         return;
     }

@@ -8,6 +8,8 @@
 #include "base/inputs.h"
 
 enum { WRITER_BLOCK = 256 * 1024 };
+/* With this for its FD, a writer leaves everything in BUF.  It is neither opened nor closed.  */
+enum { WRITER_HOLDS_ALL = -2 };
 
 struct writer {
     struct buf buf;
@@ -24,8 +26,6 @@ struct writer {
 bool writer_open(struct writer *writer, const char *path);
 /* The same for an input that is meant to be replaced: a regular file.  */
 bool writer_open_replacement(struct writer *writer, const char *path);
-/* The same for a file in memory, which can be read back from FD.  NAME is for messages.  */
-bool writer_open_memory(struct writer *writer, const char *name);
 /* Add TEXT; a long run goes out without being copied.  */
 void writer_pass(struct writer *writer, struct span text);
 void writer_flush(struct writer *writer);

@@ -9,7 +9,6 @@
 
 #include <assert.h>
 #include <libiberty.h>
-#include <unistd.h>
 
 static const char labels[] = "#!image prog\n"
                              "#!code 1000 0 1000\n"
@@ -42,11 +41,9 @@ static void run_filter(struct span text, bool line_by_line, struct buf *result)
     /* To gather the cues takes longer than most inputs.  */
     static struct filter fresh;
     static struct name_cache names;
-    static struct writer out;
-    if (!fresh.out) {
+    static struct writer out = {.fd = WRITER_HOLDS_ALL};
+    if (!fresh.out)
         filter_init(&fresh, &names, &out);
-        writer_open_memory(&out, "output");
-    }
     struct filter filter = fresh;
     start_names(&names);
     for (size_t length; text.len; text = span_from(text, length)) {
@@ -56,13 +53,6 @@ static void run_filter(struct span text, bool line_by_line, struct buf *result)
     }
     filter_finish(&filter);
     end_names(&names);
-    /* Short output is all in the buffer.  */
-    if (lseek(out.fd, 0, SEEK_CUR) > 0) {
-        lseek(out.fd, 0, SEEK_SET);
-        read_whole(out.fd, SIZE_MAX, result);
-        if (ftruncate(out.fd, 0) != 0 || lseek(out.fd, 0, SEEK_SET) != 0)
-            abort();
-    }
     buf_add(result, buf_span(&out.buf));
     buf_free(&out.buf);
 }

@@ -5,6 +5,8 @@
 #include "base/sort.h"
 #include "image/ocaml/scope.h"
 
+#include <assert.h>
+
 /* Steps at one position sort in this order.  */
 enum step_kind { STEP_ROW, STEP_SITE, STEP_CLOSURE };
 
@@ -42,6 +44,7 @@ static struct span context_of(const struct maker_step *step)
 {
     if (!step || step->is_mixed)
         return NO_TEXT;
+    assert(step->site || step->function); /* the rows are gone */
     return step->site ? step->site->scope : scope_parent(step->function->scope);
 }
 
@@ -53,16 +56,33 @@ static inline void add_step(struct maker_walk *walk, struct maker_step step)
     *ARRAY_PUSH(walk->steps) = step;
 }
 
-static void add_code_steps(struct maker_walk *walk, struct span file)
+enum { POSITION_BUCKETS = 2048 };
+
+static size_t bucket_of(const struct maker_walk *walk, struct position at)
 {
+    return (at.line * 61 + (walk->lacks_columns ? 0 : at.column)) % POSITION_BUCKETS;
+}
+
+/* A row only lends its address to a step at its position that has none, so most need no sorting. */
+static void add_row_steps(struct maker_walk *walk, struct span file)
+{
+    bool is_wanted[POSITION_BUCKETS] = {false};
+    ARRAY_EACH (step, walk->steps)
+        is_wanted[bucket_of(walk, step->start)] |= !step->code;
     const struct ocaml_function *maker = walk->maker;
     const struct table_source *sources = walk->program->lines.sources.items;
-    for (const struct table_row *row = maker->rows; row < maker->rows + maker->row_count; row++)
-        if (sources[row->source].file.ptr == file.ptr &&
-            (row + 1 == maker->rows + maker->row_count || row[1].line != row->line ||
-             row[1].column != row->column))
-            add_step(walk,
-                     (struct maker_step){.start = {row->line, row->column}, .code = row->address});
+    for (size_t i = 0; i < maker->row_count; i++) {
+        const struct table_row *row = &maker->rows[i];
+        struct position start = {row->line, row->column};
+        if (is_wanted[bucket_of(walk, start)] && sources[row->source].file.ptr == file.ptr &&
+            (i + 1 == maker->row_count || row[1].line != row->line || row[1].column != row->column))
+            add_step(walk, (struct maker_step){.start = start, .code = row->address});
+    }
+}
+
+static void add_site_steps(struct maker_walk *walk, struct span file)
+{
+    const struct ocaml_function *maker = walk->maker;
     for (size_t i = 0; i < maker->site_count; i++) {
         const struct frame_site *site = &maker->sites[i];
         if (is_same_source(site->file, file))
@@ -184,10 +204,11 @@ static bool may_be_in_handler(const struct maker_walk *walk, const struct maker_
     const struct table_source *sources = walk->program->lines.sources.items;
     if (step->holder != &walk->root)
         return false;
-    for (const struct table_row *row = maker->rows; row < maker->rows + maker->row_count; row++)
-        if (row->line > step->start.line &&
-            sources[row->source].file.ptr == step->function->source.file.ptr &&
-            row->address > step->code)
+    const struct table_row *rows = maker->rows;
+    for (size_t i = 0; i < maker->row_count; i++)
+        if (rows[i].line > step->start.line &&
+            sources[rows[i].source].file.ptr == step->function->source.file.ptr &&
+            rows[i].address > step->code)
             return false;
     for (size_t i = 0; i < maker->site_count; i++)
         if (!maker->sites[i].allocates && maker->sites[i].start.line > step->start.line)
@@ -290,12 +311,13 @@ static void walk_maker(struct maker_walk *walk, struct file_functions made)
     if (function_is_class(maker) || !(maker->scope.len || function_is_entry(maker)))
         return;
     walk->steps.count = 0;
-    add_code_steps(walk, made.items[0]->source.file);
+    add_site_steps(walk, made.items[0]->source.file);
     for (size_t i = 0; i < made.count; i++)
         add_step(walk, (struct maker_step){.start = made.items[i]->start,
                                            .kind = STEP_CLOSURE,
                                            .code = made.items[i]->made_at,
                                            .function = made.items[i]});
+    add_row_steps(walk, made.items[0]->source.file);
     walk->root = (struct maker_step){.code = UINT64_MAX, .margin = INT64_MAX};
     walk->root.known_margin = INT64_MAX;
     if (function_is_entry(maker)) {
