@@ -172,7 +172,7 @@ void write_folded(const struct profile *profile, uint32_t event, const struct sp
             continue;
         uint32_t id = intern_add(&distinct, 0, fold(&folder, *sample));
         /* A table keeps its keys aligned for any type.  */
-        if (id == stacks.count)
+        if (id >= stacks.count)
             *ARRAY_PUSH(stacks) = (struct folded_stack){
                 (const void *)intern_text(&distinct, id).ptr, folder.stack.count, 0};
         stacks.items[id].weight += sample->amount.weight;
