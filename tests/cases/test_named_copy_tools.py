@@ -6,9 +6,18 @@ import shlex
 import time
 import unittest
 
+from mlton_support import mlton_map
 from named_copy_support import (SHORT, Recording, backtrace, gdb, mlton_program, named_copy,
                                 ocaml_program, text_of)
-from support import MLMAP, needs, run, scratch
+from support import MLMAP, needs, run, scratch, write
+
+# All but fib is inlined into the top level, which has no place.
+TOP_LEVEL = """\
+fun fib n = if n < 2 then n else fib (n - 1) + fib (n - 2)
+fun left n = 1 + fib n
+fun run n = print (Int.toString (left n) ^ "\\n")
+val () = run (9 + length (CommandLine.arguments ()))
+"""
 
 
 @functools.cache
@@ -138,6 +147,22 @@ class MLton(Tools, unittest.TestCase):
         self.assertRegex(text, r"Breakpoint 1, Tree.insert \(\) at \S*stack.sml:5\n")
         self.assertEqual(backtrace(text), ["Tree.insert", "grow", *["descend"] * 4, "<main>"])
         self.assertIn("8\t      fun size Leaf = 0", text)
+
+    @needs("gdb", "llvm-dwarfdump")
+    def test_a_function_inlined_into_the_top_level(self):
+        folder = write(scratch(), "top.sml", TOP_LEVEL).parent
+        mlton_map(folder, "top.sml")
+        copy = named_copy(folder / "top")
+        text = gdb(copy, "break fib", "run", "bt")
+        self.assertEqual(backtrace(text), ["fib", "left", "run", "<main>"])
+        self.assertRegex(text, r"run \(\) at \S*top.sml:3\n#3 .*<main> \(\)\n")
+        verify = "llvm-dwarfdump", "--verify"
+        self.assertLessEqual(findings(*verify, copy), findings(*verify, folder / "top"))
+
+    @needs("gdb")
+    def test_a_breakpoint_with_the_file_stops_once_for_each_call(self):
+        text = gdb(self.copy, "break stack.sml:descend", "ignore 1 99", "run", "info breakpoints")
+        self.assertIn("already hit 4 times", text)
 
     @needs("gdb")
     def test_the_whole_stack_from_inside_the_collector(self):

@@ -98,6 +98,9 @@ static uint32_t node_in(struct tree_builder *builder, uint32_t parent, uint32_t 
         call = plan->functions.items[plan->nodes.items[parent].function].place;
         call = site.line ? (struct plan_place){site.source ? site.source : call.file, site.line}
                          : call;
+        /* gdb shows no frame without a call's file and line, but takes a line of 0 as unknown.  */
+        if (!call.file)
+            call = (struct plan_place){file_of(builder, 0, SPAN("??")), 0};
         plan->functions.items[function].is_inlined = true;
     }
     const uint32_t key[] = {parent, function, call.file, call.line};
