@@ -18,6 +18,51 @@ from ocaml_programs import (
 )
 from support import MLFILT, MLMAP, mlfilt, needs, run, scratch, write
 
+# The compiler makes a closure for each marked line, and gives it the scope around it.
+MADE = """\
+let[@inline never] id x = Sys.opaque_identity x
+let[@inline never] ( let* ) x f = id (f x)
+let delay n =
+  lazy (id n + 1) (*: Made.delay.(fun) *)
+let partial (f : a:int -> b:int -> int) n =
+  f ~b:(id n) (*: Made.partial.(fun) *)
+let bind n =
+  let* a = n in id a + n (*: Made.bind.(fun) *)
+let make n = object
+  val v = id n (*: Made.make.object.(fun) *)
+  method get = id v + 1
+end
+"""
+EFFECTS = """\
+type _ Effect.t += Y : int Effect.t
+let[@inline never] id x = Sys.opaque_identity x
+let gen n =
+  match id n + 1 with (*: Fx.gen.(fun) *)
+  | v -> id v + 1 (*: Fx.gen.(fun) *)
+  | exception Not_found -> id n + 2 (*: Fx.gen.(fun) *)
+  | effect Y, _ -> id n + 3 (*: Fx.gen.(fun) *)
+let value =
+  try id 1 + 1 with (*: Fx.value.(fun) *)
+  | effect Y, _ -> id 2 + 1 (*: Fx.value.(fun) *)
+let outer n =
+  let once m =
+    try id m + 1 with (*: Fx.outer.once.(fun) *)
+    | effect Y, _ -> id m + 2 in (*: Fx.outer.once.(fun) *)
+  let[@inline never] twice m =
+    try id m + 1 with (*: Fx.outer.twice.(fun) *)
+    | effect Y, _ -> id m + 2 in (*: Fx.outer.twice.(fun) *)
+  once n + twice n + twice 1
+class c = object
+  method go n = 1 +
+    try id n + 1 with
+    | effect Y, _ -> id n + 2
+end
+let both n =
+  let o = object method m k = id k + n end in
+  try id o#m 1 + 1 with (*: Fx.both.(fun) *)
+  | effect Y, _ -> let moved y = id y + 1 in moved n (*: Fx.?.(fun) *)
+"""
+
 
 def plain_name(path):
     return path.split(".")[0] + ".?." + re.search(r"\((?:[^()]|\(\))*\)$|[^.]+$", path)[0]
@@ -69,6 +114,10 @@ class WithEachCompiler:
         entries = functions(map_of(self.compile({"o.ml": text})))
         names = [entry.name for entry in entries if "#" in entry.name]
         self.assertEqual(sorted(names), ["O.c#m", "O.c#m.(fun)"])
+
+    def test_closures_that_the_compiler_makes_are_lambdas(self):
+        sources = {"made.ml": MADE}
+        self.assertEqual(self.plain_paths(self.compile(sources), sources), [])
 
     def test_the_body_after_optional_arguments_is_its_function(self):
         entries = map_of(shapes(self.compiler))
@@ -178,6 +227,22 @@ class OCaml4(WithEachCompiler, unittest.TestCase):
 @needs("ocamlopt5", "nm", "strip")
 class OCaml5(WithEachCompiler, unittest.TestCase):
     compiler = "ocamlopt5"
+
+    def test_the_parts_of_a_match_with_effects_are_lambdas(self):
+        if run(self.compiler, "-version").stdout < b"5.3":
+            self.skipTest("the syntax of effects needs OCaml 5.3")
+        sources = {"fx.ml": EFFECTS}
+        program = self.compile(sources)
+        shown = {entry.shown for entry in functions(map_of(program))}
+        self.assertEqual(set(marked_functions(sources)) - shown, set())
+        stripped = scratch() / "stripped"
+        run("strip", "-o", stripped, program)
+        for each in program, stripped:
+            entries = functions(map_of(each))
+            names = [entry.name for entry in entries if re.match(r"camlFx\W+fun_", entry.symbol)]
+            self.assertNotIn("Fx.gen", names)
+            self.assertEqual(sorted(name for name in names if "#" in name),
+                             ["Fx.both.object#m", "Fx.c#go", "Fx.c#go.(fun)", "Fx.c#go.(fun)"])
 
     def test_utf8_names_and_tail_mod_cons(self):
         text = """module M = struct let été x = [ x ] end

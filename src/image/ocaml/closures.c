@@ -81,3 +81,24 @@ bool is_not_maker(struct program *program, struct ocaml_function *maker,
     struct closure_search search = {program, function, function + 1, NULL};
     return search_maker(&search, maker) && function->maker != maker;
 }
+
+/* Its closure is made for caml_runstack, so no OCaml function is called in between.  */
+bool is_part_of_effect_match(struct program *program, const struct ocaml_function *function)
+{
+    if (!program->run_stack)
+        return false;
+    find_makers(program, function);
+    const struct ocaml_function *maker = function->maker;
+    if (!maker)
+        return false;
+    struct code_scan scan = code_scan_of(program->binary, function->made_at,
+                                         maker->symbol->address + maker->size - function->made_at);
+    for (uint64_t target; code_next_call(&scan, &target);) {
+        if (target == program->run_stack)
+            return true;
+        if (bsearch(&target, program->functions.items, program->functions.count, sizeof *function,
+                    compare_with_function))
+            break;
+    }
+    return false;
+}

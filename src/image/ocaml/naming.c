@@ -120,26 +120,52 @@ static bool allocates_at_start(const struct ocaml_function *function)
     return false;
 }
 
+static bool is_method_part(struct span part)
+{
+    return span_find(part, '#') && part.ptr[0] != '(';
+}
+
+/* Whether SCOPE, a local name, is sure to be around FUNCTION, which has rows but no start.  */
+static bool is_made_in(struct program *program, const struct ocaml_function *function,
+                       struct span scope)
+{
+    struct span last = scope_last_part(scope);
+    /* An object's constructor.  Within a method, FUNCTION may be that method instead.  */
+    if (span_is(last, "object") && !span_find(scope, '#'))
+        return true;
+    find_makers(program, function);
+    const struct ocaml_function *maker = function->maker;
+    for (size_t i = 0; maker && i < maker->site_count; i++)
+        if (span_equal(maker->sites[i].scope, scope))
+            return true;
+    return maker && scope_part_is(last, maker->ident);
+}
+
 /* A method is a lambda to the compiler, but one without a row at its start.  A lazy value, the
-   body of a "let*" and a partial application have the scope around them.  */
+   body of a "let*", a partial application, an object's constructor and the parts of a "match"
+   with effects have the scope around them; the last two have no such row either.  */
 static struct span lambda_scope(struct program *program, const struct ocaml_function *function,
                                 struct span scope)
 {
     struct span functor = scope_modules(scope).len == scope.len ? functor_scope(function) : NO_TEXT;
     if (functor.len)
         return functor;
-    struct span last = scope_last_part(scope);
-    bool is_method = !function->start_is_exact && !is_upper(span_at(last, 0)) &&
-                     (function->row_count || (span_find(last, '#') && last.ptr[0] != '('));
-    /* Its only site may be that of a lambda within it, and its first row that site's.  */
-    if ((is_method || allocates_at_start(function)) && span_is(last, LAMBDA_PART) &&
-        span_find(scope_last_part(scope_parent(scope)), '#'))
-        return scope_parent(scope);
-    if (is_method)
-        return scope;
+    struct span last = scope_last_part(scope), parent = scope_parent(scope);
+    if (!function->start_is_exact && is_method_part(last))
+        return is_part_of_effect_match(program, function) ? scope_inside(program, scope, function)
+                                                          : scope;
+    /* A method's only site may be that of a lambda within it, and its first row that site's.  */
+    bool lacks_start = !function->start_is_exact && function->row_count;
+    if (span_is(last, LAMBDA_PART))
+        return (lacks_start || allocates_at_start(function)) &&
+                       is_method_part(scope_last_part(parent)) &&
+                       !is_part_of_effect_match(program, function)
+                   ? parent
+                   : scope;
     /* Only its start shows whether it lies in a local function, or that was moved into it.  */
-    bool is_local = scope_modules(scope).len < scope_parent(scope).len;
-    if (is_local && !function->start_is_exact && !span_is(last, LAMBDA_PART))
+    bool is_local = scope_modules(scope).len < parent.len;
+    if (is_local && !function->start_is_exact &&
+        !(lacks_start && is_made_in(program, function, scope)))
         return NO_TEXT;
     return scope_inside(program, scope, function);
 }

@@ -105,6 +105,8 @@ static void find_functions(struct program *program, const struct binary *binary)
                 unit = is_runtime_unit(name) ? NO_TEXT : name;
         }
         program->is_flambda |= is_flambda_closure(symbol);
+        if (span_is(symbol->name, "caml_runstack"))
+            program->run_stack = symbol->address;
         struct ocaml_symbol parsed;
         bool is_alias = program->functions.count &&
                         ARRAY_LAST(program->functions).symbol->address == symbol->address;

@@ -44,6 +44,7 @@ struct program {
     struct line_table lines;
     frame_sites sites;   /* by address */
     frame_sites inlined; /* their inner frames */
+    uint64_t run_stack;  /* the address of caml_runstack, or 0 */
     bool has_unknown_frametable;
     bool is_oxcaml;  /* whose frametables are not read */
     bool is_flambda; /* so one definition may have been compiled many times */
