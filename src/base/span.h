@@ -119,10 +119,8 @@ static inline struct span span_head(struct span s, size_t count)
 
 static inline struct span span_from(struct span s, size_t index)
 {
-    if (index == 0)
-        return s;
     index = index < s.len ? index : s.len;
-    return (struct span){s.ptr + index, s.len - index};
+    return index ? (struct span){s.ptr + index, s.len - index} : s;
 }
 
 static inline bool span_equal(struct span a, struct span b)

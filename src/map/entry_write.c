@@ -64,15 +64,22 @@ void line_row_add(struct buf *rows, struct line_row row)
         add_number(rows, "^", row.inlined, 10);
 }
 
+static void add_place(struct buf *out, struct place place)
+{
+    field_write(out, place.file);
+    add_number(out, ":", place.line, 10);
+    /* Without a column, the end of such a name would be read as the line.  */
+    if (span_drop_while(&place.file, is_digit).len && span_last(place.file) == ':')
+        buf_add_string(out, ":1");
+}
+
 void entry_write(struct buf *out, const struct map_entry *entry)
 {
     size_t start = out->len;
     add_clean(out, entry->symbol);
     field_write(out, entry->name.len ? entry->name : entry->symbol);
-    if (entry->place.file.len) {
-        field_write(out, entry->place.file);
-        add_number(out, ":", entry->place.line, 10);
-    }
+    if (entry->place.file.len)
+        add_place(out, entry->place);
     if (entry->defined_line)
         add_number(out, "\tdefined=", entry->defined_line, 10);
     if (entry->stamp.len) {

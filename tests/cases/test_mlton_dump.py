@@ -80,6 +80,11 @@ class OddPlaces(unittest.TestCase):
         stacks = mlfilt("main;L_1 5\n", "-e", program, "--to=folded")
         self.assertRegex(stacks, r"1/b\.sml:1\];g \[a\.sml:2\] 5\n")
 
+    def test_a_files_name_may_end_like_a_line(self):
+        dump = HEAD + function("f_0", "L_1", L_1=f"Enter f a.sml: 2; {CODE}; return ()")
+        program = program_of("*f_0=L_1", dump.replace("a.sml", "a:7:8"))
+        self.assertEqual(mlfilt("L_1\n", "-e", program), "f [a:7:8:2]\n")
+
 
 class Recorded(unittest.TestCase):
     @classmethod
