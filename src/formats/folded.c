@@ -15,6 +15,25 @@ bool folded_has_several(struct span frames)
     return false;
 }
 
+struct span folded_root(struct span frames)
+{
+    return span_take_field(&frames, ';');
+}
+
+bool folded_has_two_stacks(struct span frames, struct span other_root)
+{
+    struct span root = folded_root(frames);
+    for (struct span rest = frames; span_take_field(&rest, ' '), rest.len;) {
+        if (!span_take_while(&rest, is_digit).len)
+            continue;
+        span_take(&rest, " ");
+        struct span next = folded_root(rest);
+        if (next.len && (span_equal(next, root) || span_equal(next, other_root)))
+            return true;
+    }
+    return false;
+}
+
 static bool is_count_char(int c)
 {
     return is_digit(c) || c == '.';

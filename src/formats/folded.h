@@ -24,4 +24,8 @@ bool folded_has_several(struct span frames);
 /* Take the next frame, outermost first.  */
 bool folded_take_frame(struct folded_line *line, struct folded_frame *out);
 
+struct span folded_root(struct span frames);
+/* Whether a count stands among FRAMES, with their own root or OTHER_ROOT after it.  */
+bool folded_has_two_stacks(struct span frames, struct span other_root);
+
 #endif

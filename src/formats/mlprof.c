@@ -84,6 +84,8 @@ static enum line_kind read_line(struct table *table, struct span text, struct ro
 {
     struct span rest = text, first = span_take_word(&rest);
     bool is_ruler = table->lines_read == 1 && span_all(first, is_dash);
+    if (is_ruler && span_find(text, '%'))
+        return LINE_BROKEN;
     if (is_ruler)
         table->columns.items[0].width = first.len;
     if (is_ruler || table->lines_read == 0) {

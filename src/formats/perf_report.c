@@ -154,7 +154,7 @@ static bool starts_like_row(struct span text, struct span separator, bool may_be
 /* One that still has its symbol starts a table of its own.  */
 static bool resembles_row(struct span text)
 {
-    return starts_like_row(text, NO_TEXT, false);
+    return starts_like_row(text, NO_TEXT, false) || perf_is_percentage(span_trim(text));
 }
 
 /* A parent row has counters and a name, and each level is indented further.  */

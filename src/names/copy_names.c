@@ -58,19 +58,25 @@ static uint64_t without_mapping(const struct known_image *image, uint64_t addres
     return address;
 }
 
-/* Until a frame has shown the program, it is taken to be one that the user gave.  */
+/* The one ML program that frames have shown or that the user gave, or NULL.  Two programs may have
+   one name at one address.  */
 static const struct known_image *image_of_inlined(struct resolver *resolver, struct span text)
 {
-    for (size_t i = resolver->maps.given_count; !resolver->last_program && i-- > 0;) {
+    const struct loaded_map *given = NULL;
+    for (size_t i = 0; i < resolver->maps.given_count; i++) {
         const struct loaded_map *loaded = &resolver->maps.maps.items[i];
-        if (!loaded->binary || !map_may_have_copy_symbol(loaded->map, text))
+        if (!loaded->map->language.len || !map_may_have_copy_symbol(loaded->map, text))
             continue;
-        char *path = lrealpath(loaded->binary);
-        const struct known_image *image = map_set_discover(&resolver->maps, span_of(path));
-        free(path);
-        return image;
+        if (given && build_ids_differ(&given->id, &loaded->id))
+            return NULL;
+        given = loaded;
     }
-    return resolver->last_program;
+    if (resolver->last_program || !given || !given->binary)
+        return resolver->has_two_programs ? NULL : resolver->last_program;
+    char *path = lrealpath(given->binary);
+    const struct known_image *image = map_set_discover(&resolver->maps, span_of(path));
+    free(path);
+    return image;
 }
 
 bool copy_names_by_address(struct resolver *resolver, struct symbol *symbol, bool is_inlined,
@@ -82,8 +88,10 @@ bool copy_names_by_address(struct resolver *resolver, struct symbol *symbol, boo
                                                  : map_set_discover(&resolver->maps, symbol->image);
     struct map *map;
     for (size_t n = 0; image && (map = map_to_try(&resolver->maps, image, n)); n++) {
-        if (map->language.len && image->path.len)
+        if (map->language.len && image->path.len) {
+            resolver->has_two_programs |= resolver->last_program && resolver->last_program != image;
             resolver->last_program = image;
+        }
         struct copy_frame frame = {symbol->text, .is_inlined = is_inlined};
         if (!map_may_have_copy_symbol(map, symbol->text) ||
             !span_to_number(span_trim(address), 16, &frame.address) ||

@@ -51,6 +51,7 @@ struct resolver {
     struct buf text;
     struct demangled demangled;
     const struct known_image *last_program; /* of ML code; perf gives inlined frames no image */
+    bool has_two_programs;
 
     /* For resolver_advise.  */
     size_t unnamed_labels;

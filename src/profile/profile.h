@@ -90,6 +90,8 @@ static inline bool location_is_inlined(const struct location *location)
 
 /* The outermost frame of a stack that could not be followed to its end.  */
 #define INCOMPLETE_FRAME "[incomplete]"
+/* Any code of an image that has no symbol.  */
+#define UNKNOWN_FRAME "[unknown]"
 
 struct sample {
     uint32_t event;

@@ -75,6 +75,8 @@ static void add_row(struct report *report, struct tally *tally, const struct lin
         fail(report, "this table has no symbols; add sym to perf report's --sort");
     else if (lacks_counter(&tally->table, &report->row))
         fail(report, "this row lacks a counter; " LIKELY_DAMAGE);
+    else if (strays_within_row(&tally->table, &report->row))
+        fail(report, "two rows have run together here; " LIKELY_DAMAGE);
     else if (!tally_add_row(tally, line, &report->row))
         fail(report, "a column adds up to more than 2^63");
 }

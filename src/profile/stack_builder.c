@@ -2,7 +2,7 @@
 
 #include "names/copy_names.h"
 
-#define UNKNOWN_SYMBOL SPAN("[unknown]")
+#define UNKNOWN_SYMBOL SPAN(UNKNOWN_FRAME)
 
 static bool keeps_callers(const struct stack_builder *builder)
 {
@@ -80,9 +80,15 @@ static bool is_within_copy_frame(const struct stack_builder *builder,
 void builder_add_frame(struct stack_builder *builder, const struct script_frame *frame,
                        bool in_chain)
 {
-    if (is_within_copy_frame(builder, frame))
-        return;
     struct held_frames *held = &builder->held;
+    if (is_within_copy_frame(builder, frame)) {
+        if (!builder->copy_is_guess || !frame->image.len)
+            return;
+        /* This one has the same address, and says in which image.  */
+        builder->after_kernel = ARRAY_LAST(held->list).is_after_kernel;
+        held->list.count--;
+    }
+    builder->copy_is_guess = false;
     struct spot spot = {.place = held->list.count ? link_held(builder, frame) : NO_TEXT,
                         .place_is_line = true};
     if (builder->past_top && !keeps_callers(builder))
@@ -100,8 +106,14 @@ void builder_add_frame(struct stack_builder *builder, const struct script_frame 
                                                  frame->offset, &spot.offset);
     bool is_looked_up = symbol.text.ptr != frame->symbol.ptr;
     builder->copy_address = is_looked_up ? script_frame_address(frame) : 0;
-    if (is_looked_up)
+    if (is_looked_up) {
         buf_set(&builder->copy_name, frame->symbol);
+        builder->copy_is_guess = frame->inlined;
+        /* Those that came with no image to look them up in.  */
+        while (frame->offset.len && held->list.count && ARRAY_LAST(held->list).spot.is_inlined)
+            held->list.count--;
+    }
+    bool is_after_kernel = builder->after_kernel;
     bool keeps_lines = builder->profile->detail & KEEP_LINES;
     if (keeps_lines || (builder->resolver->maps.splits_blocks && !builder->past_top)) {
         spot.has_offset = is_looked_up || span_to_number(frame->offset, 16, &spot.offset);
@@ -114,14 +126,15 @@ void builder_add_frame(struct stack_builder *builder, const struct script_frame 
     if (!symbol.text.len)
         symbol.text = UNKNOWN_SYMBOL;
 
-    if ((keeps_lines && !builder->past_top) ||
+    if (builder->copy_is_guess || (keeps_lines && !builder->past_top) ||
         (in_chain && (!symbol.image.len || builder->is_user_half || builder->awaits_user_half ||
                       (!builder->pushed && keeps_callers(builder) && is_kernel_frame(frame))))) {
         hold(held,
              (struct held_frame){.image = kept_image(builder->profile, symbol.image),
                                  .spot = spot,
                                  .address = symbol.image.len ? 0 : script_frame_address(frame),
-                                 .is_inlined = is_inlined},
+                                 .is_inlined = is_inlined,
+                                 .is_after_kernel = is_after_kernel},
              symbol.text);
         return;
     }
@@ -215,6 +228,7 @@ void builder_drop(struct stack_builder *builder)
     clear(&builder->held);
     builder->pushed = builder->copy_address = 0;
     builder->past_top = builder->awaits_user_half = builder->is_user_half = false;
+    builder->copy_is_guess = false;
 }
 
 void builder_finish(struct stack_builder *builder)

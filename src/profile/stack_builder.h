@@ -14,6 +14,7 @@ struct held_frame {
     struct spot spot;
     uint64_t address;
     bool is_inlined; /* as perf says; the spot says whether the frame around it came */
+    bool is_after_kernel;
 };
 
 struct held_frames {
@@ -42,6 +43,7 @@ struct stack_builder {
     /* Of the last frame, if a map found it by its address.  */
     uint64_t copy_address;
     struct buf copy_name;
+    bool copy_is_guess; /* it came with no image, and is held until one does */
 
     /* The samples that await their user's half.  They are numbered from 1.  */
     ARRAY(struct parked_sample) parked;
@@ -104,7 +106,8 @@ static inline void builder_add_location(struct stack_builder *builder, uint32_t 
 static inline bool builder_has_top(const struct stack_builder *builder)
 {
     return builder->past_top ||
-           (builder->held.list.count && ARRAY_LAST(builder->held.list).image.len);
+           (builder->held.list.count && ARRAY_LAST(builder->held.list).image.len &&
+            !builder->copy_is_guess);
 }
 
 #endif

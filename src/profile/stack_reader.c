@@ -45,16 +45,17 @@ static void close_sample(struct stack_reader *reader)
     if (!reader->is_open)
         return;
     struct stack_builder *builder = &reader->builder;
+    struct event_fields *fields = &reader->event_fields.items[reader->sample.event];
     if (!builder_is_empty(builder) || reader->counts_without_frames) {
+        fields->has_flat_samples |= reader->is_flat;
         builder_end(builder, &reader->sample);
         if (builder->overflowed)
             fail_at(reader, reader->line, too_large);
     } else {
         reader->frameless++;
-        /* A blank line is an empty call chain.  */
-        if (reader->blank_line != reader->header_line + 1)
-            note_field(&reader->event_fields.items[reader->sample.event].frame, false,
-                       reader->header_line);
+        /* A blank line is an empty call chain, if the event has chains.  */
+        note_field(reader->blank_line == reader->header_line + 1 ? &fields->chain : &fields->frame,
+                   false, reader->header_line);
     }
     reader->is_open = false;
 }
@@ -77,15 +78,25 @@ static bool open_like_last(struct stack_reader *reader, struct span text)
     return true;
 }
 
-static void check_header(struct stack_reader *reader, const struct script_header *header)
+static bool has_second_header(const struct script_header *header)
 {
     struct script_header second;
+    if (script_read_timed_header(header->rest, &second) && (second.event.len || !header->event.len))
+        return true;
+    for (struct span rest = header->rest, word; (word = span_take_word(&rest)).len;)
+        if (span_drop(&word, ":") && word.len && span_equal(word, header->event))
+            return true;
+    return false;
+}
+
+static void check_header(struct stack_reader *reader, const struct script_header *header)
+{
     note_field(&reader->time, header->numbers.len, reader->line);
     note_field(&reader->event, header->event.len, reader->line);
     note_field(&reader->event_fields.items[reader->sample.event].period, header->has_period,
                reader->line);
     if ((header->command.len > LONGEST_COMMAND && span_find(header->command, ' ')) ||
-        (!header->event.len && script_read_timed_header(header->rest, &second)))
+        has_second_header(header))
         fail_at(reader, reader->line, "this sample has other text before it; " LIKELY_DAMAGE);
 }
 
@@ -330,7 +341,7 @@ static void count_folded(struct stack_reader *reader, struct folded_line line, u
     profile_begin_stack(profile);
     for (struct folded_frame frame; folded_take_frame(&line, &frame);) {
         if (!frame.symbol.text.len)
-            frame.symbol.text = SPAN("[unknown]");
+            frame.symbol.text = SPAN(UNKNOWN_FRAME);
         if (!frame.mark && frame.symbol.image.len)
             frame.mark = '`';
         if (frame.mark == 'k')
@@ -357,10 +368,13 @@ bool stack_reader_folded(struct stack_reader *reader, struct span text)
         fail_at(reader, reader->line,
                 "this stack has two counts, or its last frame ends in a blank and a number; merge "
                 "each profile before comparing them");
+    else if (folded_has_two_stacks(line.frames, buf_span(&reader->last_root)))
+        fail_at(reader, reader->line, "two stacks have run together here; " LIKELY_DAMAGE);
     else if (!span_to_number(line.count, 10, &count))
         fail_at(reader, reader->line, "a stack's count must be a whole number below 2^63");
     if (reader->keep_folded_whole)
         reader->profile->detail = KEEP_CALLERS;
+    buf_set(&reader->last_root, folded_root(line.frames));
     reader->saw_folded = true;
     reader->saw_semicolon |= has_semicolon;
     count_folded(reader, line, count);
@@ -386,6 +400,8 @@ static void check_fields(struct stack_reader *reader)
 {
     static const char lacks_header[] =
         "this sample's header lacks fields that the others have; " LIKELY_DAMAGE;
+    static const char lacks_frame[] =
+        "this sample lacks the frame that the others have; " LIKELY_DAMAGE;
     fail_at(reader, line_that_lacks(reader->time), lacks_header);
     fail_at(reader, line_that_lacks(reader->event), lacks_header);
     fail_at(reader, line_that_lacks(reader->image),
@@ -394,8 +410,9 @@ static void check_fields(struct stack_reader *reader)
         struct event_fields *fields = &reader->event_fields.items[i];
         fields->frame.is_seen = reader->profile->events.items[i].total.count > 0;
         fail_at(reader, line_that_lacks(fields->period), lacks_header);
-        fail_at(reader, line_that_lacks(fields->frame),
-                "this sample lacks the frame that the others have; " LIKELY_DAMAGE);
+        fail_at(reader, line_that_lacks(fields->frame), lacks_frame);
+        fail_at(reader, fields->has_flat_samples ? fields->chain.first_line_without : 0,
+                lacks_frame);
     }
     fail_at(reader, reader->broken_sample_line,
             "this looks like part of a sample, but is no header or frame; " LIKELY_DAMAGE);
@@ -416,5 +433,6 @@ void stack_reader_finish(struct stack_reader *reader)
     ARRAY_FREE(reader->event_fields);
     frame_memo_free(&reader->callers);
     buf_free(&reader->header);
+    buf_free(&reader->last_root);
     buf_free(&reader->unclear_header);
 }

@@ -13,7 +13,8 @@ struct script_field {
 };
 
 struct event_fields {
-    struct script_field period, frame;
+    struct script_field period, frame, chain;
+    bool has_flat_samples;
 };
 
 struct stack_reader {
@@ -24,7 +25,8 @@ struct stack_reader {
     size_t fault_line;
     size_t frameless; /* headers that were left out */
     bool saw_script, saw_folded;
-    bool saw_semicolon; /* until then, a word and a number may be just that */
+    bool saw_semicolon;   /* until then, a word and a number may be just that */
+    struct buf last_root; /* of a folded stack */
 
     /* The sample whose frames are being read.  */
     bool is_open, has_header, counts_without_frames, is_flat;

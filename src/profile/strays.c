@@ -35,6 +35,29 @@ struct damage strays_note_in_table(struct strays *strays, size_t line, enum line
                            "this looks like the start of the next row; " LIKELY_DAMAGE};
 }
 
+static bool is_share(struct span word)
+{
+    bool has_sign = span_drop(&word, "%");
+    size_t decimals = span_drop_while(&word, is_digit).len;
+    return decimals >= 2U - has_sign && (span_drop(&word, ".") || span_drop(&word, ",")) &&
+           is_digit(span_last(word)) && (has_sign || span_all(word, is_digit));
+}
+
+bool strays_within_row(const struct table *table, const struct row *row)
+{
+    for (size_t i = 0; i < row->cells.count; i++) {
+        struct span rest = row->cells.items[i].text;
+        if (table->columns.items[i].role != ROLE_SYMBOL && i > 0 && i + 1 < row->cells.count)
+            continue;
+        /* A command may be "python 3.11".  */
+        while (span_find(rest, ' '))
+            if (is_share(span_take_word(&rest)) && span_trim(rest).len &&
+                !role_is_number(table->columns.items[i].role))
+                return true;
+    }
+    return false;
+}
+
 static void note_row(struct strays *strays, struct stray_row row)
 {
     ARRAY_EACH (earlier, strays->rows)

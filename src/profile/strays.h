@@ -7,8 +7,8 @@
 
 /* How every refusal of a damaged line ends.  */
 #define LIKELY_DAMAGE                                                                              \
-    "the likely cause is a log prefix, a line that was wrapped, lost or cut short, or a warning "  \
-    "printed into it; save the profiler's standard output by itself"
+    "the likely cause is a log prefix, a line that was wrapped, joined, lost or cut short, or a "  \
+    "warning printed into it; save the profiler's standard output by itself"
 
 struct damage {
     size_t line; /* 0 if there is none */
@@ -43,5 +43,8 @@ struct damage strays_note_table(struct strays *strays, const struct table *table
 struct damage strays_beside(const struct strays *strays, const struct table *table);
 struct damage strays_explain_emptiness(const struct strays *strays);
 void strays_free(struct strays *strays);
+
+/* Whether a cell of text holds the share of another row, which has run into this one.  */
+bool strays_within_row(const struct table *table, const struct row *row);
 
 #endif

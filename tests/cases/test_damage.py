@@ -55,6 +55,16 @@ def warn_within_a_line(lines, draw):
     return break_a_line(lines, draw, draw.choice(INSERTED[:3]))
 
 
+def join(lines, draw):
+    at = draw.randrange(len(lines) - 1)
+    return [*lines[:at], lines[at][:-1] + draw.choice(("", " ")), *lines[at + 1 :]]
+
+
+def warn_at_an_end(lines, draw):
+    at = draw.randrange(len(lines))
+    return [*lines[:at], lines[at][:-1] + draw.choice(INSERTED[:3]) + "\n", *lines[at + 1 :]]
+
+
 def insert(lines, draw):
     at = draw.randrange(len(lines) + 1)
     return [*lines[:at], draw.choice(INSERTED), *lines[at:]]
@@ -105,10 +115,10 @@ class RealReports(unittest.TestCase):
         else:
             self.assertEqual(got, expected)
 
-    def test_a_prefix_a_wrap_or_a_warning_changes_no_total(self):
+    def test_a_prefix_a_wrap_a_join_or_a_warning_changes_no_total(self):
         outcomes = collections.Counter()
         for path, lines, clean in self.reports:
-            for damage in prefix, wrap, break_a_line, warn_within_a_line, insert:
+            for damage in prefix, wrap, break_a_line, warn_within_a_line, warn_at_an_end, insert, join:
                 for seed in range(self.ROUNDS):
                     with self.subTest(f"{path.name} {damage.__name__} {seed}"):
                         draw = random.Random(f"{path.name} {seed}")
@@ -150,6 +160,12 @@ class Refusals(unittest.TestCase):
             (table.replace("L_625", "L_6\n25"), 9),
             (table.replace("40.00%", "4\n0.00%"), 8),
             (rows.replace("\n4 ", "\nweb | 4 "), 5),
+            (self.FLAT + self.FLAT[:-1] + self.FLAT, 2),
+            (self.FLAT + self.FLAT[:-1] + "Warning:\n\n" + self.FLAT, 2),
+            (table.replace("L_624\n", "L_624"), 7),
+            (rows.replace("L_624\n", "L_624"), 4),
+            ("a;b 3\na;c 12a;d 5\n", 2),
+            ("other;b 3\na;c 12other;d 5\n", 2),
             ("a;b;lo\nng 5\na;b 3\n", 1),
             ("a;b 3\na;c 12\n34\n", 3),
         ):
@@ -159,6 +175,10 @@ class Refusals(unittest.TestCase):
                     self.assertRegex(done.stderr.decode(), f"input:{line}: .*a log prefix")
                     self.assertEqual(done.stdout, b"")
             self.assertEqual(mlfilt(text), text)
+
+    def test_a_number_within_a_name_is_no_second_record(self):
+        self.assertEqual(stacks(mlfilt("a;2 a day;f<1, 2u> 3\n", "--to=folded")), {"a;2 a day;f<1, 2u>": 3})
+        self.assertEqual(totals(perf_report([(6, 100, "python 3.11", "p", "L_624")])), {"samples": 6, "period": 100})
 
     def test_a_warning_between_two_samples_does_no_harm(self):
         for text in self.FLAT, sample(1000, "L_624"):

@@ -150,6 +150,16 @@ class Symbols(unittest.TestCase):
         self.assertIn("prog;first;read;first;read;second;peek 1",
                       self.folded([("1000", "main+0x0 (/prog)")], inlined + outer * 2))
 
+    def test_an_inlined_frame_is_of_the_program_around_it(self):
+        other = write(scratch(), "other.map", MAP.replace("image prog", "image other").replace("second", "third"))
+        frames = "prog 1 1.0: 1 cpu-clock: \n\t{0:>16} peek+0xa (inlined)\n\t{0:>16} {1}+0xa ({2})\n\n"
+        text = frames.format("201a", "read", "/prog") + frames.format("201a", "read", "/other")
+        text = "prog 1 1.0: 1 cpu-clock: \n\t            1000 main+0x0 (/prog)\n\n" + text * 2
+        self.assertEqual(mlfilt(text, "-m", self.map, "-m", other, "--to=folded", "--no-location"),
+                         "prog;main 1\nprog;second;peek 2\nprog;third;peek 2\n")
+        merged = mlfilt(text, "-m", self.map, "-m", other, "--merge")
+        self.assertEqual(sorted(re.findall(r"(\d+) +prog +(\w+) +\[\.\] peek", merged)), [("2", "other"), ("2", "prog")])
+
     def test_a_name_is_of_one_function_and_of_its_own_image(self):
         rows = [("prog", "main"), ("prog", "main:20"), ("prog", "read"), ("prog", "read@plt"),
                 ("libc.so.6", "read"), ("prog", "A.f"), ("prog", "A.f:30"), ("prog", "sha_1:40")]
