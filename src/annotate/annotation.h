@@ -69,7 +69,7 @@ struct file_line {
 
 struct source_file {
     struct source_text source;
-    bool is_newer; /* than the program */
+    bool is_newer; /* than the program or the profile */
     struct amount *sums;
     ARRAY(struct mark) marks; /* by line */
 };
@@ -83,6 +83,7 @@ struct annotation {
     const struct figures *figures; /* of functions, in the first event */
     struct span mine_rule;
     double focused_percent; /* of the profile that --focus left, or 0 */
+    int64_t saved_at;       /* when the profile was, as from modified_at; or 0 */
     ARRAY(struct event) events;
     struct amount *total, *unplaced, *by_placement[PLACEMENT_COUNT];
     double hottest_line; /* its percentage */

@@ -4,7 +4,7 @@
 struct costed_line {
     uint32_t file;
     struct mark mark;
-    size_t last_sample; /* that counted in its total, from 1 */
+    size_t last_sample[SIDE_COUNT]; /* that counted in its total, from 1 */
 };
 
 struct line_coster {
@@ -34,9 +34,20 @@ static struct file_line moved_line(const struct annotation *annotation, uint32_t
     const struct function *then = profile_function(base, location->function);
     const struct function *now =
         annotation_function_of_row(annotation, annotation->figures->row_at[BASE].items[id]);
-    bool has_moved = now && location->source != NO_ID && location->source == then->source;
+    bool has_moved = now && location->source != NO_ID && location->source == then->source &&
+                     !function_is_unit_code(then);
     return annotation_line(annotation, has_moved ? now->source : NO_ID,
                            has_moved ? now->line + line_in_function(base, location) : 0);
+}
+
+static void count_on_line(struct costed_line *line, enum side side, bool is_innermost,
+                          const struct sample *sample, size_t sample_number)
+{
+    if (is_innermost)
+        cost_add(&line->mark.self[side], &sample->amount);
+    if (line->last_sample[side] != sample_number)
+        cost_add(&line->mark.total[side], &sample->amount);
+    line->last_sample[side] = sample_number;
 }
 
 static void count_side(struct line_coster *coster, enum side side)
@@ -61,12 +72,11 @@ static void count_side(struct line_coster *coster, enum side side)
             if (id == NO_ID)
                 continue;
             struct costed_line *line = &coster->lines.items[id];
-            if (i == 0)
-                cost_add(&line->mark.self[side], &sample->amount);
-            if (line->last_sample != coster->sample_number)
-                cost_add(&line->mark.total[side], &sample->amount);
-            line->last_sample = coster->sample_number;
+            count_on_line(line, side, i == 0, sample, coster->sample_number);
             line->mark.is_call |= i > 0 && figures->has_stacks;
+            /* The base has nothing there, which must not read as a change.  */
+            if (figures_lose_line(figures, side, &profile->locations.items[sample->locations[i]]))
+                count_on_line(line, BASE, i == 0, sample, coster->sample_number);
         }
     }
 }

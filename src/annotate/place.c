@@ -1,22 +1,49 @@
 #include "annotate/steps.h"
 
 #include "base/diag.h"
+#include "names/build.h"
 
 #include <libiberty.h>
 
-static void check_age(struct source_file *file, struct span program)
+static void check_age(struct source_file *file, struct span program, int64_t saved_at)
 {
+    if (file->is_newer)
+        return;
     char *path = xstrndup(program.ptr, program.len);
-    struct stat status;
-    if (!file->is_newer && stat(path, &status) == 0) {
-        struct timespec edited = file->source.status.st_mtim, built = status.st_mtim;
-        file->is_newer = edited.tv_sec != built.tv_sec ? edited.tv_sec > built.tv_sec
-                                                       : edited.tv_nsec > built.tv_nsec;
-        if (file->is_newer)
-            diag_note("%s: newer than %s, so its lines may have moved; rebuild and record again",
-                      file->source.path, path);
-    }
+    int64_t edited = modified_at(file->source.path);
+    bool is_unbuilt = edited > modified_at(path);
+    file->is_newer = is_unbuilt || (saved_at && edited > saved_at);
+    if (file->is_newer)
+        diag_note("%s: newer than %s, so its lines may have moved; %srecord again",
+                  file->source.path, is_unbuilt ? path : "the profile",
+                  is_unbuilt ? "rebuild and " : "");
     free(path);
+}
+
+/* For a profile that was copied or piped after the edit, and so has no telling date.  */
+static void check_builds(const struct annotation *annotation)
+{
+    const struct profile *profile = annotation->figures->profiles[CURRENT];
+    ARRAY_EACH (file, annotation->files)
+        if (file->is_newer)
+            return;
+    bool *is_shown = xcalloc(profile->images.count, sizeof *is_shown);
+    ARRAY_EACH (location, profile->locations)
+        is_shown[location->image] |=
+            annotation_line(annotation, location->source, location->line).file != NO_ID;
+    ARRAY_EACH (image, profile->images) {
+        if (!image->build_id.len || !is_shown[image - profile->images.items])
+            continue;
+        char *path = xstrndup(image->path.ptr, image->path.len);
+        struct build_id recorded = build_id_of(image->build_id);
+        struct build now = build_at(path);
+        if (build_ids_differ(&recorded, &now.id))
+            diag_note("%s was rebuilt since it was recorded, so the lines of an edited source may "
+                      "have moved; record again",
+                      path);
+        free(path);
+    }
+    free(is_shown);
 }
 
 /* Two references may be to one file.  */
@@ -34,7 +61,8 @@ static void find_file(struct annotation *annotation, struct finder *finder, stru
             (struct source_file){.source = source, .sums = sums_new(annotation)};
     else
         source_text_free(&source);
-    check_age(&annotation->files.items[reference->file], reference->source.program);
+    check_age(&annotation->files.items[reference->file], reference->source.program,
+              annotation->saved_at);
 }
 
 static void find_files(struct annotation *annotation, struct finder *finder)
@@ -48,6 +76,7 @@ static void find_files(struct annotation *annotation, struct finder *finder)
         if (!reference->landmarks.count)
             find_file(annotation, finder, &paths, reference);
     intern_free(&paths);
+    check_builds(annotation);
 }
 
 static void check_lines(struct annotation *annotation)

@@ -91,7 +91,7 @@ static void add_callers(struct json_annotator *writer, const struct calls *calls
             continue;
         const struct location *site = &profile->locations.items[call->location];
         open_row(writer, call->caller,
-                 annotation_line(writer->annotation, site->source, site->line));
+                 annotation_line(writer->annotation, site->source, call->line));
         add_cost(writer, "total", call->costs);
         json_close(&writer->json, '}');
     }

@@ -79,25 +79,9 @@ static void parse_options(struct annotate_job *job, int argc, char **argv)
 }
 
 /* With a map, a pprof file or a report with places, the programs are never opened.  */
-static void protect_programs(const struct profile *profile)
-{
-    struct buf path = {0};
-    ARRAY_EACH (image, profile->images) {
-        buf_set(&path, image->path);
-        inputs_note(buf_string(&path));
-    }
-    ARRAY_EACH (source, profile->sources) {
-        buf_set(&path, source->program);
-        inputs_note(buf_string(&path));
-    }
-    buf_free(&path);
-}
-
 static bool write_out(struct annotate_job *job, const struct annotation *annotation)
 {
     struct writer out;
-    for (enum side side = CURRENT; side < SIDE_COUNT; side++)
-        protect_programs(&job->study.sides[side].profile);
     if (job->study.output && annotation_has_source(annotation, job->study.output))
         return diag_fail(job->study.output, 0, "this is one of the sources; give -o another name");
     if ((job->tree && !write_tree(annotation, job->tree)) || !writer_open(&out, job->study.output))
@@ -115,7 +99,8 @@ static bool run(struct annotate_job *job)
         return false;
     struct annotation annotation = {.figures = &study->figures,
                                     .mine_rule = buf_span(&study->mine_rule),
-                                    .focused_percent = study->focused_percent};
+                                    .focused_percent = study->focused_percent,
+                                    .saved_at = study->sides[CURRENT].saved_at};
     collect_samples(&annotation);
     if (!annotation.references.count)
         diag_note(study->sides[CURRENT].resolver.maps.maps.count

@@ -134,6 +134,18 @@ static void write_view(struct report_job *job, const bool *chosen, struct writer
     ARRAY_FREE(tree.nodes);
 }
 
+static void mention_other_events(const struct figures *figures)
+{
+    struct buf names = {0};
+    ARRAY_EACH (event, figures->profiles[CURRENT]->events)
+        if (event != figures_event(figures) && event->total.count)
+            buf_printf(&names, "%s'%.*s'", names.len ? ", " : "", SPAN_ARG(event->name));
+    if (names.len)
+        diag_note("these are the figures of '%.*s'; the profile also has %s: choose with --event",
+                  SPAN_ARG(figures_event(figures)->name), buf_string(&names));
+    buf_free(&names);
+}
+
 static bool run(struct report_job *job)
 {
     const struct figures *figures = &job->study.figures;
@@ -148,6 +160,8 @@ static bool run(struct report_job *job)
         free(chosen);
         return false;
     }
+    if (job->format != AS_PPROF && !job->study.event)
+        mention_other_events(figures);
     /* Text has the advice in its heading.  */
     if (job->format == AS_JSON || job->format == AS_CSV) {
         study_advise(&job->study, figures_advise_on_stacks);

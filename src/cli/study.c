@@ -116,6 +116,35 @@ static bool read_pprof(struct study_side *side, struct input *input, uint32_t *e
     return read;
 }
 
+static void note_builds(struct profile *profile, struct map_set *maps)
+{
+    ARRAY_EACH (image, profile->images) {
+        const struct known_image *known = map_set_known(maps, image->path);
+        if (known && known->is_bound && !known->has_two_builds)
+            image->build_id = intern_keep(&profile->texts, span_of(known->id.digits));
+    }
+}
+
+static void protect(struct span folder, struct span name)
+{
+    bool is_relative = folder.len && !span_starts(name, "/");
+    char *path = is_relative ? format_text("%.*s/%.*s", SPAN_ARG(folder), SPAN_ARG(name))
+                             : format_text("%.*s", SPAN_ARG(name));
+    inputs_note(path);
+    free(path);
+}
+
+/* A profile holds all that is needed of them, so they may never be opened.  */
+static void protect_programs_and_sources(const struct profile *profile)
+{
+    ARRAY_EACH (image, profile->images)
+        protect(NO_TEXT, image->path);
+    ARRAY_EACH (source, profile->sources) {
+        protect(NO_TEXT, source->program);
+        protect(source->directory, source->name);
+    }
+}
+
 static bool load_side(struct study *study, enum side which)
 {
     struct study_side *side = &study->sides[which];
@@ -127,6 +156,7 @@ static bool load_side(struct study *study, enum side which)
         !functions_init(&side->functions, &side->resolver, BY_FUNCTION, true) ||
         !input_open(&input, side->path, &side->resolver))
         return false;
+    side->saved_at = input.saved_at;
     progress_start(input.reader.fd);
     bool is_pprof = pprof_recognise(input_start(&input));
     bool read = is_pprof ? read_pprof(side, &input, &study->figures.events[which])
@@ -137,8 +167,11 @@ static bool load_side(struct study *study, enum side which)
         return false;
     if (!is_pprof && study->joins_cores && !study->event && profile_join_twins(&side->profile))
         diag_note("the event is that of every kind of core; choose one with --event");
-    if (!is_pprof)
+    if (!is_pprof) {
         profile_name(&side->profile, &side->functions);
+        note_builds(&side->profile, &side->resolver.maps);
+    }
+    protect_programs_and_sources(&side->profile);
     resolver_advise(&side->resolver);
     profile_expand(&side->profile);
     study->figures.profiles[which] = &side->profile;

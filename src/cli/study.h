@@ -45,6 +45,7 @@ struct study_side {
     struct resolver resolver;
     struct functions functions;
     struct profile profile;
+    int64_t saved_at; /* as in struct input */
 };
 
 struct study {

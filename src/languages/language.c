@@ -89,6 +89,14 @@ bool languages_have_top_level(struct span name)
     return false;
 }
 
+bool languages_have_unit_code(struct span name)
+{
+    EACH_LANGUAGE (language)
+        if (language->unit_code && span_ends(name, language->unit_code))
+            return true;
+    return false;
+}
+
 void demangled_free(struct demangled *demangled)
 {
     buf_free(&demangled->name);

@@ -40,6 +40,8 @@ struct language {
     bool (*looks_cut)(struct span text);
     /* The name of a function that nothing calls, if there is one.  */
     const char *top_level;
+    /* How the name of a unit's top-level code ends, if it has one.  */
+    const char *unit_code;
     /* The file of maps/ that sorts its runtime into categories.  */
     const char *runtime_map;
 
@@ -74,6 +76,7 @@ bool languages_have_label(struct span symbol);
 bool languages_find_opaque(struct span symbol);
 bool languages_find_cut(struct span text);
 bool languages_have_top_level(struct span name);
+bool languages_have_unit_code(struct span name);
 
 void demangled_free(struct demangled *demangled);
 

@@ -29,7 +29,7 @@ static struct span module_of(struct symbol symbol, const struct name *name, stru
     if (symbol.form == FORM_SOURCE)
         span_take(&path, "_res_");
     else if (!name_is_path(name) && !name->map &&
-             !(symbol.form == FORM_PERF && span_ends(path, ".entry")))
+             !(symbol.form == FORM_PERF && languages_have_unit_code(path)))
         return NO_TEXT;
     return path_module(path);
 }
@@ -153,6 +153,12 @@ void functions_free(struct functions *functions)
     categories_free(&functions->categories);
     buf_free(&functions->key);
     buf_free(&functions->label);
+}
+
+bool function_is_unit_code(const struct function *function)
+{
+    return !function->stamp.len && function->place.line <= 1 &&
+           languages_have_unit_code(function->name);
 }
 
 struct name function_name(const struct function *function)

@@ -72,6 +72,10 @@ static inline bool function_is_ml(const struct function *function)
             (function->place.file.len || span_is(function->category, "program")));
 }
 
+/* Such code lies all over its file and is defined at the top, so an edit anywhere shifts its lines.
+ */
+bool function_is_unit_code(const struct function *function);
+
 /* For spell.  */
 struct name function_name(const struct function *function);
 /* Bytes that are equal just for one definition, in whichever image.  */

@@ -35,13 +35,19 @@ static void look_ahead(void *context, struct span *lines)
         input->reader.edit = NULL;
 }
 
+static int64_t time_of_saving(int fd)
+{
+    char *path = format_text("/proc/self/fd/%d", fd);
+    int64_t time = file_id_of_fd(fd).inode ? modified_at(path) : 0;
+    free(path);
+    return time;
+}
+
 static void prepare_text(struct input *input)
 {
     struct origin *origin = &input->resolver->maps.origin;
-    char *path = format_text("/proc/self/fd/%d", input->reader.fd);
     origin->is_text = true;
-    origin->saved_at = file_id_of_fd(input->reader.fd).inode ? modified_at(path) : 0;
-    free(path);
+    origin->saved_at = input->saved_at;
     input->reader.edit = look_ahead;
     input->reader.context = input;
 }
@@ -51,6 +57,7 @@ bool input_open(struct input *input, const char *path, struct resolver *resolver
     *input = (struct input){.resolver = resolver};
     if (!reader_open(&input->reader, path))
         return false;
+    input->saved_at = time_of_saving(input->reader.fd);
     bool is_file = path && strcmp(path, "-") != 0 && perf_data_at(path);
     if (is_file || reader_peek(&input->reader, INPUT_START)) {
         if (!is_file && !perf_data_starts(input_start(input))) {

@@ -7,6 +7,7 @@
 #include "names/resolver.h"
 
 struct input {
+    int64_t saved_at; /* as from modified_at, or 0 if it is no file */
     struct reader reader;
     struct recording *recording; /* NULL unless it is perf.data */
     struct resolver *resolver;

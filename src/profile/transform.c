@@ -122,10 +122,13 @@ static void unwind_to(struct rewriter *rewriter, size_t depth)
 static void fold_frame(struct rewriter *rewriter, uint32_t location)
 {
     uint32_t function = function_at(rewriter, location);
-    bool is_program = !function_is_helper(profile_function(rewriter->profile, function));
+    const struct function *called = profile_function(rewriter->profile, function);
+    bool is_program = !function_is_helper(called);
     size_t *place = &rewriter->places.items[function];
-    /* One List.iter within another is no recursion, and the function between them must stay.  */
-    if (*place && (is_program || ARRAY_LAST(rewriter->earlier).program < *place))
+    /* One List.iter within another is no recursion, and the function between them must stay.  Nor
+       need two frames without a symbol be one function.  */
+    if (*place && !span_is(called->name, UNKNOWN_FRAME) &&
+        (is_program || ARRAY_LAST(rewriter->earlier).program < *place))
         unwind_to(rewriter, *place - 1);
     size_t depth = rewriter->stack.count = rewriter->earlier.count;
     size_t program = is_program ? depth + 1 : depth ? ARRAY_LAST(rewriter->earlier).program : 0;

@@ -22,17 +22,31 @@ static void count_call(struct call_finder *finder, enum side side, const struct 
                    from = sample->locations[callee + 1];
     const struct location *site = &profile->locations.items[from];
     struct span file = site->source == NO_ID ? NO_TEXT : profile->sources.items[site->source].name;
-    const uint32_t key[] = {
-        row_at[from], row_at[sample->locations[callee]], intern_add(&finder->files, 0, file),
-        finder->figures->kind <= LINE_ROWS ? line_in_function(profile, site) : site->line};
+    bool is_lost = figures_lose_line(finder->figures, side, site);
+    const uint32_t key[] = {row_at[from], row_at[sample->locations[callee]],
+                            intern_add(&finder->files, 0, file),
+                            finder->figures->kind > LINE_ROWS ? site->line
+                            : is_lost                         ? 0
+                                                              : line_in_function(profile, site)};
     uint32_t id = intern_add(&finder->keys, 0, BYTES_OF(key));
     if (id == finder->calls.list.count) {
-        *ARRAY_PUSH(finder->calls.list) = (struct call){key[0], key[1], file, site->line,
-                                                        .location = side == CURRENT ? from : NO_ID};
+        *ARRAY_PUSH(finder->calls.list) =
+            (struct call){key[0],
+                          key[1],
+                          file,
+                          site->line,
+                          .is_definition = site->precision == AT_DEFINITION,
+                          .location = side == CURRENT ? from : NO_ID};
         (void)ARRAY_PUSH(finder->last_samples);
     }
+    struct call *call = &finder->calls.list.items[id];
+    /* Calls from several lines have become one.  */
+    if (is_lost && side == CURRENT && call->line != site->line) {
+        call->line = profile_function(profile, site->function)->line;
+        call->is_definition = true;
+    }
     if (finder->last_samples.items[id] != finder->sample_number)
-        cost_add(&finder->calls.list.items[id].costs[side], &sample->amount);
+        cost_add(&call->costs[side], &sample->amount);
     finder->last_samples.items[id] = finder->sample_number;
 }
 

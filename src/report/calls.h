@@ -10,6 +10,7 @@ struct call {
     uint32_t caller, callee; /* rows */
     struct span file;        /* of the call site; empty if that is not known */
     uint32_t line;
+    bool is_definition; /* LINE is only where the caller starts */
     uint32_t
         location; /* the caller's in the current profile; NO_ID if only the base has the call */
     struct cost costs[SIDE_COUNT];

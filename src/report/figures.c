@@ -56,7 +56,8 @@ static uint32_t function_row(struct reckoner *reckoner, enum side side,
     const struct function *function = profile_function(profile, location->function);
     struct place place = definition_of(profile, function);
     uint32_t key[] = {reckoner->matches.of[side].items[location->function], 0, 0};
-    if (figures->kind == LINE_ROWS && location->source != NO_ID) {
+    if (figures->kind == LINE_ROWS && location->source != NO_ID &&
+        !figures_lose_line(figures, side, location)) {
         place = (struct place){profile->sources.items[location->source].name, location->line};
         key[1] = intern_add(&reckoner->figures->texts, 0, place.file) + 1;
         key[2] = line_in_function(profile, location);

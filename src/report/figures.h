@@ -91,4 +91,12 @@ void figures_advise_on_stacks(const struct figures *figures, struct buf *out);
 /* Likewise on blocks that mix functions.  */
 void figures_advise_on_blocks(const struct figures *figures, struct buf *out);
 
+/* Whether LOCATION of SIDE is on a line that cannot be found again in the other profile.  */
+static inline bool figures_lose_line(const struct figures *figures, enum side side,
+                                     const struct location *location)
+{
+    return figures_compare(figures) &&
+           function_is_unit_code(profile_function(figures->profiles[side], location->function));
+}
+
 #endif

@@ -2,6 +2,8 @@
 
 #include "names/image_name.h"
 
+#include <assert.h>
+
 struct candidate {
     uint32_t key, id;
     enum side side;
@@ -12,11 +14,19 @@ struct matcher_of_builds {
     ARRAY(struct candidate) candidates;
     struct intern keys;
     struct buf key;
+    struct intern shared_images; /* the paths of the builds that both profiles have, by side */
 };
 
 void add_stable_name(struct buf *out, const struct function *function)
 {
-    struct span name = function->name;
+    struct span name = function->name, unplaced = name;
+    /* Folded stacks that were named before have "NAME [FILE:LINE]" for a symbol.  */
+    if (function->origin == NAMED_BY_NOTHING && span_drop(&unplaced, "]") &&
+        span_drop_while(&unplaced, is_digit).len && span_drop(&unplaced, ":") &&
+        span_search(unplaced, " [")) {
+        buf_printf(out, "%.*s]", SPAN_ARG(unplaced));
+        return;
+    }
     bool is_address = function->is_opaque && span_starts(name, "0x");
     bool is_numbered = function->is_opaque && span_drop_while(&name, is_digit).len;
     buf_add(out, is_address ? SPAN("0x") : name);
@@ -34,6 +44,11 @@ static void add_candidate(struct matcher_of_builds *matcher, enum side side, uin
     buf_add(&matcher->key, function->place.file);
     buf_add_char(&matcher->key, '\n');
     add_stable_name(&matcher->key, function);
+    /* Within one build nothing has moved, and the order of those with samples would mislead.  */
+    if (function->origin != NAMED_BY_NOTHING &&
+        intern_find(&matcher->shared_images, side, function->image) != NO_ID)
+        buf_printf(&matcher->key, "\n%u %.*s", function->stamp.len ? 0 : function->place.line,
+                   SPAN_ARG(function->stamp));
     *ARRAY_PUSH(matcher->candidates) = (struct candidate){
         intern_add(&matcher->keys, 0, buf_span(&matcher->key)), id, side, function};
 }
@@ -54,6 +69,20 @@ static int compare_candidates(const void *left, const void *right)
     int order = compare_numbered(a->function->stamp, b->function->stamp);
     order = order ? order : compare_numbered(a->function->name, b->function->name);
     return order ? order : span_compare(a->function->image, b->function->image);
+}
+
+static void find_shared_images(struct matcher_of_builds *matcher, const struct figures *figures)
+{
+    struct intern builds = {0};
+    for (enum side side = CURRENT; side < SIDE_COUNT; side++)
+        ARRAY_EACH (image, figures->profiles[side]->images)
+            intern_add(&builds, side, image->build_id);
+    for (enum side side = CURRENT; side < SIDE_COUNT; side++)
+        ARRAY_EACH (image, figures->profiles[side]->images)
+            if (image->build_id.len &&
+                intern_find(&builds, side == CURRENT ? BASE : CURRENT, image->build_id) != NO_ID)
+                intern_add(&matcher->shared_images, side, image->path);
+    intern_free(&builds);
 }
 
 static void add_sampled(struct matcher_of_builds *matcher, const struct figures *figures,
@@ -86,6 +115,7 @@ static void pair_off(struct matches *matches, const struct candidate *group, siz
                                        : 2 * current == count             ? &group[i % current]
                                        : current == 0 || current == count ? &group[i]
                                                                           : group;
+        assert(matches->of[lead->side].items && matches->of[group[i].side].items);
         matches->of[group[i].side].items[group[i].id] = matches->of[lead->side].items[lead->id];
     }
 }
@@ -95,6 +125,8 @@ struct matches matches_find(const struct figures *figures)
     struct matches matches = {0};
     struct matcher_of_builds matcher = {0};
     uint32_t number = 0;
+    if (figures_compare(figures))
+        find_shared_images(&matcher, figures);
     for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++) {
         while (matches.of[side].count < figures->profiles[side]->functions->list.count)
             *ARRAY_PUSH(matches.of[side]) = number++;
@@ -110,6 +142,7 @@ struct matches matches_find(const struct figures *figures)
     }
     ARRAY_FREE(matcher.candidates);
     intern_free(&matcher.keys);
+    intern_free(&matcher.shared_images);
     buf_free(&matcher.key);
     return matches;
 }

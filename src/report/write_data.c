@@ -52,6 +52,8 @@ static void add_calls(struct json *json, const struct report_view *view, uint32_
         json_open(json, NULL, '{');
         add_identity(json, view->figures->rows.items[as_callee ? call->caller : call->callee].name,
                      call->file, call->line);
+        if (call->is_definition)
+            json_flag(json, "line_is_definition", true);
         add_total(json, view->figures, call->costs);
         json_close(json, '}');
     }

@@ -248,7 +248,8 @@ static void print_call(struct report_printer *printer, const struct call *call, 
     const struct figure_row *row = &printer->figures->rows.items[other];
     buf_add(&screen->text, row->name);
     if (call->line)
-        buf_printf(&screen->text, ", at %.*s:%u", SPAN_ARG(call->file), call->line);
+        buf_printf(&screen->text, ", %sat %.*s:%u", call->is_definition ? "defined " : "",
+                   SPAN_ARG(call->file), call->line);
     screen_put_within(screen, SIZE_MAX, row->is_mine ? BOLD : PLAIN);
     screen_end_line(screen);
 }

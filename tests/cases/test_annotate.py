@@ -291,6 +291,14 @@ class Warnings(unittest.TestCase):
         self.check(root, r"loom\.ml: newer than prog", 85, "no-place")
         self.assertEqual([file["changed"] for file in profile(root)["files"]], [True, False])
 
+    def test_a_file_newer_than_the_profile_though_it_was_rebuilt(self):
+        root = project()
+        write(root, "prog", "")
+        for name, time in ("yarn.ml", 1000), ("script.txt", 2000), ("loom.ml", 3000), ("prog", 4000):
+            os.utime(root / name, (time, time))
+        (warning,) = annotate(root, "script.txt").warnings
+        self.assertIn("loom.ml: newer than the profile", warning)
+
 
 class Failures(unittest.TestCase):
     def test_wrong_usage(self):

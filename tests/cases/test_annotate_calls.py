@@ -145,6 +145,15 @@ class Base(unittest.TestCase):
         )
         self.assertEqual(lines_of(found, "self")["tower.ml", 6]["base"], 30 * 10**6)
 
+    def test_top_level_code_shows_no_change_on_its_lines(self):
+        root = tower()
+        names = tower_map() + "camlTower__entry\tTower.entry\ttower.ml:1\tsource=1\trows=0:15,10:16\n"
+        write(root, "prog.map", names)
+        to_pprof(root, "before.pprof", stack(50, "compare_val", "ENTRY").replace("ENTRY", "camlTower__entry+0x4"))
+        write(root, "script.txt", stack(50, "compare_val", "ENTRY").replace("ENTRY", "camlTower__entry+0x14"))
+        calls = calls_of(document(root, "--base=before.pprof"))
+        self.assertEqual({line: n["amount"] - n["base"] for line, n in calls.items()}, {16: 0})
+
     def test_the_source_view(self):
         text = view(self.root, "--base=before.pprof")
         self.assertIn("Change from the base: +100 ms in all.", text)

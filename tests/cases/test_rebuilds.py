@@ -1,10 +1,17 @@
 """Record, edit, rebuild, and read the old recording by every route, with every perf on PATH."""
 
+import json
 import shutil
 import unittest
 
 from builds_support import MLton, OCaml, Project, compiled, perf_folders
-from support import MLANNOTATE, MLFILT, needs
+from support import BUILD, MLANNOTATE, MLFILT, needs, write
+
+LAMBDAS = """let[@inline never] loops k = [|
+  (fun n -> let r = ref k in for i = 1 to n do r := !r + i mod 7 done; !r);
+  (fun n -> let r = ref k in for i = 1 to n do r := !r + i mod 9 done; !r) |]
+let () = print_int ((loops 1).(Array.length Sys.argv - 1) 100_000_000)
+"""
 
 
 class Rebuilds:
@@ -52,6 +59,13 @@ class Rebuilds:
         table = project.shell("perf report --stdio")
         errors = project.run(MLFILT, "-e", "p", stdin=table)[1]
         self.assertRegex(errors, r"\Amlfilt: p: perf.data has another build of p\b.*\n\Z")
+
+    def test_mlannotate_says_that_the_lines_may_have_moved(self):
+        for project in self.projects(before="mlreport perf.data --to=pprof -o old.pprof"):
+            for arguments in ["perf.data"], ["old.pprof"]:
+                self.assertRegex(project.run(MLANNOTATE, *arguments)[1], "may have moved")
+            project.shell("cp old.pprof copied.pprof")
+            self.assertRegex(project.run(MLANNOTATE, "copied.pprof")[1], "was rebuilt.*may have moved")
 
     def test_a_kept_copy_or_map_stands_in_for_the_cache(self):
         keep = "cp p p.before; mlmap -o old.map p"
@@ -132,6 +146,18 @@ class Rebuilds:
 @needs("ocamlopt", "perf", "objcopy")
 class OCamlRebuilds(Rebuilds, unittest.TestCase):
     language = OCaml
+
+    def test_within_one_build_no_lambda_passes_for_another(self):
+        project = Project()
+        write(project.folder, "p.ml", LAMBDAS)
+        project.shell("ocamlopt -g p.ml -o p")
+        project.record("-o before.data", "./p")
+        project.record("", "./p second")
+        rows = json.loads(project.run(BUILD / "mlreport", "--to=json", "--base=before.data", "perf.data")[0])["rows"]
+        self.assertEqual(
+            sorted((row["line"], row["base"]["self"] > 0, row["self"] > 0) for row in rows if "(fun)" in row["name"]),
+            [(2, True, False), (3, False, True)],
+        )
 
 
 @needs("mlton", "perf", "objcopy")

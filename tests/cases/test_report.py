@@ -100,6 +100,11 @@ class Figures(unittest.TestCase):
         self.assertEqual(report_of(stdin=text)["samples"], 10)
         self.assertEqual(report_of("--event=cpu_core/cycles/", stdin=text)["samples"], 9)
 
+    def test_other_events_are_mentioned(self):
+        text = SHOP.script({"main": 1}, "cpu-clock:k") + SHOP.script({"main": 9}, "cpu-clock:u")
+        self.assertRegex(run(MLREPORT, stdin=text).stderr, b"of 'cpu-clock:k'.* also has 'cpu-clock:u'.*--event")
+        self.assertNotIn(b"also", run(MLREPORT, "--event=cpu-clock:u", stdin=text).stderr)
+
     def test_sorting(self):
         for key, name in ("self", "mark_slice"), ("total", "Shop.entry"):
             self.assertEqual(SHOP.report(STACKS, f"--sort={key}")["rows"][0]["name"], name)
@@ -155,6 +160,13 @@ class Calls(unittest.TestCase):
         self.assertEqual(self.sites("Shop.reprice", "callees"), [("mark_slice", "shop.ml", 10, 30), ("Stdlib.List.iter", "shop.ml", 11, 20)])
         self.assertRegex(SHOP.text(STACKS, "--callers=Shop.reprice"), r"called by\n +50\.0%  Shop.entry, at shop.ml:1\n")
 
+    def test_a_definition_does_not_pass_for_the_line_of_a_call(self):
+        text = SHOP.script({"reprice;gc": 1}).replace("+0x8", "")
+        arguments = MLREPORT, "-m", SHOP.map, "--callers=mark_slice"
+        self.assertIn(b"Shop.reprice, defined at shop.ml:10\n", run(*arguments, stdin=text).stdout)
+        (row,) = report_of(*arguments[1:], stdin=text)["rows"]
+        self.assertEqual([(c["line"], c["line_is_definition"]) for c in row["callers"]], [(10, True)])
+
     def test_a_recursive_call_counts_once(self):
         self.assertEqual(self.sites("Shop.odd", "callers"), [("Shop.even", "shop.ml", 14, 15)])
 
@@ -178,6 +190,10 @@ class Calls(unittest.TestCase):
         self.assertEqual(folded("main;even;odd;even;gc"), "entry;even;mark_slice")
         self.assertEqual(folded("iter;iter;even;iter;odd"), "iter;even;iter;odd")
         self.assertEqual(folded("even;iter;even;iter;odd"), "even;iter;odd")
+
+    def test_frames_without_a_symbol_are_no_recursion(self):
+        text = SHOP.text({"[unknown];main;even;[unknown]": 1}, "--to=folded", "--fold-recursion")
+        self.assertRegex(text, r"^shop;\[unknown\];Shop.entry.*;Shop.even.*;\[unknown\] ")
 
 
 class Base(unittest.TestCase):
@@ -219,6 +235,18 @@ class Base(unittest.TestCase):
     def test_call_sites_follow_their_function(self):
         (row,) = self.new.report(self.BEFORE, "--base", self.base, "--callers=mark_slice")["rows"]
         self.assertEqual([(c["line"], c["total"], c["base"]["total"]) for c in row["callers"]], [(10, 100 * MS, 100 * MS)])
+
+    def test_top_level_code_is_compared_as_a_whole(self):
+        moved = {"main+;even": 60}
+        (row,) = self.new.report(moved, "--base", self.base, "--callers=Shop.even")["rows"]
+        self.assertEqual([(c["line"], c["total"], c["base"]["total"]) for c in row["callers"]], [(2, 60 * MS, 60 * MS)])
+        rows = self.new.report(moved, "--base", self.base, "--by=line")["rows"]
+        self.assertEqual(sum(row["name"] == "Shop.entry" for row in rows), 1)
+
+    def test_named_folded_stacks_are_matched_without_their_lines(self):
+        base = write(scratch(), "base", "p;P.fib [p.ml:1] 100\n")
+        rows = report_of("--base", base, stdin="p;P.fib [p.ml:9] 300\n")["rows"]
+        self.assertEqual([(r["name"], r["base"]["self"], r["self"]) for r in rows if "fib" in r["name"]], [("P.fib [p.ml]", 100, 300)])
 
     def test_other_events_are_refused(self):
         for event, status in ("page-faults", 1), ("cpu-clock:u", 0):
@@ -307,3 +335,10 @@ class Text(unittest.TestCase):
         path = write(scratch(), "stacks", "main;work 1\n")
         run(MLREPORT, path, "-o", path, status=1)
         self.assertEqual(path.read_text(), "main;work 1\n")
+
+    def test_nor_is_a_source_that_the_profile_names(self):
+        build = Build()
+        source = write(build.folder, "shop.ml", "let () = ()\n")
+        build.run(STACKS, "--to=pprof", "-o", "ml.pprof")
+        run(MLREPORT, "ml.pprof", "-o", "shop.ml", cwd=build.folder, status=1)
+        self.assertEqual(source.read_text(), "let () = ()\n")

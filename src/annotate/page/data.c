@@ -5,11 +5,13 @@
 #include "report/calls.h"
 #include "report/phrases.h"
 
-static uint32_t place_number(struct page *page, struct span file, struct file_line at)
+/* IS_LOOSE is for a call of which only the caller's definition is known.  */
+static uint32_t place_number(struct page *page, struct span file, struct file_line at,
+                             bool is_loose)
 {
     if (!file.len || !at.line)
         return 0;
-    buf_printf(&page->text, "%.*s:%u", SPAN_ARG(span_basename(file)), at.line);
+    buf_printf(&page->text, "%d%.*s:%u", is_loose, SPAN_ARG(span_basename(file)), at.line);
     uint32_t id = intern_add(&page->places, at.file, buf_span(&page->text));
     page->text.len = 0;
     return id + 1;
@@ -22,7 +24,8 @@ uint32_t page_place_of(struct page *page, uint32_t location)
     return at->source == NO_ID
                ? 0
                : place_number(page, profile->sources.items[at->source].name,
-                              annotation_line(page->annotation, at->source, at->line));
+                              annotation_line(page->annotation, at->source, at->line),
+                              at->precision == AT_DEFINITION);
 }
 
 /* Unlike json_text, it gives "" for no text.  */
@@ -84,7 +87,8 @@ static void add_row(struct page *page, struct json *json, uint32_t id)
     json_count(json, "place",
                place_number(page, row->file,
                             row->definition.file != NO_ID ? row->definition
-                                                          : (struct file_line){NO_ID, row->line}));
+                                                          : (struct file_line){NO_ID, row->line},
+                            false));
     json_open(json, "hottest", '[');
     for (size_t i = 0; i < page->annotation->events.count; i++) {
         struct file_line at = row->hottest[i];
@@ -108,10 +112,12 @@ static void add_calls(struct page *page, struct json *json)
         json_open(json, NULL, '[');
         json_count(json, NULL, call->caller);
         json_count(json, NULL, call->callee);
-        json_count(json, NULL,
-                   call->location == NO_ID
-                       ? place_number(page, call->file, (struct file_line){NO_ID, call->line})
-                       : page_place_of(page, call->location));
+        const struct location *sites = page->figures->profiles[CURRENT]->locations.items;
+        struct file_line at =
+            call->location == NO_ID
+                ? (struct file_line){NO_ID, call->line}
+                : annotation_line(page->annotation, sites[call->location].source, call->line);
+        json_count(json, NULL, place_number(page, call->file, at, call->is_definition));
         add_cost(json, call->costs[CURRENT]);
         if (figures_compare(page->figures))
             add_cost(json, call->costs[BASE]);
@@ -123,12 +129,14 @@ static void add_calls(struct page *page, struct json *json)
 static void add_places(struct page *page, struct json *json)
 {
     json_open(json, "places", '[');
-    buf_add_string(json_value(json, NULL), "[\"\", 0]");
+    buf_add_string(json_value(json, NULL), "[\"\", 0, 0]");
     for (uint32_t id = 0; id < intern_count(&page->places); id++) {
         uint32_t file = intern_tag(&page->places, id);
         json_open(json, NULL, '[');
-        add_string(json, NULL, intern_text(&page->places, id));
+        struct span text = intern_text(&page->places, id);
+        add_string(json, NULL, span_from(text, 1));
         json_count(json, NULL, file == NO_ID ? 0 : file + 1);
+        json_count(json, NULL, span_starts(text, "1"));
         json_close(json, ']');
     }
     json_close(json, ']');

@@ -36,7 +36,9 @@ struct page {
     ARRAY(uint32_t) order;                  /* of the rows of the table */
     ARRAY(uint32_t) row_at;                 /* for each current location, plus one; or 0 */
     ARRAY(struct page_category) categories; /* hottest first */
-    struct intern places; /* of calls: the tag is the line's file, and the text "FILE:LINE" */
+    /* Of calls.  The tag is the line's file, and the text "0FILE:LINE", or "1..." for a loose one.
+     */
+    struct intern places;
     struct arena labels;
 };
 

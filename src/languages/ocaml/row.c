@@ -54,6 +54,7 @@ const struct language ocaml_language = {
     .demangle = demangle,
     .add_perf_form = add_perf_form,
     .looks_cut = looks_cut,
+    .unit_code = ".entry",
     .runtime_map = "ocaml-runtime.map",
     .library = {{"../lib/ocaml", "../lib64/ocaml"}, "OCAMLLIB", "stdlib"},
 };

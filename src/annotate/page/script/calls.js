@@ -17,7 +17,7 @@ function callItem(call, isCaller) {
     : shareText(weight, data.total);
   const link = linkTo(line ? toLine(caller, line) : toFunction(other), 'call',
     make('span', `category ${colorClassOf(other)}`, data.rows[other].name), ' ',
-    make('span', 'site', data.places[place][0]));
+    make('span', 'site', (data.places[place][2] ? 'defined at ' : '') + data.places[place][0]));
   const onward = linkTo(toFunction(other), 'onward', '\u2192');
   onward.title = onward.ariaLabel = `Go to ${data.rows[other].name}`;
   return make('li', '', make('span', 'n', amount), link, onward);

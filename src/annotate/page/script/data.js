@@ -23,7 +23,8 @@
  * @property {Row[]} rows
  * @property {number[][]} calls  Hottest first: caller, callee, place, weight, count, and the
  *     base's weight and count.
- * @property {[string, number][]} places  'FILE:LINE', and the file's number if the page has it.
+ * @property {[string, number, number][]} places  'FILE:LINE'; the file's number if the page has it;
+ *   and 1 if it stands for a call, but is only where the caller is defined.
  * @property {number[]} [sites]  In pairs: a row, and the place of its call.
  * @property {PackedStacks} [whole]
  * @property {PackedStacks} [folded]

@@ -34,9 +34,11 @@ function callSitesLine(frames, frame) {
   const mostSites = 4;
   const found = frames.callSitesOf(frame);
   const line = make('p', 'sites');
+  const at = found.some(site => data.places[site.place][2]) ? 'in the function at' : 'at';
   if (!frame.parent) line.append('Click a frame to zoom, and to see which line made the call.');
   else if (!found.length) line.append('The line of the call is not known.');
-  else line.append(frames.showsCaller(frame) ? `Calls ${frameName(frame.parent)} at` : 'Called at');
+  else if (frames.showsCaller(frame)) line.append(`Calls ${frameName(frame.parent)} ${at}`);
+  else line.append(`Called ${at}`);
   for (const {place, row, weight} of found.slice(0, mostSites)) {
     const [label] = data.places[place];
     const id = lineOfPlace(place);

@@ -44,9 +44,9 @@ function fillFrame(element, frames, frame, {left, width, level, pixels}) {
   }
   const site = room > ROOM_FOR.site && callSiteOf(frames, frame);
   if (site) {
-    const [label] = data.places[site.place];
+    const [label, , isLoose] = data.places[site.place];
     const link = linkTo(toLine(site.row, lineOfPlace(site.place)), 'site', label);
-    link.title = 'The line that made the call';
+    link.title = isLoose ? 'The function that made the call' : 'The line that made the call';
     link.tabIndex = -1;
     element.append(link);
   }
