@@ -28,11 +28,11 @@ void proc_read(pid_t tid, const char *name, struct buf *out)
     close(fd);
 }
 
-uint64_t proc_status(pid_t tid, const char *label, unsigned base)
+uint64_t proc_field(pid_t tid, const char *name, const char *label, unsigned base)
 {
     struct buf status = {0};
     uint64_t value = 0;
-    proc_read(tid, "status", &status);
+    proc_read(tid, name, &status);
     for (struct span rest = buf_span(&status); rest.len;) {
         struct span line = span_take_field(&rest, '\n');
         if (span_take(&line, label))
@@ -40,6 +40,11 @@ uint64_t proc_status(pid_t tid, const char *label, unsigned base)
     }
     buf_free(&status);
     return value;
+}
+
+uint64_t proc_status(pid_t tid, const char *label, unsigned base)
+{
+    return proc_field(tid, "status", label, base);
 }
 
 size_t proc_fetch(void *tid, uint64_t address, void *out, size_t size)

@@ -9,8 +9,8 @@ enum { SYSCALL_STOP = SIGTRAP | 0x80 };
 
 static void go_on(const struct thread *thread, long signal_number)
 {
-    ptrace(thread->repair.state == REPAIR_IDLE ? PTRACE_CONT : PTRACE_SYSCALL, thread->tid, NULL,
-           signal_number);
+    ptrace(syscall_repair_watches(&thread->repair) ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid,
+           NULL, signal_number);
 }
 
 static void resume(const struct tracer *tracer, struct thread *thread, long signal_number)
@@ -57,18 +57,19 @@ static void on_own_stop(struct tracer *tracer, struct thread *thread, enum sampl
         recording_add(tracer->recording, thread, weight);
 }
 
-/* A thread is not interrupted while its call is being finished, so it is sampled at the end.  To
-   leave, we break that call, and need a stop of the usual kind after it.  */
+/* A thread is not interrupted while its call is being finished, so it is sampled at the end.  Any
+   other call may have been broken by a tick, or to leave, and needs a stop of the usual kind.  */
 static void on_repair_stop(struct tracer *tracer, struct thread *thread)
 {
+    enum repair_state state = thread->repair.state;
     syscall_repair_advance(&thread->repair, thread->tid);
     struct user_regs_struct registers;
     uint64_t weight = 0;
-    if (tracer->is_leaving)
+    bool has_returned = ptrace(PTRACE_GETREGS, thread->tid, NULL, &registers) == 0 &&
+                        !syscall_is_entering(&registers);
+    if (tracer->is_leaving || (has_returned && state == REPAIR_IDLE))
         ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
-    else if (thread->repair.state == REPAIR_IDLE &&
-             ptrace(PTRACE_GETREGS, thread->tid, NULL, &registers) == 0 &&
-             (weight = claim(tracer, thread, BY_TIMER, &registers)))
+    else if (has_returned && (weight = claim(tracer, thread, BY_TIMER, &registers)))
         recording_read_stack(tracer->recording, thread, &registers);
     go_on(thread, 0);
     if (weight)

@@ -165,6 +165,22 @@ class Manners(Recorder, unittest.TestCase):
     def test_no_transfer_is_cut_short(self):
         self.assertEqual(self.record(*OFTEN, manners(), "transfers").stdout, b"0 short\n")
 
+    def test_a_write_whose_reader_leaves_ends_as_it_does_alone(self):
+        for kind, then, signals, resets in (
+            ("unix", "close", 0, 0),
+            ("tcp", "write", 0, 40),
+            ("tcp", "read", 0, 40),
+            ("pipe", "close", 40, 0),
+            ("pipe", "ignore", 0, 0),
+        ):
+            with self.subTest(kind=kind, then=then):
+                seen = self.record(*OFTEN, manners(), "deserted", kind, then).stdout.decode()
+                self.assertEqual(seen, f"40 short, {signals} SIGPIPE, {resets} ECONNRESET\n")
+
+    def test_a_write_up_to_the_size_limit_raises_no_signal(self):
+        done = self.record(*OFTEN, manners(), "size-limit")
+        self.assertEqual(done.stdout, b"200 short, 0 SIGXFSZ\n")
+
     def test_sigterm_leaves_a_whole_recording(self):
         process, _ = self.start(manners(), "echo")
         process.terminate()

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -142,6 +144,73 @@ static void transfers(void)
     printf("%d short\n", faults + WEXITSTATUS(status));
 }
 
+static char block[16 << 20];
+
+static void connect_ends(const char *kind, int ends[2])
+{
+    struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    if (strcmp(kind, "pipe") == 0) {
+        pipe(ends);
+    } else if (strcmp(kind, "unix") == 0) {
+        socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    } else {
+        int server = socket(AF_INET, SOCK_STREAM, 0), room = 65536;
+        ends[1] = socket(AF_INET, SOCK_STREAM, 0);
+        setsockopt(server, SOL_SOCKET, SO_RCVBUF, &room, sizeof room);
+        setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
+        bind(server, (void *)&address, size);
+        listen(server, 1);
+        getsockname(server, (void *)&address, &size);
+        connect(ends[1], (void *)&address, size);
+        ends[0] = accept(server, NULL, NULL);
+        close(server);
+    }
+}
+
+/* The reader leaves in the middle of a write, before or after a signal that the writer ignores.
+   NEXT is the call that the writer then makes. */
+static void deserted(const char *kind, const char *next)
+{
+    int ends[2], shorts = 0, resets = 0;
+    signal(SIGPIPE, strcmp(next, "ignore") == 0 ? SIG_IGN : count);
+    for (int i = 0; i < 40; i++) {
+        connect_ends(kind, ends);
+        if (!fork()) {
+            read(ends[0], block, 1);
+            usleep(2000);
+            kill(getppid(), SIGWINCH);
+            if (i % 2)
+                usleep(2000);
+            close(ends[0]);
+            _exit(0);
+        }
+        close(ends[0]);
+        ssize_t done = write(ends[1], block, sizeof block);
+        shorts += done > 0 && done < sizeof block;
+        wait(NULL);
+        if (strcmp(next, "write") == 0)
+            resets += write(ends[1], block, 1) < 0 && errno == ECONNRESET;
+        if (strcmp(next, "read") == 0)
+            resets += read(ends[1], block, 1) < 0 && errno == ECONNRESET;
+        close(ends[1]);
+    }
+    printf("%d short, %d SIGPIPE, %d ECONNRESET\n", shorts, received, resets);
+}
+
+static void size_limit(void)
+{
+    enum { LIMIT = 1 << 20 };
+    int file = open("big", O_WRONLY | O_CREAT, 0600), shorts = 0;
+    signal(SIGXFSZ, count);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){LIMIT, LIMIT});
+    for (int i = 0; i < 200; i++) {
+        lseek(file, 0, SEEK_SET);
+        shorts += write(file, block, sizeof block) == LIMIT;
+    }
+    printf("%d short, %d SIGXFSZ\n", shorts, received);
+}
+
 /* Counts SIGUSR1, until a while after the first. */
 static void listen_for_signals(void)
 {
@@ -230,6 +299,8 @@ int main(int argc, char **argv)
     MODE("ignored") ignored();
     MODE("handled") handled();
     MODE("transfers") transfers();
+    MODE("deserted") deserted(argv[2], argv[3]);
+    MODE("size-limit") size_limit();
     MODE("listen") listen_for_signals();
     MODE("plugins") plugins(argv + 2);
     MODE("smashed") smashed();
