@@ -2,12 +2,17 @@
 
 #include "base/diag.h"
 
+#include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libiberty.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MOST_LINKS = 8 };
 
 /* Gives 0 or an errno value.  */
 static int try_beside(const char *path)
@@ -23,18 +28,77 @@ static int try_beside(const char *path)
     return error;
 }
 
+/* The N of /dev/fd/N, if PATH is that or a link to it; or -1.  The writer uses it as it is.  */
+static int descriptor_of(const char *path)
+{
+    char targets[2][PATH_MAX];
+    for (int i = 0; i < MOST_LINKS; i++) {
+        struct span name = span_of(path);
+        uint32_t fd;
+        if ((span_take(&name, "/dev/fd/") || span_take(&name, "/proc/self/fd/")) &&
+            span_to_u32(name, &fd) && fd <= INT_MAX)
+            return (int)fd;
+        char *target = targets[i % 2];
+        ssize_t length = readlink(path, target, PATH_MAX - 1);
+        if (length <= 0 || target[0] != '/')
+            break;
+        target[length] = '\0';
+        path = target;
+    }
+    return -1;
+}
+
+/* Gives 0 or an errno value.  STATUS is NULL if there is no such file.  */
+static int try_writing(const char *path, const struct stat *status)
+{
+    int fd = descriptor_of(path);
+    if (fd >= 0) {
+        int flags = fcntl(fd, F_GETFL);
+        return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
+    }
+    if (status && S_ISDIR(status->st_mode))
+        return EISDIR;
+    if (status && access(path, W_OK) != 0)
+        return errno;
+    return !status || S_ISREG(status->st_mode) ? try_beside(path) : 0;
+}
+
+/* A device such as /dev/null can be shared.  */
+static bool is_standard_stream(const struct stat *file)
+{
+    struct stat stream;
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fstat(fd, &stream) == 0 && stream.st_dev == file->st_dev &&
+            stream.st_ino == file->st_ino && (!S_ISCHR(stream.st_mode) || isatty(fd)))
+            return true;
+    return false;
+}
+
+/* Any program, since which ones will run is known only afterwards.  */
+static bool is_program(const char *path)
+{
+    char head[SELFMAG + 1] = "";
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool has_head = read(fd, head, SELFMAG) > 0;
+    close(fd);
+    return has_head && (strcmp(head, ELFMAG) == 0 || span_starts(span_of(head), "#!"));
+}
+
 bool output_check(const char *path)
 {
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    int error = 0;
-    if (exists && S_ISDIR(status.st_mode))
-        error = EISDIR;
-    else if (exists && access(path, W_OK) != 0)
-        error = errno;
-    else if (!exists || S_ISREG(status.st_mode))
-        error = try_beside(path);
-    return !error || diag_fail(path, 0, "cannot write the recording: %s", strerror(error));
+    const char *cause = NULL;
+    int error;
+    if (exists && is_standard_stream(&status))
+        cause = "it is the program's standard input, output or error; give -o another file";
+    else if (exists && S_ISREG(status.st_mode) && is_program(path))
+        cause = "it would replace a program; give -o another file";
+    else if ((error = try_writing(path, exists ? &status : NULL)))
+        cause = strerror(error);
+    return !cause || diag_fail(path, 0, "cannot write the recording: %s", cause);
 }
 
 /* By a link where the file system has them, so that PATH never lacks a recording.  */

@@ -4,8 +4,8 @@
 
 #include "base/writer.h"
 
-/* Whether PATH could be written, so that no run is wasted.  It leaves nothing behind for the
-   program to see.  Reports a failure.  */
+/* Whether PATH could and should be written, so that no run is wasted.  It leaves nothing behind
+   for the program to see.  Reports a failure.  */
 bool output_check(const char *path);
 /* Close OUT, from writer_open.  The file that it replaces gets ".old" after its name.  */
 void output_close(struct writer *out);

@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -219,6 +220,39 @@ class Manners(Recorder, unittest.TestCase):
             done = self.record("-o", path, "echo", "ran", status=125)
             self.assertEqual(done.stdout, b"")
             self.assertIn(f"{path}: cannot write the recording: {cause}", done.stderr.decode())
+
+    def check_refused(self, script, cause):
+        done = self.run_as_user("sh", "-c", script, installed(), status=125)
+        log = self.folder / "log"
+        errors = done.stderr + (log.read_bytes() if log.exists() else b"")
+        self.assertIn(f"cannot write the recording: {cause}", errors.decode(), script)
+        self.assertFalse((self.folder / "ran").exists(), script)
+
+    def test_the_programs_streams_are_refused_as_the_output(self):
+        for output in (
+            "/dev/stdout",
+            "/dev/stdout >log",
+            "/dev/stderr 2>log",
+            "/dev/stdin <>log",
+            "/dev/fd/3 3>&1",
+            "log >log",
+        ):
+            self.check_refused(f'"$0" -o {output} touch ran', "it is the program's standard")
+        for output in "/dev/stdout >&-", "/dev/fd/7 7>&-", "/dev/fd/3 3<log":
+            self.check_refused(f'"$0" -o {output} touch ran', "Bad file descriptor")
+
+    def test_another_descriptor_takes_the_recording(self):
+        for redirection in "3>ml.pprof", "3>&1 >/dev/null | cat >ml.pprof":
+            script = f'"$0" -o /dev/fd/3 "$1" deep 1 0.1 {redirection}'
+            done = self.run_as_user("sh", "-c", script, installed(), manners())
+            self.check_whole_recording(done.stderr)
+        self.run_as_user("sh", "-c", '"$0" -o /dev/null true >/dev/null', installed())
+
+    def test_a_program_is_refused_as_the_output(self):
+        self.run_as_user("cp", shutil.which("touch"), "p")
+        write(self.folder, "s", "#!/bin/sh\n>ran\n").chmod(0o777)
+        for arguments in "p ./p ran", "p sh -c './p ran'", "s ./s":
+            self.check_refused(f'"$0" -o {arguments}', "it would replace a program")
 
     def test_an_earlier_recording_is_kept(self):
         self.record("true")
