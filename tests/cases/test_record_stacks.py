@@ -246,6 +246,18 @@ class MLton(Phases, unittest.TestCase):
 
 
 @needs_mlrecord("mlton")
+class MLtonThreads(Recorder, unittest.TestCase):
+    def test_a_thread_and_a_call_from_c_start_at_the_top_level(self):
+        folder = sources("threads.sml")
+        build = [SOURCE / "contrib/mlton-map", "-default-ann", "allowFFI true", "threads.sml"]
+        run(*build, cwd=folder, env={"PATH": f"{BUILD}:{os.environ['PATH']}"})
+        stacks = self.stacks(*FINE, folder / "threads")
+        for name, starter in ("inThread", "startsThread"), ("calledBack", "callsC"):
+            self.assertGreater(weight(stacks, "<main>", name, "fib"), 0, name)
+            self.assertEqual(weight(stacks, starter, name), 0, name)
+
+
+@needs_mlrecord("mlton")
 class PlainMLton(Recorder, unittest.TestCase):
     def test_a_build_without_profiling_gets_no_callers(self):
         folder = sources("phases.sml")
