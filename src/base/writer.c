@@ -27,8 +27,8 @@ static int open_temporary(struct writer *writer, const char *path, mode_t mode)
     return fd;
 }
 
-/* The descriptor that PATH stands for, or -1.  To open it anew would lose the shell's ">>".  */
-static int named_descriptor(const char *path)
+/* To open it anew would lose the shell's ">>".  */
+int writer_named_descriptor(const char *path)
 {
     char targets[2][PATH_MAX];
     for (int i = 0; i < MOST_LINKS; i++) {
@@ -75,7 +75,7 @@ bool writer_open(struct writer *writer, const char *path)
     mode_t mask = umask(0);
     umask(mask);
     struct stat status;
-    int descriptor = named_descriptor(path);
+    int descriptor = writer_named_descriptor(path);
     if (descriptor >= 0)
         writer->fd = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     else if (stat(path, &status) != 0)

@@ -26,6 +26,8 @@ struct writer {
 bool writer_open(struct writer *writer, const char *path);
 /* The same for an input that is meant to be replaced: a regular file.  */
 bool writer_open_replacement(struct writer *writer, const char *path);
+/* The descriptor that PATH stands for, as /dev/stdout does; or -1.  */
+int writer_named_descriptor(const char *path);
 /* Add TEXT; a long run goes out without being copied.  */
 void writer_pass(struct writer *writer, struct span text);
 void writer_flush(struct writer *writer);

@@ -112,8 +112,8 @@ enum line_kind table_read(struct table *table, struct span raw, struct line *lin
 
 bool table_resembles_heading(struct span text)
 {
-    static const char *const signs[] = {"# Overhead ", "# Children ", "# ........", "  symbol name",
-                                        "samples  %  "};
+    static const char *const signs[] = {"# Overhead ",   "# Children ",  "# ........",
+                                        "  symbol name", "samples  %  ", "cumulative   self"};
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (span_search(text, signs[i]))
             return true;

@@ -69,14 +69,24 @@ static bool lacks_counter(const struct table *table, const struct row *row)
     return false;
 }
 
+/* A prefix has taken the place of the address, and pushed it into the count.  */
+static bool has_address_for_count(const struct table *table, const struct row *row)
+{
+    for (size_t i = 0; i < row->cells.count; i++)
+        if (table->columns.items[i].role == ROLE_COUNT && i > 0 &&
+            table->columns.items[i - 1].role == ROLE_ADDRESS &&
+            !span_all(row->cells.items[i - 1].text, is_hex))
+            return true;
+    return false;
+}
+
 static void add_row(struct report *report, struct tally *tally, const struct line *line)
 {
     if (tally->table.symbol_column == NO_COLUMN)
         fail(report, "this table has no symbols; add sym to perf report's --sort");
-    else if (lacks_counter(&tally->table, &report->row))
+    else if (lacks_counter(&tally->table, &report->row) ||
+             has_address_for_count(&tally->table, &report->row))
         fail(report, "this row lacks a counter; " LIKELY_DAMAGE);
-    else if (strays_within_row(&tally->table, &report->row))
-        fail(report, "two rows have run together here; " LIKELY_DAMAGE);
     else if (!tally_add_row(tally, line, &report->row))
         fail(report, "a column adds up to more than 2^63");
 }
@@ -91,6 +101,8 @@ static bool take_table_line(struct report *report, struct span raw)
     bool next_table =
         !tally->table.headed && report->blank_count >= 2 + (tally->attached.count > 0);
     if (kind == LINE_OUTSIDE || (kind != LINE_BLANK && next_table)) {
+        if (!tally->members.count && !report->blank_count && !span_starts(line.text, "#"))
+            report->strays.rowless_line = report->line_number;
         close_table(report);
         return false;
     }
@@ -102,7 +114,9 @@ static bool take_table_line(struct report *report, struct span raw)
     }
     if (report->blank_count)
         place_blanks(report, tally, false);
-    if (kind == LINE_ROW)
+    if ((kind == LINE_ROW || kind == LINE_DETAIL) && strays_within_row(&tally->table, &report->row))
+        fail(report, "two rows have run together here; " LIKELY_DAMAGE);
+    else if (kind == LINE_ROW)
         add_row(report, tally, &line);
     else if (kind == LINE_BROKEN)
         fail(report, "this row does not fit the table's columns; if it was pasted, its blanks have "
@@ -247,8 +261,14 @@ bool report_finish(struct report *report)
                 "here is a table, but there are samples of perf script too; give one or the other");
     if (!has_samples && !report->tallies.count)
         explain_emptiness(report);
-    ARRAY_EACH (tally, report->tallies)
+    bool has_rows = false;
+    ARRAY_EACH (tally, report->tallies) {
         fail_with(report, strays_beside(&report->strays, &tally->table));
+        has_rows |= tally->members.count > 0;
+    }
+    if (!has_rows && report->strays.rowless_line)
+        fail_at(report, report->strays.rowless_line,
+                "this follows a table's heading, but is no row; " LIKELY_DAMAGE);
     profile_share_out(&report->samples);
     return !report->fault;
 }

@@ -38,6 +38,9 @@ struct damage strays_note_in_table(struct strays *strays, size_t line, enum line
 static bool is_share(struct span word)
 {
     bool has_sign = span_drop(&word, "%");
+    /* opreport's smallest are like "5.1e-04".  */
+    if (word.len == strlen("5.1e-04") && span_starts(span_from(word, 3), "e-0"))
+        return is_digit(word.ptr[0]);
     size_t decimals = span_drop_while(&word, is_digit).len;
     return decimals >= 2U - has_sign && (span_drop(&word, ".") || span_drop(&word, ",")) &&
            is_digit(span_last(word)) && (has_sign || span_all(word, is_digit));
@@ -47,12 +50,12 @@ bool strays_within_row(const struct table *table, const struct row *row)
 {
     for (size_t i = 0; i < row->cells.count; i++) {
         struct span rest = row->cells.items[i].text;
-        if (table->columns.items[i].role != ROLE_SYMBOL && i > 0 && i + 1 < row->cells.count)
+        enum role role = table->columns.items[i].role;
+        if (role != ROLE_SYMBOL && role != ROLE_PLACE && i + 1 < row->cells.count)
             continue;
-        /* A command may be "python 3.11".  */
-        while (span_find(rest, ' '))
-            if (is_share(span_take_word(&rest)) && span_trim(rest).len &&
-                !role_is_number(table->columns.items[i].role))
+        /* Only between other words: a command may be "python 3.11", and IPC is "0.87 [ 11.1%]".  */
+        for (span_take_field(&rest, ' '); rest.len;)
+            if (is_share(span_take_word(&rest)) && span_trim(rest).len)
                 return true;
     }
     return false;

@@ -24,6 +24,7 @@ struct stray_row {
 
 /* Each is the number of a line, or 0.  */
 struct strays {
+    size_t rowless_line;   /* that ended a table just under its heading */
     size_t table_end_line; /* that ended the last table, if it had a heading; set by the caller */
     size_t heading_line, row_line, bare_number_line;
     bool heading_is_explained;

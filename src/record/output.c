@@ -6,13 +6,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libiberty.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MOST_LINKS = 8 };
 
 /* Gives 0 or an errno value.  */
 static int try_beside(const char *path)
@@ -28,30 +25,10 @@ static int try_beside(const char *path)
     return error;
 }
 
-/* The N of /dev/fd/N, if PATH is that or a link to it; or -1.  The writer uses it as it is.  */
-static int descriptor_of(const char *path)
-{
-    char targets[2][PATH_MAX];
-    for (int i = 0; i < MOST_LINKS; i++) {
-        struct span name = span_of(path);
-        uint32_t fd;
-        if ((span_take(&name, "/dev/fd/") || span_take(&name, "/proc/self/fd/")) &&
-            span_to_u32(name, &fd) && fd <= INT_MAX)
-            return (int)fd;
-        char *target = targets[i % 2];
-        ssize_t length = readlink(path, target, PATH_MAX - 1);
-        if (length <= 0 || target[0] != '/')
-            break;
-        target[length] = '\0';
-        path = target;
-    }
-    return -1;
-}
-
 /* Gives 0 or an errno value.  STATUS is NULL if there is no such file.  */
 static int try_writing(const char *path, const struct stat *status)
 {
-    int fd = descriptor_of(path);
+    int fd = writer_named_descriptor(path);
     if (fd >= 0) {
         int flags = fcntl(fd, F_GETFL);
         return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;

@@ -166,6 +166,10 @@ class Refusals(unittest.TestCase):
             (rows.replace("L_624\n", "L_624"), 4),
             ("a;b 3\na;c 12a;d 5\n", 2),
             ("other;b 3\na;c 12other;d 5\n", 2),
+            ("vma      samples  %        symbol name\n00001000 2        100.000  f\nlog:  00001004 2  100.000  g\n", 3),
+            ("  %   cumulative   self\n time   seconds   seconds    calls  ms/ca\nll  name\n00   741.09  L_624\n", 1),
+            (rows.replace("L_624\n", "f(int) 1  5.1e-04  p  g\n"), 4),
+            ("function  cur\n raw\n---- ---\nfib 32.9% (\n0.26s)\n", 2),
             ("a;b;lo\nng 5\na;b 3\n", 1),
             ("a;b 3\na;c 12\n34\n", 3),
         ):
@@ -179,6 +183,8 @@ class Refusals(unittest.TestCase):
     def test_a_number_within_a_name_is_no_second_record(self):
         self.assertEqual(stacks(mlfilt("a;2 a day;f<1, 2u> 3\n", "--to=folded")), {"a;2 a day;f<1, 2u>": 3})
         self.assertEqual(totals(perf_report([(6, 100, "python 3.11", "p", "L_624")])), {"samples": 6, "period": 100})
+        table = "# Overhead  Symbol  IPC   [IPC Coverage]\n# ........  ......  ....................\n#\n"
+        self.assertEqual(totals(table + "   100.00%  [.] fg  0.87  [ 11.1%]\n"), {"percent": 100})
 
     def test_a_warning_between_two_samples_does_no_harm(self):
         for text in self.FLAT, sample(1000, "L_624"):
