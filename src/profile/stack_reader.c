@@ -45,6 +45,8 @@ static void close_sample(struct stack_reader *reader)
     if (!reader->is_open)
         return;
     struct stack_builder *builder = &reader->builder;
+    /* A deferred call chain may come before any header.  */
+    ARRAY_REACH(reader->event_fields, reader->sample.event);
     struct event_fields *fields = &reader->event_fields.items[reader->sample.event];
     if (!builder_is_empty(builder) || reader->counts_without_frames) {
         fields->has_flat_samples |= reader->is_flat;
