@@ -15,7 +15,8 @@ static bool take_words(struct span *text, const char *const *words, size_t count
 static bool open_flat(struct table *table, struct span text)
 {
     static const char *const words[] = {"time", "seconds", "seconds", "calls"};
-    if (!take_words(&text, words, COUNT_OF(words)) || !span_ends(span_trim(text), "name"))
+    if (!take_words(&text, words, COUNT_OF(words)) || !span_search(text, "/call") ||
+        !span_ends(span_trim(text), "name"))
         return false;
     table_add_column(table, SPAN("% time"), ROLE_SHARE);
     table_add_column(table, SPAN("cumulative"), ROLE_RUNNING_COUNT)->decimals = SECONDS_DECIMALS;
@@ -78,7 +79,7 @@ static bool resembles_flat_row(struct span text)
 static bool open_graph(struct table *table, struct span text)
 {
     static const char *const words[] = {"index", "%", "time", "self", "children", "called", "name"};
-    if (!take_words(&text, words, COUNT_OF(words)))
+    if (!span_search(text, "% time") || !take_words(&text, words, COUNT_OF(words)))
         return false;
     table_add_column(table, SPAN("name"), ROLE_SYMBOL);
     return true;

@@ -30,7 +30,7 @@ static bool resembles_row(struct span text)
 static bool open_table(struct table *table, struct span text)
 {
     struct span first = span_take_word(&text), second = span_take_word(&text);
-    if (!span_is(first, "function") || !span_is(second, "cur"))
+    if (!span_is(first, "function") || !span_is(second, "cur") || second.ptr[-1] != ' ')
         return false;
     table_add_column(table, first, ROLE_SYMBOL);
     table_add_column(table, second, ROLE_SHARE);
