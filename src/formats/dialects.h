@@ -27,4 +27,7 @@ static inline size_t gap_position(struct span text)
     return at;
 }
 
+/* The share of a row that has no heading.  It is apart, since perf script's times look the same. */
+extern const struct cue opreport_row_cues[];
+
 #endif

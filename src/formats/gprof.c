@@ -79,7 +79,8 @@ static bool resembles_flat_row(struct span text)
 static bool open_graph(struct table *table, struct span text)
 {
     static const char *const words[] = {"index", "%", "time", "self", "children", "called", "name"};
-    if (!span_search(text, "% time") || !take_words(&text, words, COUNT_OF(words)))
+    struct span rest = text;
+    if (!take_words(&rest, words, COUNT_OF(words)) || !span_search(text, "% time"))
         return false;
     table_add_column(table, SPAN("name"), ROLE_SYMBOL);
     return true;

@@ -296,6 +296,9 @@ static void write_share(struct buf *out, int64_t share, struct span model)
         *point = ',';
 }
 
+const struct cue opreport_row_cues[] = {
+    {{".,", DIGITS, DIGITS, DIGITS}}, {{DIGITS, "e", "-", "0"}}, {{0}}};
+
 const struct dialect opreport_dialect = {
     .name = "opreport",
     .cues = (const struct cue[]){{{"y", "m", "b", "o"}}, {{0}}}, /* "symbol name" */

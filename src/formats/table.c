@@ -16,6 +16,7 @@ static const struct dialect *const dialects[] = {
 void formats_add_cues(struct cues *cues, bool among_samples)
 {
     cues_add(cues, among_samples ? script_frame_cues : script_cues);
+    cues_add(cues, among_samples ? NULL : opreport_row_cues);
     cues_add(cues, folded_cues);
     cues_add(cues, opreport_xml_cues);
     for (size_t i = 0; i < COUNT_OF(dialects); i++)

@@ -34,6 +34,8 @@ PIECES = [
     "               Oven.fire_12\n",
     "                |          Dune.exe.Oven.entry\n",
     "    12.00%  prog  prog  [.] main\n",
+    "0003dec4 248      20.2449  work\n",
+    "0003de00 315      25.7143  prog  [.] camlOven__fire_12  more\n",
     "\n",
     "Some prose; nothing more.\n",
 ]
