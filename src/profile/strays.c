@@ -54,7 +54,7 @@ bool strays_within_row(const struct table *table, const struct row *row)
         if (role != ROLE_SYMBOL && role != ROLE_PLACE && i + 1 < row->cells.count)
             continue;
         /* Only between other words: a command may be "python 3.11", and IPC is "0.87 [ 11.1%]".  */
-        for (span_take_field(&rest, ' '); rest.len;)
+        for (span_take_field(&rest, ' '); span_find(rest, ' ');)
             if (is_share(span_take_word(&rest)) && span_trim(rest).len)
                 return true;
     }
