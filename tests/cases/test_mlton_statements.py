@@ -272,7 +272,7 @@ class RealCompiler(unittest.TestCase):
 
     def test_an_inlined_call_has_the_line_of_its_branch(self):
         chains = {row[2] for rows in rows_of(self.text).values() for row in rows}
-        self.assertIn(("fib", "scale at 36"), chains)
+        self.assertIn(("fib", "scale at 46"), chains)
 
     @needs("perf")
     def test_functions_of_one_block_are_within_three_points_of_their_shares(self):
