@@ -120,7 +120,7 @@ class Debian(Installation):
     @classmethod
     def setUpClass(cls):
         cls.work = scratch()
-        shell(f"{SOURCE}/contrib/make-deb {TARBALL}", cls.work, DEB_BUILD_OPTIONS="nocheck")
+        shell(f"{SOURCE}/contrib/make-deb {TARBALL}", cls.work, DEB_BUILD_OPTIONS="nocheck noopt")
 
     def test_libbfd_is_linked_statically(self):
         depends = shell("dpkg-deb --field mlfilt_*.deb Depends", self.work)

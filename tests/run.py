@@ -65,7 +65,7 @@ def main(names):
     left_out = os.environ.get("MLFILT_EXCEPT", "").split()
     files = [path for path in HERE.glob("cases/test_*.py") if path.stem not in left_out]
     # The live tests take longest, so they start first.
-    files.sort(key=lambda path: ("needs(" not in path.read_text(), path.name))
+    files.sort(key=lambda path: ("live" not in path.stem, "needs(" not in path.read_text(), path))
     names = names or [path.stem for path in files]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         passed, failed, skipped = map(sum, zip((0, 0, 0), *pool.map(run_apart, names)))
