@@ -13,3 +13,17 @@ install-data-local:
 	done
 uninstall-local:
 	for program in $(bin_PROGRAMS); do rm -f '$(DESTDIR)$(bashcompletiondir)'/$$program; done
+
+emacslispdir = $(datadir)/emacs/site-lisp
+dist_emacslisp_DATA = contrib/emacs/mlannotate.el
+
+# One folder, to add to 'runtimepath' in Vim or Neovim.
+vimplugindir = $(pkgdatadir)/vim/plugin
+dist_vimplugin_DATA = contrib/vim/plugin/mlannotate.vim
+vimautoloaddir = $(pkgdatadir)/vim/autoload
+dist_vimautoload_DATA = contrib/vim/autoload/mlannotate.vim
+vimhelpdir = $(pkgdatadir)/vim/doc
+dist_vimhelp_DATA = contrib/vim/doc/mlannotate.txt
+
+vscodedir = $(pkgdatadir)/vscode
+dist_vscode_DATA = contrib/vscode/tasks.json

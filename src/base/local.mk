@@ -7,6 +7,8 @@ libcore_a_SOURCES += \
 	src/base/buf.h \
 	src/base/cache.c \
 	src/base/cache.h \
+	src/base/child.c \
+	src/base/child.h \
 	src/base/cues.c \
 	src/base/cues.h \
 	src/base/diag.c \
@@ -23,6 +25,8 @@ libcore_a_SOURCES += \
 	src/base/json.c \
 	src/base/json.h \
 	src/base/limits.h \
+	src/base/proc.c \
+	src/base/proc.h \
 	src/base/reader.c \
 	src/base/reader.h \
 	src/base/sort.c \

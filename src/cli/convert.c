@@ -1,11 +1,11 @@
 #include "cli/convert.h"
 
 #include "base/diag.h"
-#include "export/export.h"
-#include "export/stats.h"
 #include "filter/filter.h"
-#include "profile/report.h"
+#include "merge/export.h"
+#include "merge/stats.h"
 #include "profile/transform.h"
+#include "read/text_input.h"
 
 struct converter {
     const struct conversion *conversion;

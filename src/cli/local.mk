@@ -17,3 +17,17 @@ STUDY_LIBS = libstudy.a $(PPROF_LIBS)
 bin_PROGRAMS += mlreport
 mlreport_SOURCES = src/cli/mlreport.c
 mlreport_LDADD = $(STUDY_LIBS) -lpcre2-8
+
+bin_PROGRAMS += mlannotate
+mlannotate_SOURCES = src/cli/mlannotate.c
+mlannotate_LDADD = $(STUDY_LIBS) -lpcre2-8
+
+bin_PROGRAMS += mlmap
+mlmap_SOURCES = src/cli/mlmap.c
+mlmap_LDADD = $(CORE_LIBS) $(BFD_LIBS) -ldw -lelf -liberty -lz -lpcre2-8
+
+if BUILD_MLRECORD
+bin_PROGRAMS += mlrecord
+mlrecord_SOURCES = src/cli/mlrecord.c
+mlrecord_LDADD = $(PPROF_LIBS) -ldw -lelf -lpcre2-8
+endif

@@ -3,7 +3,7 @@
 #ifndef MLFILT_CLI_MAP_OPTIONS_H
 #define MLFILT_CLI_MAP_OPTIONS_H
 
-#include "names/map_set.h"
+#include "builds/map_set.h"
 
 struct map_option {
     int key; /* 'm' or 'e' */

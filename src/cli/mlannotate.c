@@ -1,7 +1,7 @@
-#include "annotate/steps.h"
-#include "annotate/writers.h"
+#include "analysis/steps.h"
 #include "base/inputs.h"
 #include "cli/study.h"
+#include "views/source/writers.h"
 
 #include <getopt.h>
 

@@ -2,10 +2,10 @@
 #include "cli/convert.h"
 #include "cli/map_options.h"
 #include "cli/options.h"
-#include "export/stats.h"
 #include "filter/filter.h"
-#include "profile/input.h"
-#include "profile/report.h"
+#include "merge/stats.h"
+#include "read/input.h"
+#include "read/text_input.h"
 
 #include <getopt.h>
 #include <libiberty.h>

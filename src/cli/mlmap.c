@@ -1,11 +1,11 @@
 #include "base/limits.h"
 #include "cli/options.h"
-#include "image/copy/named_copy.h"
-#include "image/embedded_map.h"
-#include "image/heap.h"
-#include "image/make_map.h"
+#include "copy/named_copy.h"
 #include "languages/language.h"
 #include "map/map.h"
+#include "mapmaker/embedded_map.h"
+#include "mapmaker/heap.h"
+#include "mapmaker/make_map.h"
 
 #include <getopt.h>
 #include <libiberty.h>

@@ -1,7 +1,7 @@
 #include "cli/study.h"
-#include "export/export.h"
+#include "merge/export.h"
 #include "pprof/pprof.h"
-#include "report/write.h"
+#include "views/table/write.h"
 
 #include <getopt.h>
 #include <libiberty.h>

@@ -1,12 +1,12 @@
 #include "cli/study.h"
 
+#include "analysis/mine.h"
 #include "base/limits.h"
 #include "cli/progress.h"
 #include "pprof/pprof.h"
-#include "profile/input.h"
-#include "profile/report.h"
 #include "profile/transform.h"
-#include "report/mine.h"
+#include "read/input.h"
+#include "read/text_input.h"
 
 #include <errno.h>
 #include <getopt.h>

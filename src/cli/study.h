@@ -3,9 +3,9 @@
 #ifndef MLFILT_CLI_STUDY_H
 #define MLFILT_CLI_STUDY_H
 
+#include "analysis/figures.h"
 #include "cli/map_options.h"
 #include "cli/options.h"
-#include "report/figures.h"
 #include "sources/find_source.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "filter/cuts.h"
 
+#include "copy/copy_names.h"
 #include "languages/language.h"
-#include "names/copy_names.h"
 
 #include <libiberty.h>
 

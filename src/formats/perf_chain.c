@@ -1,7 +1,7 @@
 /* The call chains under a row of perf report, in each mode of -g.  */
 #include "formats/perf.h"
 
-#include "names/image_name.h"
+#include "builds/image_name.h"
 
 /* How far the outermost branches are indented.  */
 enum { OUTERMOST_BRANCH = 13 };

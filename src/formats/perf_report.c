@@ -1,8 +1,8 @@
 /* The rows of perf report --stdio.  */
 #include "formats/perf.h"
 
+#include "builds/image_name.h"
 #include "languages/language.h"
-#include "names/image_name.h"
 
 enum { HIERARCHY_INDENT = 3, MARK_LENGTH = 4 };
 

@@ -1,7 +1,7 @@
 #include "formats/perf_script.h"
 
-#include "names/copy_names.h"
-#include "names/stale_maps.h"
+#include "builds/stale_maps.h"
+#include "copy/copy_names.h"
 
 enum { ADDRESS_WIDTH = SCRIPT_ADDRESS_WIDTH };
 

@@ -1,8 +1,4 @@
 libcore_a_SOURCES += \
-	src/map/copy_lookup.c \
-	src/map/copy_lookup.h \
-	src/map/copy_symbols.c \
-	src/map/copy_symbols.h \
 	src/map/entry.h \
 	src/map/entry_read.c \
 	src/map/entry_run.c \

@@ -1,8 +1,8 @@
 #include "map/map.h"
 
 #include "base/hash.h"
+#include "copy/copy_lookup.h"
 #include "languages/language.h"
-#include "map/copy_lookup.h"
 
 #include <libiberty.h>
 

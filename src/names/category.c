@@ -1,7 +1,7 @@
 #include "names/category.h"
 
 #include "base/install.h"
-#include "names/image_name.h"
+#include "builds/image_name.h"
 
 static bool load(struct categories *categories, const char *file)
 {

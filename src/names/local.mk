@@ -1,35 +1,13 @@
 libcore_a_SOURCES += \
-	src/names/build.c \
-	src/names/build.h \
 	src/names/category.c \
 	src/names/category.h \
-	src/names/child.c \
-	src/names/child.h \
 	src/names/clashes.c \
 	src/names/clashes.h \
-	src/names/copy_names.c \
-	src/names/copy_names.h \
 	src/names/functions.c \
 	src/names/functions.h \
-	src/names/image_name.c \
-	src/names/image_name.h \
-	src/names/map_choice.c \
-	src/names/map_choice.h \
-	src/names/map_search.c \
-	src/names/map_set.c \
-	src/names/map_set.h \
-	src/names/mapper.c \
-	src/names/mapper.h \
 	src/names/name_cache.c \
 	src/names/name_cache.h \
-	src/names/origin.c \
-	src/names/origin.h \
-	src/names/perf_tool.c \
-	src/names/perf_tool.h \
 	src/names/resolver.c \
 	src/names/resolver.h \
-	src/names/shortlist.c \
 	src/names/spelling.c \
-	src/names/spelling.h \
-	src/names/stale_maps.c \
-	src/names/stale_maps.h
+	src/names/spelling.h

@@ -2,8 +2,8 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-#include "names/copy_names.h"
-#include "names/image_name.h"
+#include "builds/image_name.h"
+#include "copy/copy_names.h"
 
 enum { MANY_LABELS = 3 };
 

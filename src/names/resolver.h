@@ -2,9 +2,9 @@
 #ifndef MLFILT_NAMES_RESOLVER_H
 #define MLFILT_NAMES_RESOLVER_H
 
+#include "builds/map_set.h"
 #include "languages/language.h"
 #include "languages/native.h"
-#include "names/map_set.h"
 
 /* How sure the report is that the text is a symbol, and what may have been done to it.  */
 enum symbol_form {

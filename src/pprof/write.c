@@ -3,7 +3,7 @@
 #include "base/diag.h"
 #include "base/gzip.h"
 #include "base/limits.h"
-#include "names/image_name.h"
+#include "builds/image_name.h"
 #include "pprof.pb-c.h"
 
 struct pprof_writer {

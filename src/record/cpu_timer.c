@@ -1,8 +1,8 @@
 #include "record/cpu_timer.h"
 
 #include "base/diag.h"
+#include "base/proc.h"
 #include "record/clock.h"
-#include "record/proc.h"
 #include "record/syscall_repair.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
+#include "base/proc.h"
 #include "base/reader.h"
-#include "record/proc.h"
 
 #include <errno.h>
 #include <fcntl.h>

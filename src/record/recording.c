@@ -1,6 +1,6 @@
 #include "record/recording.h"
 
-#include "record/proc.h"
+#include "base/proc.h"
 
 struct file_frames {
     struct address_index addresses;

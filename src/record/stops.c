@@ -1,6 +1,6 @@
 #include "record/stops.h"
 
-#include "record/proc.h"
+#include "base/proc.h"
 
 #include <sys/ptrace.h>
 #include <sys/wait.h>

@@ -1,8 +1,8 @@
 #include "record/syscall_repair.h"
 
 #include "base/buf.h"
+#include "base/proc.h"
 #include "record/clock.h"
-#include "record/proc.h"
 
 #include <errno.h>
 #include <fcntl.h>

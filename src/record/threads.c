@@ -1,6 +1,6 @@
 #include "record/threads.h"
 
-#include "record/proc.h"
+#include "base/proc.h"
 
 #include <libiberty.h>
 

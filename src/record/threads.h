@@ -5,7 +5,7 @@
 #include "record/counter.h"
 #include "record/cpu_timer.h"
 #include "record/syscall_repair.h"
-#include "record/unwind.h"
+#include "unwind/unwind.h"
 
 struct process {
     pid_t pid;

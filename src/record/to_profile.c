@@ -1,7 +1,7 @@
 #include "record/to_profile.h"
 
 #include "base/diag.h"
-#include "record/symbols.h"
+#include "elf/code_symbols.h"
 
 #include <libiberty.h>
 #include <unistd.h>

@@ -1,12 +1,12 @@
 /* Reads a dump.  If it is accepted, makes up a program with its labels, writes that program's
    map, and requires the map's reader to accept the result.  What follows a form feed is the
    program's assembly.  */
-#include "image/mlton/entries.h"
-#include "image/mlton/layout.h"
-#include "image/mlton/match.h"
-#include "image/mlton/pieces.h"
 #include "languages/mlton.h"
 #include "map/map.h"
+#include "mapmaker/mlton/entries.h"
+#include "mapmaker/mlton/layout.h"
+#include "mapmaker/mlton/match.h"
+#include "mapmaker/mlton/pieces.h"
 
 #include <libiberty.h>
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 /* Reads the section of an embedded map.  The input is tried as the section, and also as the text
    in it, since few mutations would pass the checksum.  */
-#include "image/embedded_map.h"
+#include "mapmaker/embedded_map.h"
 
 #include <fcntl.h>
 #include <unistd.h>

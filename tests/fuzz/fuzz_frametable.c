@@ -1,6 +1,6 @@
 /* A frametable with the names that follow it, read in each layout, and its scopes printed.  */
-#include "image/ocaml/frametable.h"
-#include "image/ocaml/scope.h"
+#include "mapmaker/ocaml/frametable.h"
+#include "mapmaker/ocaml/scope.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

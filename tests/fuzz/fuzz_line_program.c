@@ -1,5 +1,5 @@
 /* Any bytes, as a DWARF line program.  */
-#include "image/line_program.h"
+#include "elf/line_program.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

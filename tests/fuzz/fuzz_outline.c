@@ -1,5 +1,5 @@
 /* Any text, as the OCaml source of a unit.  */
-#include "image/ocaml/outline.h"
+#include "mapmaker/ocaml/outline.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "cli/convert.h"
 #include "filter/filter.h"
-#include "profile/report.h"
 #include "profile/transform.h"
+#include "read/text_input.h"
 #include "support.h"
 
 #include <assert.h>

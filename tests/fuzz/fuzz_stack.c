@@ -10,8 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return !data && size ? -1 : 0;
 }
 #else
-#include "record/proc.h"
-#include "record/unwind.h"
+#include "base/proc.h"
+#include "unwind/unwind.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "support.h"
 
-#include "annotate/steps.h"
-#include "annotate/writers.h"
-#include "report/write.h"
+#include "analysis/steps.h"
+#include "views/source/writers.h"
+#include "views/table/write.h"
 
 #include <fcntl.h>
 #include <libiberty.h>

@@ -1,0 +1,46 @@
+/* How an image gets its maps.  For the files behind map_set.h alone.  */
+#ifndef MLFILT_BUILDS_MAP_CHOICE_H
+#define MLFILT_BUILDS_MAP_CHOICE_H
+
+#include "builds/map_set.h"
+
+/* A given map is under its image's stem, which is empty for a map of any image; every map is under
+   its build id and its own address; and one that was found is under its file, even if it could not
+   be used.  */
+enum map_key { KEY_STEM, KEY_BUILD, KEY_FILE, KEY_SELF };
+
+/* map_set.c.  The list lasts until a map or a key is added.  */
+const struct map_list *maps_under(const struct map_set *set, enum map_key key, struct span text);
+struct map_list *maps_to_put_under(struct map_set *set, enum map_key key, struct span text);
+/* Takes over MAP, and gives its number.  BINARY may be NULL.  */
+uint32_t map_set_keep(struct map_set *set, struct map *map, const char *binary, bool automatic);
+/* Likewise for the map in a file, but NO_ID after reporting a failure.  */
+uint32_t map_set_load(struct map_set *set, const char *path, bool automatic);
+/* Say once that BINARY is not the map's build, and fail the run.  */
+void map_set_refuse(struct map_set *set, uint32_t number, const char *binary);
+
+/* map_choice.c: fill IMAGE->maps.  */
+void choose_maps(struct map_set *set, struct known_image *image);
+/* Choose for a bound image, but leave mlmap running if it is needed.  */
+void seek_build(struct map_set *set, struct known_image *image);
+
+/* map_search.c: the files IMAGE.map whose headers are of this image.  */
+struct stored_map {
+    char *path;
+    struct build_id id;
+    int error; /* why it cannot be read, or 0 */
+};
+
+struct stored_maps {
+    ARRAY(struct stored_map) found; /* the first should win */
+};
+
+struct stored_maps stored_maps_of(struct span image);
+void stored_maps_free(struct stored_maps *stored);
+/* The path of PROGRAM.map, to be freed, if that is of the build ID; or NULL.  */
+char *stored_map_beside(const char *program, const struct build_id *id);
+
+/* shortlist.c */
+void shortlists_free(struct shortlists **index);
+
+#endif

@@ -1,0 +1,62 @@
+#include "builds/mapper.h"
+
+#include "base/diag.h"
+#include "base/install.h"
+#include "elf/build.h"
+
+#include <libiberty.h>
+
+#define DEBUG_DIR "/usr/lib/debug"
+
+/* What mlmap may read besides PROGRAM: debug files, and what MLton keeps of a compile.  */
+static void note_companions(const char *program)
+{
+    struct build build = build_at(program);
+    child_will_read(concat(program, ".implementProfiling.pre.rssa", NULL));
+    for (unsigned n = 0; child_will_read(format_text("%s.%u.c", program, n)); n++)
+        continue;
+    if (*build.id.digits)
+        child_will_read(format_text(DEBUG_DIR "/.build-id/%.2s/%s.debug", build.id.digits,
+                                    build.id.digits + 2));
+    char *const paths[] = {xstrdup(program), lrealpath(program)};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        char *folder = paths[i];
+        folder[strlen(folder) - span_basename(span_of(folder)).len] = '\0';
+        child_will_read(concat(folder, build.debug_link, NULL));
+        child_will_read(concat(folder, ".debug/", build.debug_link, NULL));
+        child_will_read(concat(DEBUG_DIR, folder, build.debug_link, NULL));
+        free(folder);
+    }
+}
+
+bool mapper_start(struct child *mlmap, const char *program, bool only_ml)
+{
+    char *path = installed_program("mlmap");
+    const char *always[] = {path, "--", program, NULL};
+    const char *if_ml[] = {path, "--if-ml", "--", program, NULL};
+    int error = child_start(mlmap, only_ml ? if_ml : always, -1, CHILD_STORES);
+    if (error)
+        diag_note_at(path, 0, "cannot run it to read %s: %s", program, strerror(error));
+    free(path);
+    note_companions(program);
+    return !error;
+}
+
+struct map *mapper_finish(struct child *mlmap, const char *program)
+{
+    struct buf text = {0}, said = {0};
+    bool made = child_finish(mlmap, &text, &said) && text.len;
+    for (struct span rest = buf_span(&said); rest.len;) {
+        struct span line = span_take_line(&rest);
+        if (span_starts(line, "mlmap: "))
+            fwrite(line.ptr, 1, line.len, stderr);
+        else
+            diag_note_at(program, 0, "mlmap failed on it: %.*s",
+                         SPAN_ARG(span_without_newline(line)));
+    }
+    buf_free(&said);
+    if (made)
+        return map_parse(program, text);
+    buf_free(&text);
+    return NULL;
+}

@@ -1,0 +1,13 @@
+/* Text has no build ids, but its addresses show when a map is of another build.  */
+#ifndef MLFILT_BUILDS_STALE_MAPS_H
+#define MLFILT_BUILDS_STALE_MAPS_H
+
+#include "builds/map_set.h"
+
+/* perf script shows SYMBOL+0xOFFSET of IMAGE at ADDRESS.  The numbers are hexadecimal, and OFFSET
+   may be empty.  A map that this contradicts is taken from the image, with a warning.  Call it
+   before the symbol is looked up.  It does its work once for each start of a symbol.  */
+void stale_maps_check(struct map_set *set, struct known_image *image, struct span symbol,
+                      struct span address, struct span offset);
+
+#endif

@@ -1,0 +1,86 @@
+#include "elf/code_symbols.h"
+
+#include <dwarf.h>
+#include <gelf.h>
+
+static size_t leading_underscores(struct span name)
+{
+    size_t count = 0;
+    while (span_at(name, count) == '_')
+        count++;
+    return count;
+}
+
+/* Of several at one address, the name that people know comes first.  */
+static int by_address_and_merit(const void *left, const void *right)
+{
+    const struct binary_symbol *a = left, *b = right;
+    if (a->address != b->address)
+        return COMPARE(a->address, b->address);
+    if (!a->size != !b->size)
+        return a->size ? -1 : 1;
+    if ((a->binding == BINDING_LOCAL) != (b->binding == BINDING_LOCAL))
+        return a->binding == BINDING_LOCAL ? 1 : -1;
+    int order = COMPARE(leading_underscores(a->name), leading_underscores(b->name));
+    return order ? order : span_compare(a->name, b->name);
+}
+
+static uint64_t section_end(Elf *elf, uint64_t address)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
+            address - header.sh_addr < header.sh_size)
+            return header.sh_addr + header.sh_size;
+    return address;
+}
+
+void symbols_index(struct mapped_elf *file)
+{
+    mapped_file_read_symbols(file);
+    ARRAY_SORT(file->symbols, by_address_and_merit);
+    size_t kept = 0;
+    ARRAY_EACH (symbol, file->symbols) {
+        const struct binary_symbol *last = kept ? &file->symbols.items[kept - 1] : NULL;
+        bool is_covered = last && (symbol->address == last->address ||
+                                   (!symbol->size && symbol->address - last->address < last->size));
+        /* Without the local symbols, nothing says where a label's code ends.  */
+        if (symbol->is_code && !is_covered && (symbol->size || !file->is_stripped))
+            file->symbols.items[kept++] = *symbol;
+    }
+    file->symbols.count = kept;
+}
+
+static bool starts_by(const void *symbol, const void *address)
+{
+    return ((const struct binary_symbol *)symbol)->address <= *(const uint64_t *)address;
+}
+
+const struct binary_symbol *symbols_find(const struct mapped_elf *file, uint64_t address)
+{
+    size_t started = ARRAY_COUNT_BEFORE(file->symbols, &address, starts_by);
+    if (!started)
+        return NULL;
+    const struct binary_symbol *symbol = &file->symbols.items[started - 1];
+    uint64_t end =
+        symbol->size ? symbol->address + symbol->size : section_end(file->elf, symbol->address);
+    return address < end ? symbol : NULL;
+}
+
+void symbols_add_line(struct mapped_elf *file, uint64_t address, struct buf *out)
+{
+    Dwarf_Die unit;
+    Dwarf_Attribute attribute;
+    if (mapped_file_has_changed(file) || !dwarf_addrdie(mapped_file_dwarf(file), address, &unit) ||
+        dwarf_srclang(&unit) == DW_LANG_Mips_Assembler)
+        return;
+    Dwarf_Line *row = dwarf_getsrc_die(&unit, address);
+    const char *name = dwarf_linesrc(row, NULL, NULL);
+    const char *folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    int line;
+    if (!name || dwarf_lineno(row, &line) != 0 || line <= 0)
+        return;
+    if (name[0] != '/' && folder && folder[0] == '/')
+        buf_printf(out, "%s/", folder);
+    buf_printf(out, "%s:%d", name, line);
+}

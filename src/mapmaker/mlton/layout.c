@@ -1,0 +1,104 @@
+#include "mapmaker/mlton/layout.h"
+
+#include "elf/symbols.h"
+#include "languages/mlton.h"
+
+/* What lies between two symbols.  NULL is no bound.  */
+struct code_range {
+    const struct binary_symbol *before, *after;
+    uint32_t last_block_order;
+};
+
+static bool is_bare(const struct binary_symbol *symbol)
+{
+    return symbol->is_code && !symbol->is_function && !symbol->size;
+}
+
+static bool is_label(const struct binary_symbol *symbol)
+{
+    return mlton_label_stem(symbol->name).len > 0;
+}
+
+static inline bool precedes(const struct binary_symbol *a, const struct binary_symbol *b)
+{
+    return a->address != b->address ? a->address < b->address : symbols_compare_names(a, b) < 0;
+}
+
+static inline bool lies_in(const struct code_range *stretch, const struct binary_symbol *symbol)
+{
+    return (!stretch->before || precedes(stretch->before, symbol)) &&
+           (!stretch->after || precedes(symbol, stretch->after));
+}
+
+const struct binary_symbol *layout_find_gate(const struct binary *binary)
+{
+    ARRAY_EACH (symbol, binary->symbols)
+        if (symbol->is_code && span_is(symbol->name, "MLton_jumpToSML"))
+            return symbol;
+    return NULL;
+}
+
+/* In a position-independent program, GNU ld makes an entry that another object file calls as
+   local as any block.  But it lists such symbols after the runtime's static functions, and the
+   blocks before them.  */
+static uint32_t find_last_block_order(const struct binary *binary, const struct code_range *stretch)
+{
+    uint32_t last_seen = 0, bound = UINT32_MAX;
+    /* Backwards, since the order mostly rises and few names need then be read.  */
+    for (size_t i = binary->symbols.count; i-- > 0;) {
+        const struct binary_symbol *symbol = &binary->symbols.items[i];
+        if (symbol->order > last_seen && lies_in(stretch, symbol) &&
+            span_is(mlton_label_stem(symbol->name), "L"))
+            last_seen = symbol->order;
+    }
+    ARRAY_EACH (symbol, binary->symbols)
+        if (symbol->is_function && symbol->order > last_seen && symbol->order < bound)
+            bound = symbol->order;
+    return last_seen ? bound : UINT32_MAX;
+}
+
+static struct code_range find_stretch(const struct binary *binary, const struct binary_symbol *gate)
+{
+    struct code_range stretch = {0};
+    ARRAY_EACH (symbol, binary->symbols)
+        if (!is_bare(symbol) && symbol != gate && lies_in(&stretch, symbol))
+            *(precedes(symbol, gate) ? &stretch.before : &stretch.after) = symbol;
+    stretch.last_block_order = find_last_block_order(binary, &stretch);
+    return stretch;
+}
+
+static bool is_entry(const struct code_range *stretch, const struct binary_symbol *symbol)
+{
+    return (symbol->binding != BINDING_LOCAL || symbol->is_hidden ||
+            symbol->order > stretch->last_block_order) &&
+           is_label(symbol);
+}
+
+void layout_read(struct code *code, const struct binary *binary, const struct binary_symbol *gate)
+{
+    code->is_native = true;
+    struct code_range stretch = find_stretch(binary, gate);
+    const struct binary_symbol *all = binary->symbols.items;
+    const struct binary_symbol *end = stretch.after ? stretch.after : all + binary->symbols.count;
+    for (const struct binary_symbol *symbol = stretch.before ? stretch.before + 1 : all;
+         symbol < end;) {
+        /* An entry shares its address with its first block, which may be listed before it.  */
+        const struct binary_symbol *next = symbol;
+        for (; next < end && next->address == symbol->address; next++)
+            if (is_entry(&stretch, next))
+                *ARRAY_PUSH(code->functions) = (struct code_function){next->name, NO_ID};
+        for (; symbol < next; symbol++)
+            if (code->functions.count && is_label(symbol))
+                *ARRAY_PUSH(code->labels) = (struct code_label){
+                    symbol->name, symbol, (uint32_t)code->functions.count - 1, NO_ID};
+    }
+}
+
+void layout_list_entries(entry_addresses *entries, const struct binary *binary,
+                         const struct binary_symbol *gate)
+{
+    struct code_range stretch = find_stretch(binary, gate);
+    ARRAY_EACH (symbol, binary->symbols)
+        if (lies_in(&stretch, symbol) && is_entry(&stretch, symbol))
+            *ARRAY_PUSH(*entries) = symbol->address;
+}

@@ -1,0 +1,134 @@
+#include "mapmaker/ocaml/sites.h"
+
+#include "base/sort.h"
+
+/* A table mostly runs from high addresses to low, so this leaves less to be moved.  */
+static void reverse_from(frame_sites *sites, size_t low)
+{
+    for (size_t high = sites->count; low + 1 < high; low++, high--) {
+        struct frame_site site = sites->items[low];
+        sites->items[low] = sites->items[high - 1];
+        sites->items[high - 1] = site;
+    }
+}
+
+/* A table, and where the code of its first descriptor is.  */
+struct unit_table {
+    uint64_t address, code;
+};
+
+typedef ARRAY(struct unit_table) unit_tables;
+
+static int compare_tables(const void *left, const void *right)
+{
+    const struct unit_table *a = left, *b = right;
+    return a->code != b->code ? COMPARE(a->code, b->code) : COMPARE(a->address, b->address);
+}
+
+/* Reading a pointer that the linker left to the loader sets all of those.  */
+static void list_tables(struct binary *binary, unit_tables *tables)
+{
+    ARRAY_EACH (symbol, binary->symbols) {
+        binary_prefetch_name(binary, symbol);
+        struct span unit = symbol->name;
+        if (symbol->is_code || !drop_unit_word(&unit, "frametable") || is_runtime_unit(unit))
+            continue;
+        struct span count = span_head(binary_bytes_at(binary, symbol->address), sizeof(uint32_t));
+        bool is_empty = span_equal(count, SPAN("\0\0\0\0"));
+        *ARRAY_PUSH(*tables) = (struct unit_table){
+            symbol->address, is_empty ? 0 : binary_pointer_at(binary, symbol->address + 8)};
+    }
+    ARRAY_SORT(*tables, compare_tables);
+}
+
+/* False if the layout must be a newer one.  */
+static bool read_frametables(struct program *program, const unit_tables *tables,
+                             enum frame_layout layout)
+{
+    struct binary *binary = program->binary;
+    size_t named = 0, unknown = 0;
+    program->sites.count = program->inlined.count = 0;
+    /* Most sites have a row too.  */
+    ARRAY_RESERVE(program->sites, program->lines.rows.count);
+    ARRAY_EACH (table, *tables) {
+        size_t before = program->sites.count;
+        enum frametable_result result =
+            binary->is_64_bit && !binary->is_big_endian
+                ? frametable_read_inlined(binary_bytes_at(binary, table->address), layout,
+                                          &program->sites, &program->inlined)
+                : FRAMETABLE_UNKNOWN;
+        if (result == FRAMETABLE_IS_NEWER)
+            return false;
+        reverse_from(&program->sites, before);
+        named += program->sites.count > before;
+        unknown += result != FRAMETABLE_READ;
+    }
+    /* Then they are of another compiler, and the rest passed by chance.  */
+    if (unknown > named)
+        program->sites.count = 0;
+    program->has_unknown_frametable = unknown > 0;
+    return true;
+}
+
+/* The standard library always has items that prove the layout of 5.2, but a plugin may have none.
+   Read as the older layout, an item of 5.2 that lies on one line ends at column 0 or 512.  */
+static bool ends_are_absurd(const struct program *program)
+{
+    size_t absurd = 0;
+    ARRAY_EACH (site, program->sites)
+        absurd += site->end.column % 512 == 0 || site->end.column < site->start.column;
+    return absurd * 8 > program->sites.count;
+}
+
+/* OxCaml's symbols for code end in "_code", or are structured.  */
+static bool is_from_oxcaml(const struct ocaml_function *function)
+{
+    struct span name = function->symbol->name;
+    return span_starts(name, "_Caml") || span_ends(name, "_code");
+}
+
+static void join_pieces(struct program *program, struct span *text)
+{
+    enum { PIECE = 80 };
+    if (span_at(*text, PIECE) != 0)
+        return;
+    program->scratch.len = 0;
+    for (struct span rest = *text; rest.len;)
+        buf_add(&program->scratch, span_take_field(&rest, '\0'));
+    *text = intern_keep(&program->joined, buf_span(&program->scratch));
+}
+
+static void join_strings(struct program *program, frame_sites *sites)
+{
+    ARRAY_EACH (site, *sites) {
+        join_pieces(program, &site->scope);
+        join_pieces(program, &site->file);
+    }
+}
+
+static uint64_t address_of(const void *site)
+{
+    return ((const struct frame_site *)site)->return_address;
+}
+
+static int compare_at_one_address(const void *left, const void *right)
+{
+    const struct frame_site *a = left, *b = right;
+    int order = position_compare(a->start, b->start);
+    return order ? order : span_compare(a->scope, b->scope);
+}
+
+void find_sites(struct program *program, struct binary *binary)
+{
+    ARRAY_EACH (function, program->functions)
+        if ((program->is_oxcaml = is_from_oxcaml(function)))
+            return;
+    unit_tables tables = {0};
+    list_tables(binary, &tables);
+    if (!read_frametables(program, &tables, LAYOUT_4_11) || ends_are_absurd(program))
+        read_frametables(program, &tables, LAYOUT_5_2);
+    ARRAY_FREE(tables);
+    join_strings(program, &program->sites);
+    join_strings(program, &program->inlined);
+    ARRAY_SORT_BY_KEY(program->sites, address_of, compare_at_one_address);
+}

@@ -1,0 +1,220 @@
+#include "read/perf_data.h"
+
+#include "base/diag.h"
+#include "base/hash.h"
+#include "base/inputs.h"
+#include "base/limits.h"
+#include "builds/perf_tool.h"
+#include "read/perf_mappings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libiberty.h>
+#include <unistd.h>
+
+struct recording {
+    const char *name, *path;
+    int fd;
+    struct child script;
+    bool is_cut_short;
+    struct map_set *maps;
+    struct writing_time written;
+    struct buf last_image;
+};
+
+/* perf reads the recording twice, and most of its formats cannot come through a pipe.  */
+static bool copy_to_file(struct recording *recording, struct reader *reader)
+{
+    char *path = concat(choose_tmpdir(), "mlfilt-XXXXXX", NULL);
+    int fd = mkostemp(path, O_CLOEXEC);
+    FILE *copy = fd < 0 || unlink(path) != 0 ? NULL : fdopen(dup(fd), "w");
+    struct span piece;
+    enum read_result result = READ_END;
+    while (copy && !ferror(copy) &&
+           ((result = reader_next(reader, &piece)) == READ_LINES || result == READ_OVERLONG))
+        fwrite(piece.ptr, 1, piece.len, copy);
+    bool written = copy && !ferror(copy);
+    written = copy && fclose(copy) == 0 && written;
+    if (!written)
+        diag_note_at(path, 0, "cannot keep the recording here: %s", strerror(errno));
+    free(path);
+    recording->fd = fd;
+    return written && result == READ_END;
+}
+
+static bool start(const struct recording *recording, struct child *perf, const char *const *words,
+                  enum child_output kind)
+{
+    int error = perf_start(perf, words, recording->path, recording->fd, kind);
+    return !error || diag_fail(recording->name, 0,
+                               "perf is needed to read this recording, and cannot be run: %s; "
+                               "install it, or give the text of perf script",
+                               strerror(error));
+}
+
+/* perf's messages run over several lines.  */
+static const char *in_one_line(struct buf *said)
+{
+    struct buf line = {0};
+    for (struct span rest = span_head(buf_span(said), (size_t)2 * KIB); rest.len;) {
+        struct span part = span_trim(span_without_newline(span_take_line(&rest)));
+        buf_add_string(&line, line.len && part.len ? " " : "");
+        buf_add(&line, part);
+    }
+    buf_free(said);
+    *said = line;
+    return buf_string(said);
+}
+
+/* The map of an image is made while perf prints the rest.  */
+static void expect_image(struct recording *recording, struct span line)
+{
+    if (!span_drop(&line, ")\n"))
+        return;
+    size_t known = recording->last_image.len;
+    if (known && known < line.len &&
+        same_text(span_from(line, line.len - known), buf_span(&recording->last_image)))
+        return;
+    const char *open = span_search(line, " (/");
+    if (!open)
+        return;
+    buf_set(&recording->last_image, span_between(open, span_end(line)));
+    map_set_expect(recording->maps, span_between(open + 2, span_end(line)));
+}
+
+/* Take out the lines about mappings, which no reader of samples expects.  */
+static void edit_lines(void *context, struct span *lines)
+{
+    struct recording *recording = context;
+    const char *mapping = span_search(*lines, PERF_MAPPING_CUE);
+    char *kept = (char *)lines->ptr;
+    for (struct span rest = *lines; rest.len;) {
+        struct span line = span_take_line(&rest);
+        if (mapping && mapping < span_end(line)) {
+            perf_mapping_read(recording->maps, span_between(mapping, span_end(line)),
+                              recording->written);
+            mapping = span_search(rest, PERF_MAPPING_CUE);
+            continue;
+        }
+        expect_image(recording, line);
+        if (kept != line.ptr)
+            memmove(kept, line.ptr, line.len);
+        kept += line.len;
+    }
+    *lines = span_between(lines->ptr, kept);
+}
+
+static bool start_script(struct recording *recording, const char *fields)
+{
+    const char *words[] = {"script", "--no-inline", "--no-demangle", "--show-mmap-events",
+                           fields,   NULL};
+    return start(recording, &recording->script, words, CHILD_STREAMS);
+}
+
+static bool bind_images(struct recording *recording)
+{
+    struct child perf;
+    if (!start(recording, &perf, (const char *[]){"buildid-list", NULL}, CHILD_STORES))
+        return false;
+    struct buf list = {0}, said = {0};
+    bool listed = child_finish(&perf, &list, &said) ||
+                  diag_fail(recording->name, 0, "perf cannot read it: %s", in_one_line(&said));
+    struct listed_image image;
+    for (struct span rest = buf_span(&list); listed && perf_take_image(&rest, &image);) {
+        if (image.path.len)
+            map_set_bind(recording->maps, image.path, span_of(image.id.digits), NULL);
+        if (*image.id.digits)
+            perf_note_cached(&image.id);
+    }
+    buf_free(&list);
+    buf_free(&said);
+    return listed;
+}
+
+static bool check_end(void *context)
+{
+    struct recording *recording = context;
+    struct buf said = {0};
+    recording->is_cut_short = !child_finish(&recording->script, NULL, &said);
+    /* After a success it may tell of lost samples.  */
+    if (recording->is_cut_short || said.len)
+        diag_note_at(recording->name, 0, "perf %s: %s",
+                     recording->is_cut_short ? "stopped before the end" : "says",
+                     in_one_line(&said));
+    buf_free(&said);
+    return !recording->is_cut_short;
+}
+
+/* Wait for the first sample, so that a recording without any is refused before other output.  */
+static bool has_samples(struct recording *recording, struct reader *reader)
+{
+    buf_free(&reader->buf);
+    *reader = (struct reader){.fd = recording->script.output,
+                              .name = recording->name,
+                              .edit = edit_lines,
+                              .context = recording};
+    struct span lines;
+    if (reader_next(reader, &lines) != READ_LINES)
+        return false;
+    reader_put_back(reader, lines);
+    reader->check_end = check_end;
+    return true;
+}
+
+static bool read_first_samples(struct recording *recording, struct reader *reader)
+{
+    struct buf said = {0};
+    bool has = has_samples(recording, reader);
+    bool failed = !has && !child_finish(&recording->script, NULL, &said);
+    /* --no-timestamp, or --per-thread.  */
+    if (failed && span_search(buf_span(&said), "'time' field") &&
+        start_script(recording, "--fields=comm,tid,period,event,ip,sym,symoff,dso")) {
+        said.len = 0;
+        has = has_samples(recording, reader);
+        failed = !has && !child_finish(&recording->script, NULL, &said);
+    }
+    if (!has && failed)
+        diag_note_at(recording->name, 0, "perf cannot read it: %s", in_one_line(&said));
+    else if (!has)
+        diag_note_at(recording->name, 0,
+                     "the recording has no samples; record a longer run, or with a higher -F%s%s",
+                     said.len ? ".  perf says: " : "", in_one_line(&said));
+    buf_free(&said);
+    return has;
+}
+
+static void recording_free(struct recording *recording, struct reader *reader)
+{
+    child_stop(&recording->script);
+    if (recording->fd > STDIN_FILENO)
+        close(recording->fd);
+    buf_free(&recording->last_image);
+    free(recording);
+    reader->fd = -1;
+}
+
+struct recording *recording_open(struct reader *reader, const char *path, struct map_set *maps)
+{
+    struct recording *recording = xcalloc(1, sizeof *recording);
+    *recording = (struct recording){reader->name, path, reader->fd, .maps = maps};
+    bool opened = true;
+    if (!path && !file_id_of_fd(reader->fd).inode) {
+        opened = copy_to_file(recording, reader);
+        reader_close(reader);
+    }
+    recording->written = writing_time_of(recording->fd);
+    if (opened &&
+        start_script(recording, "--fields=comm,tid,time,period,event,ip,sym,symoff,dso") &&
+        bind_images(recording) && read_first_samples(recording, reader))
+        return recording;
+    recording_free(recording, reader);
+    return NULL;
+}
+
+bool recording_close(struct recording *recording, struct reader *reader)
+{
+    bool whole =
+        reader->ended && recording->script.pid ? check_end(recording) : !recording->is_cut_short;
+    recording_free(recording, reader);
+    return whole;
+}

@@ -1,0 +1,72 @@
+#include "read/uncountable.h"
+
+/* Text that has symbols or numbers but no samples to add.  */
+static const struct {
+    const char *sign, *advice;
+} reports[] = {
+    {"PerfTop:", "perf top repeats its rows in every frame; use perf record and perf report"},
+    {"samples|", "this summary has no symbols; run opreport -l"},
+    {"<profile ", "opreport's XML cannot be added up; run opreport -l without --xml"},
+    {"Command line: opannotate", "opannotate's listing cannot be added up; run opreport -l"},
+    {"Disassembly of", "a disassembly cannot be added up; use perf report or perf script"},
+    {"index % time", "a call graph cannot be added up; run gprof -p for the flat profile"},
+    {"creator: callgrind", "callgrind's files cannot be added up; pass them through plain mlfilt"},
+    {"--------------------------------------------------------------------------",
+     "a call graph or a listing cannot be added up; pass it through plain mlfilt, or use opreport "
+     "-l or perf report"},
+};
+
+static const char utf16[] = "this text is UTF-16; pipe it through iconv -f UTF-16 -t UTF-8";
+static const char utf32[] = "this text is UTF-32; pipe it through iconv -f UTF-32 -t UTF-8";
+
+#define MAGIC(bytes) bytes, sizeof(bytes) - 1
+
+static const struct {
+    const char *magic;
+    size_t length;
+    const char *advice;
+} encodings[] = {
+    {MAGIC("\x1f\x8b"), "this is compressed with gzip; pipe it through zcat"},
+    {MAGIC("\x1f\x9d"), "this is compressed; pipe it through zcat"},
+    {MAGIC("PK\3\4"), "this is a zip archive; pipe it through zcat, or use unzip -p"},
+    {MAGIC("BZh"), "this is compressed with bzip2; pipe it through bzcat"},
+    {MAGIC("\3757zXZ"), "this is compressed with xz; pipe it through xzcat"},
+    {MAGIC("\x28\xb5\x2f\xfd"), "this is compressed with zstd; pipe it through zstdcat"},
+    {MAGIC("\x04\x22\x4d\x18"), "this is compressed with lz4; pipe it through lz4cat"},
+    {MAGIC("\xff\xfe\0\0"), utf32},
+    {MAGIC("\0\0\xfe\xff"), utf32},
+    {MAGIC("\xff\xfe"), utf16},
+    {MAGIC("\xfe\xff"), utf16},
+};
+
+/* In UTF-16, every other byte of ASCII is 0.  */
+static bool alternates(struct span text, size_t first_zero)
+{
+    enum { ENOUGH = 4 };
+    for (size_t i = 0; i < ENOUGH; i++)
+        if (span_at(text, i) < 0 || (span_at(text, i) == 0) != (i % 2 == first_zero))
+            return false;
+    return true;
+}
+
+const char *uncountable_encoding(struct span start)
+{
+    for (size_t i = 0; i < COUNT_OF(encodings); i++) {
+        struct span magic = {encodings[i].magic, encodings[i].length};
+        if (span_equal(span_head(start, magic.len), magic))
+            return encodings[i].advice;
+    }
+    if (alternates(start, 1))
+        return "this text is UTF-16; pipe it through iconv -f UTF-16LE -t UTF-8";
+    if (alternates(start, 0))
+        return "this text is UTF-16; pipe it through iconv -f UTF-16BE -t UTF-8";
+    return NULL;
+}
+
+const char *uncountable_report(struct span text)
+{
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        if (span_search(text, reports[i].sign))
+            return reports[i].advice;
+    return NULL;
+}

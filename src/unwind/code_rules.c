@@ -1,0 +1,110 @@
+#include "unwind/code_rules.h"
+
+#include <libiberty.h>
+
+enum { LONGEST_CALL = 7 };
+
+static struct code_rules *rules_of(const struct mapping *mapping, struct memory *memory)
+{
+    struct mapped_elf *file = mapping->file;
+    if (file->rules)
+        return file->rules;
+    struct code_rules *rules = file->rules = xcalloc(1, sizeof *rules);
+    rules->cfi.sources[0] = file->elf ? dwarf_getcfi_elf(file->elf) : NULL;
+    mapped_file_read_symbols(file);
+    frame_sizes_read(&rules->frame_sizes, file->symbols.items, file->symbols.count, memory,
+                     mapping->bias);
+    if (mlton_stack_find(&rules->mlton, file->symbols.items, file->symbols.count))
+        rules->mlton_kind =
+            mlton_stack_is_kept(&rules->mlton, memory, mapping->bias) ? MLTON_KEPT : MLTON_NOT_KEPT;
+    return rules;
+}
+
+/* The length of "call *OPERAND", from the two bytes after its opcode.  */
+static size_t indirect_call_length(unsigned char mode, unsigned char index)
+{
+    unsigned form = mode >> 6, base = mode & 7U;
+    if (form == 3)
+        return 2;
+    size_t length = base == 4 ? 3 : 2;
+    bool is_absolute = form == 0 && (base == 5 || (base == 4 && (index & 7) == 5));
+    return length + (form == 2 || is_absolute ? 4 : form);
+}
+
+static bool follows_call(struct memory *memory, uint64_t pc)
+{
+    unsigned char code[LONGEST_CALL + 1];
+    if (!memory_peek(memory, pc - LONGEST_CALL, code, sizeof code))
+        return false;
+    for (size_t length = 2; length <= LONGEST_CALL; length++) {
+        const unsigned char *call = code + LONGEST_CALL - length;
+        if (call[0] == 0xff && (call[1] & 0x38) == 0x10 &&
+            indirect_call_length(call[1], call[2]) == length)
+            return true;
+    }
+    return code[LONGEST_CALL - 5] == 0xe8;
+}
+
+/* .debug_frame comes with all the other debug information, and most files never need it.  */
+static struct cfi_rule find_cfi(struct mapped_elf *file, uint64_t address)
+{
+    struct code_rules *rules = file->rules;
+    struct cfi_rule rule = cfi_find(&rules->cfi, address);
+    if (rule.frame.count || rules->cfi.sources[1])
+        return rule;
+    rules->cfi.sources[1] = dwarf_getcfi(mapped_file_dwarf(file));
+    return cfi_find(&rules->cfi, address);
+}
+
+static struct code_rule make_rule(const struct mapping *mapping, struct memory *memory, uint64_t pc,
+                                  bool is_return_address)
+{
+    const struct code_rules *rules = mapping->file->rules;
+    uint64_t address = pc - mapping->bias;
+    struct code_rule rule = {0};
+    /* The collector depends on the frametable, so that is right where the CFI is not: as at a call
+       of the collector from within a "try".  */
+    if (is_return_address && (rule.frame_size = frame_sizes_find(&rules->frame_sizes, address)))
+        return rule;
+    /* A named copy has CFI for MLton's code, but it is a debugger's, and has no checks.  */
+    if (!rules->mlton_kind || !mlton_stack_has_code(&rules->mlton, address))
+        rule.cfi = find_cfi(mapping->file, address - is_return_address);
+    /* The kernel makes a signal handler return to a stub that never called it.  */
+    if (is_return_address)
+        rule.is_false = !rule.cfi.is_signal_frame && !follows_call(memory, pc);
+    else if (rules->frame_sizes.sites.count)
+        rule.raise = raise_step_at(memory, pc);
+    return rule;
+}
+
+const struct code_rule *code_rule_at(const struct mapping *mapping, struct memory *memory,
+                                     uint64_t pc, bool is_return_address)
+{
+    struct code_rules *rules = rules_of(mapping, memory);
+    uint64_t address = pc - mapping->bias;
+    uint32_t id = address_index_add(&rules->addresses, 2 * address + is_return_address);
+    if (id == rules->rules.count)
+        *ARRAY_PUSH(rules->rules) = make_rule(mapping, memory, pc, is_return_address);
+    return &rules->rules.items[id];
+}
+
+struct mlton_stack *code_rules_mlton(const struct mapping *mapping, struct memory *memory)
+{
+    struct code_rules *rules = rules_of(mapping, memory);
+    return rules->mlton_kind == MLTON_KEPT ? &rules->mlton : NULL;
+}
+
+void code_rules_free(struct mapped_elf *file)
+{
+    struct code_rules *rules = file->rules;
+    if (!rules)
+        return;
+    address_index_free(&rules->addresses);
+    ARRAY_FREE(rules->rules);
+    dwarf_cfi_end(rules->cfi.sources[0]);
+    cfi_free(&rules->cfi);
+    ARRAY_FREE(rules->frame_sizes.sites);
+    mlton_stack_free(&rules->mlton);
+    free(rules);
+    file->rules = NULL;
+}

@@ -1,0 +1,165 @@
+#include "unwind/unwind.h"
+
+/* A function may keep things this far below its stack pointer.  */
+enum { RED_ZONE = 128 };
+
+struct stack_walk {
+    struct unwinding *job;
+    struct registers *registers;
+    struct memory *memory;
+    struct call_stack *stack;
+    struct mapping mapping; /* of the last frame; a copy, as the list may be read again */
+    bool at_return_address;
+};
+
+enum walk_result { WALK_GOES_ON, WALK_IS_WHOLE, WALK_IS_STUCK, WALK_IS_CUT };
+
+static bool add_frame(struct stack_walk *walk, struct mapped_elf *file, uint64_t address)
+{
+    if (walk->stack->frames.count == walk->job->max_depth)
+        return false;
+    *ARRAY_PUSH(walk->stack->frames) = (struct code_frame){file, address};
+    return true;
+}
+
+static bool enter_mapping(struct stack_walk *walk, uint64_t pc)
+{
+    if (pc >= walk->mapping.start && pc < walk->mapping.end)
+        return true;
+    const struct mapping *mapping = address_space_find(walk->job->space, pc);
+    walk->mapping = mapping ? *mapping : (struct mapping){0};
+    return mapping != NULL;
+}
+
+/* Pop WORDS, of which the last is the next pc.  */
+static bool pop_pc(struct stack_walk *walk, uint64_t words)
+{
+    uint64_t *values = walk->registers->values;
+    values[DWARF_SP] += words * sizeof(uint64_t);
+    return memory_word(walk->memory, values[DWARF_SP] - sizeof(uint64_t), &values[DWARF_PC]);
+}
+
+/* The frames that raised are gone, so the sample is the handler's.  */
+static bool finish_raise(struct stack_walk *walk, enum raise_step step)
+{
+    if (step != HANDLER_IN_R11)
+        return pop_pc(walk, step == HANDLER_IN_SECOND_WORD ? 2 : 1);
+    walk->registers->values[DWARF_PC] = walk->registers->values[DWARF_R11];
+    return true;
+}
+
+static enum walk_result step_out(struct stack_walk *walk, const struct code_rule *rule)
+{
+    struct registers *registers = walk->registers;
+    /* The loader's entry has no CFI to say that it is the first.  */
+    if (rule->cfi.is_outermost || (!rule->cfi.frame.count && !rule->frame_size &&
+                                   registers->values[DWARF_SP] == walk->job->space->first_sp))
+        return WALK_IS_WHOLE;
+    if (rule->frame_size) {
+        /* ML code keeps no register for its caller.  */
+        registers->known = 1U << DWARF_SP | 1U << DWARF_PC;
+        if (!pop_pc(walk, rule->frame_size / sizeof(uint64_t)))
+            return WALK_IS_STUCK;
+    } else if (!cfi_step(&walk->mapping.file->rules->cfi, &rule->cfi, walk->memory, registers)) {
+        return WALK_IS_STUCK;
+    }
+    walk->at_return_address = !rule->cfi.is_signal_frame;
+    return WALK_GOES_ON;
+}
+
+static enum walk_result take_frame(struct stack_walk *walk, bool may_be_raising)
+{
+    uint64_t pc = walk->registers->values[DWARF_PC];
+    bool is_code = enter_mapping(walk, pc);
+    if (!walk->mapping.file) {
+        if (is_code)
+            add_frame(walk, NULL, 0);
+        return WALK_IS_STUCK;
+    }
+    const struct code_rule *rule =
+        code_rule_at(&walk->mapping, walk->memory, pc, walk->at_return_address);
+    if (rule->is_false)
+        return WALK_IS_STUCK;
+    if (rule->raise && may_be_raising)
+        return finish_raise(walk, rule->raise) ? WALK_GOES_ON : WALK_IS_STUCK;
+    bool in_call = walk->at_return_address && !rule->cfi.is_signal_frame;
+    if (!add_frame(walk, walk->mapping.file, pc - walk->mapping.bias - in_call))
+        return WALK_IS_CUT;
+    return step_out(walk, rule);
+}
+
+/* Where the ML stack and heap stood, which C code saves like any other registers, tells one call
+   from the next.  */
+static bool is_same_call(const struct last_c_call *last, const struct registers *registers)
+{
+    return last->site == registers->values[DWARF_PC] &&
+           last->stack_top == registers->values[DWARF_RBP] &&
+           last->heap_top == registers->values[DWARF_R12];
+}
+
+static enum walk_result add_mlton_callers(struct stack_walk *walk, struct mlton_stack *mlton,
+                                          uint64_t pc, bool knows_call)
+{
+    struct last_c_call *last = walk->job->last_c_call;
+    const uint64_t *values = walk->registers->values;
+    code_addresses callers = {0};
+    bool is_whole = mlton_stack_walk(mlton, walk->memory, walk->mapping.bias, pc,
+                                     walk->job->max_depth - walk->stack->frames.count, &callers);
+    bool is_recalled = knows_call && !is_whole && is_same_call(last, walk->registers);
+    const code_addresses *found = is_recalled ? &last->callers : &callers;
+    bool is_worth_keeping = knows_call && is_whole;
+    is_whole |= is_recalled;
+    ARRAY_EACH (address, *found)
+        is_whole &= add_frame(walk, walk->mapping.file, *address);
+    if (is_worth_keeping) {
+        ARRAY_FREE(last->callers);
+        *last =
+            (struct last_c_call){values[DWARF_PC], values[DWARF_RBP], values[DWARF_R12], callers};
+    } else {
+        ARRAY_FREE(callers);
+    }
+    return is_whole ? WALK_IS_WHOLE : WALK_IS_CUT;
+}
+
+/* MLton's code has no CFI, so every walk of such a program gets stuck: in ML code, or short of it
+   in assembly such as GMP's.  */
+static enum walk_result go_on_in_mlton(struct stack_walk *walk, uint64_t first_sp)
+{
+    const struct call_stack *stack = walk->stack;
+    struct mlton_stack *mlton =
+        walk->mapping.file ? code_rules_mlton(&walk->mapping, walk->memory) : NULL;
+    uint64_t pc = walk->registers->values[DWARF_PC] - walk->mapping.bias;
+    if (mlton && mlton_stack_has_code(mlton, pc) && stack->frames.count &&
+        ARRAY_LAST(stack->frames).address == pc - walk->at_return_address)
+        return add_mlton_callers(walk, mlton, pc, walk->at_return_address);
+
+    ARRAY_EACH (mapping, walk->job->space->mappings) {
+        /* A program that the loader was told to run looks like a library.  */
+        if (!mapping->file || !(mapping->is_program || mapping->file->rules) ||
+            !(mlton = code_rules_mlton(mapping, walk->memory)) ||
+            !(pc = mlton_stack_c_caller(mlton, walk->memory, mapping->bias, first_sp)))
+            continue;
+        walk->mapping = *mapping;
+        if (!add_frame(walk, NULL, 0) || !add_frame(walk, mapping->file, pc - 1))
+            return WALK_IS_CUT;
+        return add_mlton_callers(walk, mlton, pc, false);
+    }
+    return WALK_IS_STUCK;
+}
+
+void unwind(struct unwinding *job, struct call_stack *stack)
+{
+    struct stack_walk walk = {job, &job->registers, job->space->memory, stack, {0}, false};
+    uint64_t sp = job->registers.values[DWARF_SP];
+    stack->frames.count = 0;
+    if (sp < job->space->first_sp && job->space->first_sp - sp < LARGEST_WINDOW - RED_ZONE)
+        memory_expect(walk.memory, sp - RED_ZONE, job->space->first_sp);
+    enum walk_result result = take_frame(&walk, true);
+    while (result == WALK_GOES_ON)
+        result = take_frame(&walk, false);
+    if (result == WALK_IS_STUCK)
+        result = go_on_in_mlton(&walk, sp);
+    if (!stack->frames.count)
+        add_frame(&walk, NULL, 0);
+    stack->is_whole = result == WALK_IS_WHOLE;
+}

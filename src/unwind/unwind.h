@@ -1,0 +1,35 @@
+/* The call stack of a stopped thread.  */
+#ifndef MLFILT_UNWIND_UNWIND_H
+#define MLFILT_UNWIND_UNWIND_H
+
+#include "unwind/code_rules.h"
+
+struct code_frame {
+    /* NULL for code in no file, and for C frames that are known to be there but cannot be seen.  */
+    struct mapped_elf *file;
+    /* In the file's terms.  For a caller it lies in the call, or with MLton at the return point. */
+    uint64_t address;
+};
+
+struct call_stack {
+    ARRAY(struct code_frame) frames; /* from the innermost; at least one */
+    bool is_whole;
+};
+
+/* MLton's collector moves and unmaps the ML stack, so the callers of a call of C are kept for its
+   later samples.  One for each thread; all zeros at first.  */
+struct last_c_call {
+    uint64_t site, stack_top, heap_top;
+    code_addresses callers;
+};
+
+struct unwinding {
+    struct address_space *space; /* being visited */
+    struct last_c_call *last_c_call;
+    size_t max_depth;
+    struct registers registers;
+};
+
+void unwind(struct unwinding *job, struct call_stack *stack);
+
+#endif

@@ -1,0 +1,19 @@
+/* One file for each form of output.  */
+#ifndef MLFILT_VIEWS_SOURCE_WRITERS_H
+#define MLFILT_VIEWS_SOURCE_WRITERS_H
+
+#include "base/writer.h"
+#include "views/source/listing.h"
+
+typedef void annotation_writer(const struct annotation *annotation, const struct view *view,
+                               struct writer *out);
+
+annotation_writer write_source, write_quickfix, write_annotation_json, write_html, write_callgrind;
+/* What write_source prints, but for the files' lines.  */
+annotation_writer write_overview;
+
+/* Copy each source into FOLDER with a gutter.  Reports a failure; if a file is in the way,
+   nothing is written.  */
+bool write_tree(const struct annotation *annotation, const char *folder);
+
+#endif
