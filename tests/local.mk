@@ -1,4 +1,7 @@
-EXTRA_DIST += tests/run.py tests/support.py tests/release.py tests/cases tests/data
+EXTRA_DIST += tests/run.py tests/support.py tests/release.py tests/data \
+	tests/analysis tests/base tests/builds tests/cli tests/contrib tests/copy tests/filter \
+	tests/formats tests/helpers tests/languages tests/map tests/mapmaker tests/merge \
+	tests/names tests/pprof tests/read tests/record tests/sources tests/unwind tests/views
 
 check_PROGRAMS += tests/library/caller
 tests_library_caller_SOURCES = tests/library/caller.c

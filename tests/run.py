@@ -1,4 +1,4 @@
-"""Runs the tests in cases/, or those named, and closes with a count.  `make check` calls it.
+"""Runs every test, or those named, and closes with a count.  `make check` calls it.
 
 Each file or name gets a process of its own, as many at once as there are processors.
 """
@@ -14,7 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-sys.path[:0] = [str(HERE), str(HERE / "cases")]
+FILES = sorted(HERE.glob("*/test_*.py"))
+sys.path[:0] = map(str, [HERE, HERE / "helpers", *sorted({path.parent for path in FILES})])
 
 
 def run_here(name):
@@ -63,7 +64,7 @@ def run_apart(name):
 
 def main(names):
     left_out = os.environ.get("MLFILT_EXCEPT", "").split()
-    files = [path for path in HERE.glob("cases/test_*.py") if path.stem not in left_out]
+    files = [path for path in FILES if path.stem not in left_out]
     # The live tests take longest, so they start first.
     files.sort(key=lambda path: ("live" not in path.stem, "needs(" not in path.read_text(), path))
     names = names or [path.stem for path in files]

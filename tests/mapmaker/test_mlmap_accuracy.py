@@ -1,6 +1,6 @@
 """mlmap's paths against the typed trees of a program's units.
 
-    python3 tests/cases/test_mlmap_accuracy.py PROGRAM [--stripped] UNIT.cmt...
+    python3 tests/mapmaker/test_mlmap_accuracy.py PROGRAM [--stripped] UNIT.cmt...
 
 prints the counts for any program with a line table; docs/ocaml.md has some."""
 
@@ -12,7 +12,7 @@ import unittest
 from collections import Counter, defaultdict
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+sys.path[:0] = [str(Path(__file__).resolve().parents[1] / folder) for folder in (".", "helpers")]
 
 from ocaml_programs import compile_ocaml, functions, map_of, sources_of
 from support import needs, run, scratch
