@@ -43,7 +43,7 @@ static uint32_t frame_number(struct live_recording *recording, const struct code
 
 void recording_add(struct live_recording *recording, const struct thread *thread, uint64_t weight)
 {
-    struct stack_head head = {"", thread->tid, recording->stack.is_whole};
+    struct stack_head head = {"", thread->tid, recording->stack.end == STACK_WHOLE};
     memcpy(head.command, thread->clock.command, strlen(thread->clock.command));
     buf_set(&recording->key, BYTES_OF(head));
     ARRAY_EACH (frame, recording->stack.frames) {

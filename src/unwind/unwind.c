@@ -118,7 +118,9 @@ static enum walk_result add_mlton_callers(struct stack_walk *walk, struct mlton_
     } else {
         ARRAY_FREE(callers);
     }
-    return is_whole ? WALK_IS_WHOLE : WALK_IS_CUT;
+    if (is_whole)
+        return WALK_IS_WHOLE;
+    return walk->stack->frames.count == walk->job->max_depth ? WALK_IS_CUT : WALK_IS_STUCK;
 }
 
 /* MLton's code has no CFI, so every walk of such a program gets stuck: in ML code, or short of it
@@ -161,5 +163,7 @@ void unwind(struct unwinding *job, struct call_stack *stack)
         result = go_on_in_mlton(&walk, sp);
     if (!stack->frames.count)
         add_frame(&walk, NULL, 0);
-    stack->is_whole = result == WALK_IS_WHOLE;
+    stack->end = result == WALK_IS_WHOLE ? STACK_WHOLE
+                 : result == WALK_IS_CUT ? STACK_CUT
+                                         : STACK_STUCK;
 }

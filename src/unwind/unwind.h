@@ -11,9 +11,15 @@ struct code_frame {
     uint64_t address;
 };
 
+enum stack_end {
+    STACK_WHOLE, /* the walk reached the thread's first frame */
+    STACK_CUT,   /* it had max_depth frames, and there were more */
+    STACK_STUCK, /* nothing said where the next caller is */
+};
+
 struct call_stack {
     ARRAY(struct code_frame) frames; /* from the innermost; at least one */
-    bool is_whole;
+    enum stack_end end;
 };
 
 /* MLton's collector moves and unmaps the ML stack, so the callers of a call of C are kept for its
