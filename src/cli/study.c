@@ -121,7 +121,7 @@ static void note_builds(struct profile *profile, struct map_set *maps)
     ARRAY_EACH (image, profile->images) {
         const struct known_image *known = map_set_known(maps, image->path);
         if (known && known->is_bound && !known->has_two_builds)
-            image->build_id = intern_keep(&profile->texts, span_of(known->id.digits));
+            image->build_id = profile_text(profile, span_of(known->id.digits));
     }
 }
 

@@ -44,9 +44,10 @@ static bool counts_samples_of_next(struct pprof_reader *reader, size_t column)
 /* With a NUL, and lasting as long as the profile.  */
 static const char *keep_unit(struct profile *profile, struct span unit)
 {
-    buf_set(&profile->key, unit.len ? unit : SPAN("events"));
-    buf_add_char(&profile->key, '\0');
-    return intern_keep(&profile->texts, buf_span(&profile->key)).ptr;
+    char *text = unit.len ? format_text("%.*s", SPAN_ARG(unit)) : xstrdup("events");
+    const char *kept = profile_text(profile, (struct span){text, strlen(text) + 1}).ptr;
+    free(text);
+    return kept;
 }
 
 static uint32_t read_events(struct pprof_reader *reader)
@@ -100,15 +101,14 @@ static bool read_sample(struct sample_reader *samples, const Pprof__Sample *give
     }
     if (!given->n_location_ids)
         *samples->stack.items = profile_stand_in(reader->profile, reader->functions, "[unknown]");
-    struct sample sample = {.locations = samples->stack.items,
-                            .depth = given->n_location_ids ? given->n_location_ids : 1};
+    struct sample sample = {.depth = given->n_location_ids ? (uint32_t)given->n_location_ids : 1};
     read_labels(reader, given, &sample);
     for (; sample.event < reader->events.count; sample.event++) {
         struct event_columns columns = reader->events.items[sample.event];
         sample.amount = (struct amount){(uint64_t)given->values[columns.count],
                                         (uint64_t)given->values[columns.weight], 0};
         if ((sample.amount.count || sample.amount.weight) &&
-            !profile_add_stack(reader->profile, &sample))
+            !profile_add_sample(reader->profile, &sample, samples->stack.items))
             return pprof_fail(reader, "a value is negative, as in a difference of two profiles, or "
                                       "the values add up to more than 2^63");
     }

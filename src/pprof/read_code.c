@@ -11,7 +11,7 @@ struct code_reader {
 
 static struct span kept_string(struct pprof_reader *reader, int64_t index)
 {
-    return intern_keep(&reader->profile->texts, pprof_string(reader, index));
+    return profile_text(reader->profile, pprof_string(reader, index));
 }
 
 static uint32_t source_numbered(struct code_reader *code, uint32_t number)
@@ -44,7 +44,7 @@ static struct location bare_location(struct code_reader *code, const Pprof__Loca
         buf_set(&code->address, SPAN("0x"));
         buf_add_number(&code->address,
                        given->address + (mapping ? mapping->file_offset - mapping->start : 0), 16);
-        location.symbol = intern_keep(&reader->profile->texts, buf_span(&code->address));
+        location.symbol = profile_text(reader->profile, buf_span(&code->address));
     }
     return location;
 }

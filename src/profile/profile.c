@@ -3,9 +3,11 @@
 #include "base/diag.h"
 #include "base/hash.h"
 
+#include <libiberty.h>
+
 /* A location's key is its symbol and, if it has a spot, the spot's place and a spot_key.  Its tag
    has the form, HAS_SPOT and the image.  */
-enum { FORM_MASK = 7, HAS_SPOT = 8, IMAGE_SHIFT = 4, QUEUED = 32 };
+enum { FORM_MASK = 7, HAS_SPOT = 8, IMAGE_SHIFT = 4 };
 
 struct spot_key {
     uint64_t offset;
@@ -20,20 +22,37 @@ struct key_head {
     uint32_t command_length, thread;
 };
 
-struct waiting_sample {
-    struct key_head head;
-    struct amount amount;
-    size_t start, depth; /* among the frames */
-    enum frame_order order;
-    uint32_t event;
+/* The dictionaries beside a profile's arrays.  */
+struct profile_store {
+    struct intern texts, event_keys, image_keys, source_keys, location_keys, sample_keys;
+    uint32_t last_image; /* numbered from 1 */
+    struct span last_command;
+    struct buf key;
 };
+
+static inline struct profile_store *store_of(struct profile *profile)
+{
+    if (!profile->store)
+        profile->store = xcalloc(1, sizeof *profile->store);
+    return profile->store;
+}
+
+struct span profile_text(struct profile *profile, struct span text)
+{
+    return intern_keep(&store_of(profile)->texts, text);
+}
+
+uint32_t profile_find_event(const struct profile *profile, struct span name)
+{
+    return profile->store ? intern_find(&profile->store->event_keys, 0, name) : NO_ID;
+}
 
 uint32_t profile_event(struct profile *profile, struct span name, const char *unit)
 {
-    uint32_t id = intern_add(&profile->event_keys, 0, name.len ? name : SPAN("samples"));
+    struct intern *keys = &store_of(profile)->event_keys;
+    uint32_t id = intern_add(keys, 0, name.len ? name : SPAN("samples"));
     if (id == profile->events.count)
-        *ARRAY_PUSH(profile->events) =
-            (struct event){.name = intern_text(&profile->event_keys, id), .unit = unit};
+        *ARRAY_PUSH(profile->events) = (struct event){.name = intern_text(keys, id), .unit = unit};
     return id;
 }
 
@@ -54,7 +73,7 @@ void profile_list_events(const struct profile *profile, struct buf *out)
 
 bool profile_choose_event(const struct profile *profile, const char *wanted, uint32_t *event)
 {
-    *event = wanted ? intern_find(&profile->event_keys, 0, span_of(wanted)) : 0;
+    *event = wanted ? profile_find_event(profile, span_of(wanted)) : 0;
     if (*event != NO_ID)
         return true;
     struct buf names = {0};
@@ -78,7 +97,7 @@ static struct span without_modifiers(struct span name)
 
 uint32_t profile_find_like_event(const struct profile *profile, struct span name)
 {
-    uint32_t found = intern_find(&profile->event_keys, 0, name);
+    uint32_t found = profile_find_event(profile, name);
     for (uint32_t id = 0; found == NO_ID && id < profile->events.count; id++)
         if (span_equal(without_modifiers(profile->events.items[id].name), without_modifiers(name)))
             found = id;
@@ -87,61 +106,28 @@ uint32_t profile_find_like_event(const struct profile *profile, struct span name
 
 uint32_t profile_image(struct profile *profile, struct span path)
 {
-    uint32_t id = profile->last_image - 1;
+    struct profile_store *store = store_of(profile);
+    uint32_t id = store->last_image - 1;
     if (id != NO_ID && same_text(path, profile->images.items[id].path))
         return id;
-    id = intern_add(&profile->image_keys, 0, path);
+    id = intern_add(&store->image_keys, 0, path);
     if (id == profile->images.count)
-        ARRAY_PUSH(profile->images)->path = intern_text(&profile->image_keys, id);
-    profile->last_image = id + 1;
+        ARRAY_PUSH(profile->images)->path = intern_text(&store->image_keys, id);
+    store->last_image = id + 1;
     return id;
 }
 
 uint32_t profile_source(struct profile *profile, const struct source *source)
 {
-    struct intern *texts = &profile->texts;
-    const struct span kept[] = {intern_keep(texts, source->name),
-                                intern_keep(texts, source->directory),
-                                intern_keep(texts, source->program)};
-    uint32_t id = intern_add(&profile->source_keys, source->is_standard_library, BYTES_OF(kept));
+    const struct span kept[] = {profile_text(profile, source->name),
+                                profile_text(profile, source->directory),
+                                profile_text(profile, source->program)};
+    uint32_t id =
+        intern_add(&store_of(profile)->source_keys, source->is_standard_library, BYTES_OF(kept));
     if (id == profile->sources.count)
         *ARRAY_PUSH(profile->sources) =
             (struct source){kept[0], kept[1], kept[2], source->is_standard_library};
     return id;
-}
-
-void profile_begin_stack(struct profile *profile)
-{
-    if (profile->location_queue.requests.count >= QUEUED || profile->waiting.count >= QUEUED)
-        profile_settle(profile);
-    profile->stack_start = profile->frames.count;
-}
-
-void profile_add_frame(struct profile *profile, const struct symbol *symbol,
-                       const struct spot *spot)
-{
-    uint32_t tag = profile_image(profile, symbol->image) << IMAGE_SHIFT | symbol->form;
-    struct span key = symbol->text;
-    bool has_line =
-        spot && (profile->detail & KEEP_LINES
-                     ? spot->has_offset || spot->place.len
-                     : (profile->detail & KEEP_SPLITS) && spot->has_offset && !spot->place.len);
-    if (has_line || (spot && (spot->is_inlined || spot->mark))) {
-        struct spot_key tail = {.is_inlined = spot->is_inlined, .mark = spot->mark};
-        buf_set(&profile->key, key);
-        if (has_line) {
-            tail.offset = spot->has_offset ? spot->offset : 0;
-            tail.has_offset = spot->has_offset;
-            tail.place_length = (uint32_t)spot->place.len;
-            tail.place_is_line = spot->place_is_line;
-            buf_add(&profile->key, spot->place);
-        }
-        buf_add(&profile->key, BYTES_OF(tail));
-        key = buf_span(&profile->key);
-        tag |= HAS_SPOT;
-    }
-    intern_enqueue(&profile->location_keys, &profile->location_queue, tag, key);
-    profile_add_location(profile, NO_ID);
 }
 
 static struct location location_of_key(struct span key, uint32_t tag)
@@ -163,113 +149,85 @@ static struct location location_of_key(struct span key, uint32_t tag)
                              .precision = AT_NO_LINE};
 }
 
-static void settle_locations(struct profile *profile)
+uint32_t profile_location(struct profile *profile, const struct symbol *symbol,
+                          const struct spot *spot)
 {
-    struct intern *keys = &profile->location_keys;
-    intern_add_queue(keys, &profile->location_queue);
-    for (uint32_t id = (uint32_t)profile->locations.count; id < intern_count(keys); id++)
-        *ARRAY_PUSH(profile->locations) =
-            location_of_key(intern_text(keys, id), intern_tag(keys, id));
-    size_t at = profile->first_queued;
-    ARRAY_EACH (request, profile->location_queue.requests) {
-        while (profile->frames.items[at] != NO_ID)
-            at++;
-        profile->frames.items[at++] = request->id;
+    uint32_t tag = profile_image(profile, symbol->image) << IMAGE_SHIFT | symbol->form;
+    struct profile_store *store = profile->store;
+    struct span key = symbol->text;
+    bool has_line =
+        spot && (profile->detail & KEEP_LINES
+                     ? spot->has_offset || spot->place.len
+                     : (profile->detail & KEEP_SPLITS) && spot->has_offset && !spot->place.len);
+    if (has_line || (spot && (spot->is_inlined || spot->mark))) {
+        struct spot_key tail = {.is_inlined = spot->is_inlined, .mark = spot->mark};
+        buf_set(&store->key, key);
+        if (has_line) {
+            tail.offset = spot->has_offset ? spot->offset : 0;
+            tail.has_offset = spot->has_offset;
+            tail.place_length = (uint32_t)spot->place.len;
+            tail.place_is_line = spot->place_is_line;
+            buf_add(&store->key, spot->place);
+        }
+        buf_add(&store->key, BYTES_OF(tail));
+        key = buf_span(&store->key);
+        tag |= HAS_SPOT;
     }
-    profile->first_queued = profile->frames.count;
-    intern_queue_clear(&profile->location_queue);
+    uint32_t id = intern_add(&store->location_keys, tag, key);
+    if (id == profile->locations.count)
+        *ARRAY_PUSH(profile->locations) =
+            location_of_key(intern_text(&store->location_keys, id), tag);
+    return id;
 }
 
-uint32_t profile_last_location(struct profile *profile)
+bool profile_add_sample(struct profile *profile, const struct sample *sample,
+                        const uint32_t *locations)
 {
-    settle_locations(profile);
-    return ARRAY_LAST(profile->frames);
-}
-
-static inline struct key_head head_of(struct profile *profile, const struct sample *sample)
-{
-    if (!profile->last_command.ptr || !same_text(sample->command, profile->last_command))
-        profile->last_command = intern_keep(&profile->texts, sample->command);
-    return (struct key_head){profile->last_command.ptr, (uint32_t)sample->command.len,
-                             sample->thread};
-}
-
-/* No sum is larger than the total.  */
-static inline bool add_to_total(struct profile *profile, const struct sample *sample)
-{
+    struct profile_store *store = store_of(profile);
+    if (!store->last_command.ptr || !same_text(sample->command, store->last_command))
+        store->last_command = profile_text(profile, sample->command);
+    struct key_head head = {store->last_command.ptr, (uint32_t)sample->command.len, sample->thread};
+    buf_set(&store->key, BYTES_OF(head));
+    buf_add_bytes(&store->key, locations, sample->depth * sizeof *locations);
+    uint32_t id = intern_add(&store->sample_keys, sample->event, buf_span(&store->key));
+    if (id == profile->samples.count) {
+        /* A table keeps its keys aligned for any type.  */
+        const struct key_head *kept = (const void *)intern_text(&store->sample_keys, id).ptr;
+        *ARRAY_PUSH(profile->samples) = (struct sample){.event = sample->event,
+                                                        .thread = sample->thread,
+                                                        .command = store->last_command,
+                                                        .locations = (const void *)(kept + 1),
+                                                        .top = *locations,
+                                                        .depth = sample->depth};
+    }
+    amount_add(&profile->samples.items[id].amount, &sample->amount);
+    /* No sum is larger than the total.  */
     struct amount *total = &profile->events.items[sample->event].total;
     amount_add(total, &sample->amount);
     return (sample->amount.count | sample->amount.weight | total->count | total->weight) <=
            INT64_MAX;
 }
 
-bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order)
+const uint32_t *profile_stack(const struct profile *profile, const struct sample *sample)
 {
-    size_t start = profile->stack_start, end = profile->frames.count;
-    size_t depth = profile->detail & KEEP_CALLERS ? end - start : 1;
-    *ARRAY_PUSH(profile->waiting) =
-        (struct waiting_sample){.head = head_of(profile, sample),
-                                .amount = sample->amount,
-                                .start = order == INNERMOST_FIRST ? start : end - depth,
-                                .depth = depth,
-                                .order = order,
-                                .event = sample->event};
-    return add_to_total(profile, sample);
+    (void)profile;
+    return sample->locations;
 }
 
-static struct span key_of(struct profile *profile, const struct waiting_sample *waiting)
+void profile_rebuild(struct profile *profile,
+                     void (*add)(void *context, const struct sample *, const uint32_t *locations),
+                     void *context)
 {
-    size_t length = sizeof waiting->head + waiting->depth * sizeof(uint32_t);
-    profile->key.len = 0;
-    char *key = buf_reserve(&profile->key, length);
-    uint32_t *to = mempcpy(key, &waiting->head, sizeof waiting->head);
-    const uint32_t *from = profile->frames.items + waiting->start;
-    if (waiting->order == INNERMOST_FIRST)
-        memcpy(to, from, waiting->depth * sizeof *from);
-    else
-        for (size_t i = 0; i < waiting->depth; i++)
-            to[i] = from[waiting->depth - 1 - i];
-    return (struct span){key, length};
-}
-
-static void count(struct profile *profile, uint32_t id, const struct amount *amount)
-{
-    if (id == profile->samples.count) {
-        /* A table keeps its keys aligned for any type.  */
-        struct span key = intern_text(&profile->sample_keys, id);
-        const struct key_head *head = (const void *)key.ptr;
-        *ARRAY_PUSH(profile->samples) =
-            (struct sample){.event = intern_tag(&profile->sample_keys, id),
-                            .thread = head->thread,
-                            .command = {head->command, head->command_length},
-                            .locations = (const void *)(head + 1),
-                            .depth = (key.len - sizeof *head) / sizeof(uint32_t)};
-    }
-    amount_add(&profile->samples.items[id].amount, amount);
-}
-
-void profile_settle(struct profile *profile)
-{
-    settle_locations(profile);
-    ARRAY_EACH (waiting, profile->waiting)
-        intern_enqueue(&profile->sample_keys, &profile->sample_queue, waiting->event,
-                       key_of(profile, waiting));
-    intern_add_queue(&profile->sample_keys, &profile->sample_queue);
-    for (size_t i = 0; i < profile->waiting.count; i++)
-        count(profile, profile->sample_queue.requests.items[i].id,
-              &profile->waiting.items[i].amount);
-    intern_queue_clear(&profile->sample_queue);
-    profile->waiting.count = profile->frames.count = profile->first_queued = 0;
-}
-
-bool profile_add_stack(struct profile *profile, const struct sample *sample)
-{
-    struct key_head head = head_of(profile, sample);
-    buf_set(&profile->key, BYTES_OF(head));
-    buf_add_bytes(&profile->key, sample->locations, sample->depth * sizeof *sample->locations);
-    count(profile, intern_add(&profile->sample_keys, sample->event, buf_span(&profile->key)),
-          &sample->amount);
-    return add_to_total(profile, sample);
+    __typeof__(profile->samples) old = profile->samples;
+    struct intern old_keys = store_of(profile)->sample_keys;
+    memset(&profile->samples, 0, sizeof profile->samples);
+    profile->store->sample_keys = (struct intern){0};
+    ARRAY_EACH (event, profile->events)
+        event->total = (struct amount){0};
+    ARRAY_EACH (sample, old)
+        add(context, sample, sample->locations);
+    ARRAY_FREE(old);
+    intern_free(&old_keys);
 }
 
 uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name)
@@ -313,16 +271,14 @@ void profile_free(struct profile *profile)
     ARRAY_FREE(profile->samples);
     ARRAY_FREE(profile->languages);
     ARRAY_FREE(profile->sources);
-    intern_free(&profile->texts);
-    intern_free(&profile->event_keys);
-    intern_free(&profile->image_keys);
-    intern_free(&profile->source_keys);
-    intern_free(&profile->location_keys);
-    intern_free(&profile->sample_keys);
-    intern_queue_free(&profile->location_queue);
-    intern_queue_free(&profile->sample_queue);
-    ARRAY_FREE(profile->waiting);
-    ARRAY_FREE(profile->frames);
-    buf_free(&profile->key);
+    struct profile_store *store = store_of(profile);
+    intern_free(&store->texts);
+    intern_free(&store->event_keys);
+    intern_free(&store->image_keys);
+    intern_free(&store->source_keys);
+    intern_free(&store->location_keys);
+    intern_free(&store->sample_keys);
+    buf_free(&store->key);
+    free(store);
     *profile = (struct profile){.detail = profile->detail};
 }

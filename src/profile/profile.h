@@ -98,7 +98,8 @@ struct sample {
     uint32_t thread; /* 0 if it is not known */
     struct span command;
     const uint32_t *locations; /* from the innermost */
-    size_t depth;              /* at least 1 */
+    uint32_t top;              /* the innermost */
+    uint32_t depth;            /* at least 1 */
     struct amount amount;
 };
 
@@ -120,16 +121,7 @@ struct profile {
     ARRAY(struct source) sources;
     const struct functions *functions;
 
-    struct intern texts, event_keys, image_keys, source_keys, location_keys, sample_keys;
-    uint32_t last_image; /* numbered from 1 */
-    struct span last_command;
-    /* What has been added and not yet settled.  */
-    struct intern_queue location_queue, sample_queue;
-    ARRAY(struct waiting_sample) waiting;
-    /* Locations; from FIRST_QUEUED on, some stand for the next request of their queue.  */
-    ARRAY(uint32_t) frames;
-    size_t stack_start, first_queued;
-    struct buf key;
+    struct profile_store *store; /* profile.c's own */
 };
 
 static inline struct symbol profile_symbol(const struct profile *profile,
@@ -152,9 +144,23 @@ static inline uint32_t line_in_function(const struct profile *profile,
     return location->line - (location->source == function->source ? function->line : 0);
 }
 
+/* SAMPLE's locations, from the innermost.  Valid until the next call for this profile.  */
+const uint32_t *profile_stack(const struct profile *profile, const struct sample *sample);
+
+static inline void stack_reverse(uint32_t *stack, size_t depth)
+{
+    for (size_t low = 0, high = depth; low + 1 < high; low++) {
+        uint32_t other = stack[--high];
+        stack[high] = stack[low];
+        stack[low] = other;
+    }
+}
+
 /* The location of the sampled instruction, which follows any that perf shows as inlined there.  */
 uint32_t profile_sampled(const struct profile *profile, const struct sample *sample);
 
+/* The event called NAME, or NO_ID.  */
+uint32_t profile_find_event(const struct profile *profile, struct span name);
 void profile_list_events(const struct profile *profile, struct buf *out);
 /* The event called WANTED, or the first if that is NULL.  Reports a failure.  */
 bool profile_choose_event(const struct profile *profile, const char *wanted, uint32_t *event);
@@ -163,39 +169,31 @@ uint32_t profile_find_like_event(const struct profile *profile, struct span name
 /* Leaves an empty profile of the same detail.  */
 void profile_free(struct profile *profile);
 
-/* For readers.  These three give the number of what they find or add, and copy its texts.  */
+/* For readers.  These give the number of what they find or add, and copy its texts.  */
 uint32_t profile_event(struct profile *profile, struct span name, const char *unit);
 uint32_t profile_image(struct profile *profile, struct span path);
 uint32_t profile_source(struct profile *profile, const struct source *source);
-
-/* For each sample, call profile_begin_stack, profile_add_frame for each frame, and profile_add.
-   Samples wait in a queue, so that their waits for memory overlap: end with profile_settle.  */
-void profile_begin_stack(struct profile *profile);
 /* SPOT may be NULL.  */
-void profile_add_frame(struct profile *profile, const struct symbol *symbol,
-                       const struct spot *spot);
-/* The location of the frame that was added last.  */
-uint32_t profile_last_location(struct profile *profile);
+uint32_t profile_location(struct profile *profile, const struct symbol *symbol,
+                          const struct spot *spot);
+/* A copy of TEXT that lasts as long as the profile.  */
+struct span profile_text(struct profile *profile, struct span text);
 
-/* profile_add_frame for a location that is in the profile already.  */
-static inline void profile_add_location(struct profile *profile, uint32_t id)
-{
-    *ARRAY_PUSH(profile->frames) = id;
-}
-
-enum frame_order { INNERMOST_FIRST, OUTERMOST_FIRST };
-/* Count SAMPLE at the last stack, whatever its own locations.  False if a total would not fit.  */
-bool profile_add(struct profile *profile, const struct sample *sample, enum frame_order order);
-void profile_settle(struct profile *profile);
-/* profile_add for a SAMPLE whose locations are in the profile already.  It needs no settling.  */
-bool profile_add_stack(struct profile *profile, const struct sample *sample);
+/* Count SAMPLE at the stack of LOCATIONS, which has SAMPLE's depth and starts with the innermost.
+   False if a total would not fit.  */
+bool profile_add_sample(struct profile *profile, const struct sample *sample,
+                        const uint32_t *locations);
+/* Start the samples afresh, and call ADD for each old one, which may add it again.  */
+void profile_rebuild(struct profile *profile,
+                     void (*add)(void *context, const struct sample *, const uint32_t *locations),
+                     void *context);
 /* A named location for samples that have no frame.  NAME is a literal.  */
 uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name);
 /* Set each percentage from the weights, for input that has none.  */
 void profile_share_out(struct profile *profile);
 
 /* name_locations.c: give each location its function, and with KEEP_LINES its line.  FUNCTIONS has
-   been shown nothing yet, and must outlive the profile.  No frame can be added afterwards.  */
+   been shown nothing yet, and must outlive the profile.  No location can be added afterwards.  */
 void profile_name(struct profile *profile, struct functions *functions);
 
 #endif

@@ -15,6 +15,7 @@ struct rewriter {
     const struct selection *selection;
     enum side side;
     struct functions *functions;
+    void (*edit)(struct rewriter *, const struct sample *, const uint32_t *locations);
     ARRAY(uint32_t) stack; /* the new one; a sample with none is dropped */
 
     /* For folding: each function's last place in the stack.  Places are numbered from 1.  */
@@ -22,35 +23,30 @@ struct rewriter {
     ARRAY(struct earlier) earlier;
 };
 
-static void rewrite(struct rewriter *rewriter,
-                    void (*edit)(struct rewriter *, const struct sample *))
+static void add_edited(void *context, const struct sample *old, const uint32_t *locations)
 {
-    struct profile *profile = rewriter->profile;
-    __typeof__(profile->samples) old = profile->samples;
-    struct intern old_keys = profile->sample_keys;
-    memset(&profile->samples, 0, sizeof profile->samples);
-    profile->sample_keys = (struct intern){0};
-    ARRAY_EACH (event, profile->events)
-        event->total = (struct amount){0};
-    ARRAY_EACH (sample, old) {
-        rewriter->stack.count = 0;
-        edit(rewriter, sample);
-        sample->locations = rewriter->stack.items;
-        sample->depth = rewriter->stack.count;
-        if (sample->depth)
-            profile_add_stack(profile, sample);
-    }
-    ARRAY_FREE(old);
-    intern_free(&old_keys);
+    struct rewriter *rewriter = context;
+    rewriter->stack.count = 0;
+    rewriter->edit(rewriter, old, locations);
+    struct sample sample = *old;
+    sample.depth = (uint32_t)rewriter->stack.count;
+    if (sample.depth)
+        profile_add_sample(rewriter->profile, &sample, rewriter->stack.items);
+}
+
+static void rewrite(struct rewriter *rewriter)
+{
+    profile_rebuild(rewriter->profile, add_edited, rewriter);
     ARRAY_FREE(rewriter->stack);
     ARRAY_FREE(rewriter->places);
     ARRAY_FREE(rewriter->earlier);
 }
 
-static void expand(struct rewriter *rewriter, const struct sample *sample)
+static void expand(struct rewriter *rewriter, const struct sample *sample,
+                   const uint32_t *locations)
 {
     for (size_t i = 0; i < sample->depth; i++)
-        for (uint32_t id = sample->locations[i]; id != NO_ID;
+        for (uint32_t id = locations[i]; id != NO_ID;
              id = rewriter->profile->locations.items[id].inlined_into)
             *ARRAY_PUSH(rewriter->stack) = id;
 }
@@ -61,7 +57,7 @@ void profile_expand(struct profile *profile)
     ARRAY_EACH (location, profile->locations)
         has_inlining |= location->inlined_into != NO_ID;
     if (has_inlining)
-        rewrite(&(struct rewriter){.profile = profile}, expand);
+        rewrite(&(struct rewriter){.profile = profile, .edit = expand});
     ARRAY_EACH (location, profile->locations) {
         location->was_inlined |= location->inlined_into != NO_ID;
         location->inlined_into = NO_ID;
@@ -78,26 +74,26 @@ static bool is_chosen(const struct rewriter *rewriter, uint32_t location)
     return is_selected(rewriter->selection, rewriter->side, function_at(rewriter, location));
 }
 
-static void focus(struct rewriter *rewriter, const struct sample *sample)
+static void focus(struct rewriter *rewriter, const struct sample *sample, const uint32_t *locations)
 {
     bool holds_one = false;
     for (size_t i = 0; i < sample->depth && !holds_one; i++)
-        holds_one = is_chosen(rewriter, sample->locations[i]);
+        holds_one = is_chosen(rewriter, locations[i]);
     for (size_t i = 0; i < sample->depth && holds_one; i++)
-        *ARRAY_PUSH(rewriter->stack) = sample->locations[i];
+        *ARRAY_PUSH(rewriter->stack) = locations[i];
 }
 
 void profile_focus(struct profile *profile, const struct selection *selection, enum side side)
 {
-    rewrite(&(struct rewriter){profile, selection, .side = side}, focus);
+    rewrite(&(struct rewriter){profile, selection, .side = side, .edit = focus});
     profile_share_out(profile);
 }
 
-static void hide(struct rewriter *rewriter, const struct sample *sample)
+static void hide(struct rewriter *rewriter, const struct sample *sample, const uint32_t *locations)
 {
     for (size_t i = 0; i < sample->depth; i++)
-        if (!is_chosen(rewriter, sample->locations[i]))
-            *ARRAY_PUSH(rewriter->stack) = sample->locations[i];
+        if (!is_chosen(rewriter, locations[i]))
+            *ARRAY_PUSH(rewriter->stack) = locations[i];
     if (!rewriter->stack.count)
         *ARRAY_PUSH(rewriter->stack) =
             profile_stand_in(rewriter->profile, rewriter->functions, "[hidden]");
@@ -106,7 +102,7 @@ static void hide(struct rewriter *rewriter, const struct sample *sample)
 void profile_hide(struct profile *profile, struct functions *functions,
                   const struct selection *selection, enum side side)
 {
-    rewrite(&(struct rewriter){profile, selection, side, .functions = functions}, hide);
+    rewrite(&(struct rewriter){profile, selection, side, .functions = functions, .edit = hide});
 }
 
 /* While it is folded, the stack runs from the outermost frame.  */
@@ -137,24 +133,19 @@ static void fold_frame(struct rewriter *rewriter, uint32_t location)
     *place = depth + 1;
 }
 
-static void fold(struct rewriter *rewriter, const struct sample *sample)
+static void fold(struct rewriter *rewriter, const struct sample *sample, const uint32_t *locations)
 {
     for (size_t i = sample->depth; i-- > 0;)
-        fold_frame(rewriter, sample->locations[i]);
+        fold_frame(rewriter, locations[i]);
     unwind_to(rewriter, 0);
-    uint32_t *stack = rewriter->stack.items;
-    for (size_t low = 0, high = rewriter->stack.count; low + 1 < high; low++) {
-        uint32_t outer = stack[low];
-        stack[low] = stack[--high];
-        stack[high] = outer;
-    }
+    stack_reverse(rewriter->stack.items, rewriter->stack.count);
 }
 
 void profile_fold_recursion(struct profile *profile)
 {
-    struct rewriter rewriter = {.profile = profile};
+    struct rewriter rewriter = {.profile = profile, .edit = fold};
     ARRAY_REACH(rewriter.places, profile->functions->list.count);
-    rewrite(&rewriter, fold);
+    rewrite(&rewriter);
 }
 
 bool profile_join_twins(struct profile *profile)

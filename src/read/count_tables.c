@@ -35,7 +35,7 @@ static uint32_t new_event(struct profile *profile, struct span name, const char 
 {
     struct buf distinct = {0};
     buf_add(&distinct, name.len ? name : SPAN("samples"));
-    while (intern_find(&profile->event_keys, 0, buf_span(&distinct)) != NO_ID)
+    while (profile_find_event(profile, buf_span(&distinct)) != NO_ID)
         buf_printf(&distinct, " #%zu", profile->events.count + 1);
     uint32_t event = profile_event(profile, buf_span(&distinct), unit);
     buf_free(&distinct);
@@ -84,10 +84,10 @@ static void add(struct counter *counter, const struct spot *spot, size_t measure
     struct profile *profile = &counter->report->samples;
     struct sample sample = {.event = counter->measures.items[measure].event,
                             .command = counter->key.command,
+                            .depth = 1,
                             .amount = amount};
-    profile_begin_stack(profile);
-    profile_add_frame(profile, &counter->key.symbol, spot);
-    counter->fits &= profile_add(profile, &sample, INNERMOST_FIRST);
+    uint32_t location = profile_location(profile, &counter->key.symbol, spot);
+    counter->fits &= profile_add_sample(profile, &sample, &location);
     counter->has_sample = true;
 }
 
@@ -164,7 +164,7 @@ static void count_member(struct counter *counter, uint32_t id)
         add(counter, &spot, i, counter->left.items[i]);
     /* A row of zeros still has a symbol, which --stats counts.  */
     if (!counter->has_sample)
-        profile_add_frame(&counter->report->samples, &counter->key.symbol, NULL);
+        profile_location(&counter->report->samples, &counter->key.symbol, NULL);
 }
 
 bool report_count_tables(struct report *report)
@@ -185,7 +185,6 @@ bool report_count_tables(struct report *report)
         if (!counter.fits)
             report->fault = "a count is negative, or the counts add up to more than 2^63";
     }
-    profile_settle(&report->samples);
     if (!report->fault && !report->samples.samples.count) {
         report->fault = "no samples found: the table is empty";
         report->fault_line = 0;

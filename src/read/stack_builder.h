@@ -35,7 +35,7 @@ struct stack_builder {
     bool overflowed; /* a total does not fit */
 
     /* The stack at hand.  */
-    size_t pushed;
+    ARRAY(uint32_t) stack; /* the locations that are settled, from the innermost */
     struct held_frames held;
     bool past_top; /* the frames from here on are callers */
     bool after_kernel, awaits_user_half, is_user_half;
@@ -75,7 +75,7 @@ static inline bool is_kernel_frame(const struct script_frame *frame)
 
 static inline bool builder_is_empty(const struct stack_builder *builder)
 {
-    return !builder->pushed && !builder->held.list.count && !builder->awaits_user_half;
+    return !builder->stack.count && !builder->held.list.count && !builder->awaits_user_half;
 }
 
 /* Whether the innermost frame is kept as a caller is, with no offset.  */
@@ -96,9 +96,7 @@ static inline bool builder_is_plain(const struct stack_builder *builder)
 /* builder_add_frame for a plain builder, and a frame that has gone to LOCATION before.  */
 static inline void builder_add_location(struct stack_builder *builder, uint32_t location)
 {
-    if (builder->pushed++ == 0)
-        profile_begin_stack(builder->profile);
-    profile_add_location(builder->profile, location);
+    *ARRAY_PUSH(builder->stack) = location;
     builder->past_top = true;
 }
 

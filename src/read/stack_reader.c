@@ -121,7 +121,7 @@ static void open_with_header(struct stack_reader *reader, struct span text,
             header->event.len ? profile->events.items[sample->event].name : NO_TEXT;
     }
     if (!reader->saw_script || !span_equal(header->command, sample->command))
-        sample->command = intern_keep(&profile->texts, header->command);
+        sample->command = profile_text(profile, header->command);
     if (profile->detail != (KEEP_CALLERS | KEEP_LINES) ||
         !span_to_u32(header->thread, &sample->thread))
         sample->thread = 0;
@@ -289,7 +289,7 @@ static void remember_caller(struct stack_reader *reader, struct span raw,
     if (!builder_is_plain(&reader->builder) || is_kernel_frame(frame) ||
         !frame_memo_wants(&reader->callers, resolver, raw, frame))
         return;
-    uint32_t id = profile_last_location(reader->profile);
+    uint32_t id = ARRAY_LAST(reader->builder.stack);
     memcpy(frame_memo_put(&reader->callers, resolver, raw, sizeof id), &id, sizeof id);
 }
 
@@ -309,10 +309,10 @@ static void take_callers(struct stack_reader *reader, struct span *lines)
             return;
         *lines = rest;
         reader->line++;
-        size_t pushed = builder->pushed;
+        size_t pushed = builder->stack.count;
         add_frame(reader, &frame, true);
         /* The frame itself may have brought a map that splits blocks.  */
-        if (was_plain && builder->pushed > pushed && (pushed || builder_top_is_plain(builder)))
+        if (was_plain && builder->stack.count > pushed && (pushed || builder_top_is_plain(builder)))
             remember_caller(reader, raw, &frame);
     }
 }
@@ -340,7 +340,7 @@ static void count_folded(struct stack_reader *reader, struct folded_line line, u
     struct profile *profile = reader->profile;
     struct sample sample = {.event = profile_event(profile, NO_TEXT, "samples"),
                             .amount = {count, count, 0}};
-    profile_begin_stack(profile);
+    reader->folded_stack.count = 0;
     for (struct folded_frame frame; folded_take_frame(&line, &frame);) {
         if (!frame.symbol.text.len)
             frame.symbol.text = SPAN(UNKNOWN_FRAME);
@@ -348,9 +348,12 @@ static void count_folded(struct stack_reader *reader, struct folded_line line, u
             frame.mark = '`';
         if (frame.mark == 'k')
             frame.symbol.image = KERNEL_IMAGE;
-        profile_add_frame(profile, &frame.symbol, &(struct spot){.mark = frame.mark});
+        *ARRAY_PUSH(reader->folded_stack) =
+            profile_location(profile, &frame.symbol, &(struct spot){.mark = frame.mark});
     }
-    if (!profile_add(profile, &sample, OUTERMOST_FIRST))
+    stack_reverse(reader->folded_stack.items, reader->folded_stack.count);
+    sample.depth = profile->detail & KEEP_CALLERS ? (uint32_t)reader->folded_stack.count : 1;
+    if (!profile_add_sample(profile, &sample, reader->folded_stack.items))
         fail_at(reader, reader->line, too_large);
 }
 
@@ -424,7 +427,6 @@ void stack_reader_finish(struct stack_reader *reader)
 {
     close_sample(reader);
     builder_finish(&reader->builder);
-    profile_settle(reader->profile);
     if (reader->builder.overflowed)
         fail_at(reader, reader->line, too_large);
     if (reader->saw_script)
@@ -433,6 +435,7 @@ void stack_reader_finish(struct stack_reader *reader)
         fail_at(reader, reader->broken_stack_line,
                 "this stack has no count at its end; " LIKELY_DAMAGE);
     ARRAY_FREE(reader->event_fields);
+    ARRAY_FREE(reader->folded_stack);
     frame_memo_free(&reader->callers);
     buf_free(&reader->header);
     buf_free(&reader->last_root);

@@ -27,6 +27,7 @@ struct stack_reader {
     bool saw_script, saw_folded;
     bool saw_semicolon;   /* until then, a word and a number may be just that */
     struct buf last_root; /* of a folded stack */
+    ARRAY(uint32_t) folded_stack;
 
     /* The sample whose frames are being read.  */
     bool is_open, has_header, counts_without_frames, is_flat;

@@ -43,7 +43,7 @@ static uint32_t add_image(struct profile *profile, const struct mapped_elf *file
         buf_printf(&name, "%s (%u)", file->path, copy);
     }
     buf_free(&name);
-    profile->images.items[id].build_id = intern_keep(&profile->texts, buf_span(&file->build_id));
+    profile->images.items[id].build_id = profile_text(profile, buf_span(&file->build_id));
     return id;
 }
 
@@ -70,13 +70,11 @@ static struct span image_of(struct conversion_job *job, struct mapped_elf *file)
     return image;
 }
 
-static void add_frame(struct conversion_job *job, struct code_frame frame)
+static uint32_t add_frame(struct conversion_job *job, struct code_frame frame)
 {
     struct symbol symbol = {SPAN("[unknown]"), NO_TEXT, FORM_RAW};
-    if (!frame.file) {
-        profile_add_frame(job->profile, &symbol, NULL);
-        return;
-    }
+    if (!frame.file)
+        return profile_location(job->profile, &symbol, NULL);
     symbol.image = image_of(job, frame.file);
     const struct binary_symbol *holder = symbols_find(frame.file, frame.address);
     if (holder)
@@ -87,24 +85,18 @@ static void add_frame(struct conversion_job *job, struct code_frame frame)
                         .place = buf_span(&job->text),
                         .has_offset = true,
                         .place_is_line = job->text.len > 0};
-    profile_add_frame(job->profile, &symbol, &spot);
+    return profile_location(job->profile, &symbol, &spot);
 }
 
 /* Each frame is looked up once, and not once for each stack that it is in.  */
 static void add_locations(struct conversion_job *job, const struct live_recording *recording)
 {
-    struct profile *profile = job->profile;
-    ARRAY_EACH (frame, recording->frames)
-        add_frame(job, *frame);
-    if (recording->whole_samples < recording->samples)
-        profile_add_frame(profile, &(struct symbol){SPAN(INCOMPLETE_FRAME), NO_TEXT, FORM_RAW},
-                          NULL);
-    intern_add_queue(&profile->location_keys, &profile->location_queue);
     job->locations = xcalloc(recording->frames.count + 1, sizeof *job->locations);
-    for (size_t i = 0; i < profile->location_queue.requests.count; i++)
-        job->locations[i] = profile->location_queue.requests.items[i].id;
-    job->incomplete = job->locations[recording->frames.count];
-    profile_settle(profile);
+    for (size_t i = 0; i < recording->frames.count; i++)
+        job->locations[i] = add_frame(job, recording->frames.items[i]);
+    if (recording->whole_samples < recording->samples)
+        job->incomplete = profile_location(
+            job->profile, &(struct symbol){SPAN(INCOMPLETE_FRAME), NO_TEXT, FORM_RAW}, NULL);
 }
 
 static void add_stack(struct conversion_job *job, uint32_t event, struct span key,
@@ -123,10 +115,9 @@ static void add_stack(struct conversion_job *job, uint32_t event, struct span ke
     struct sample sample = {.event = event,
                             .thread = (uint32_t)head.tid,
                             .command = span_of(head.command),
-                            .locations = job->stack.items,
-                            .depth = job->stack.count,
+                            .depth = (uint32_t)job->stack.count,
                             .amount = {.count = total.samples, .weight = total.weight}};
-    profile_add_stack(job->profile, &sample);
+    profile_add_sample(job->profile, &sample, job->stack.items);
 }
 
 void recording_to_profile(struct live_recording *recording, const char *event,

@@ -99,11 +99,7 @@ static struct span fold(struct folder *folder, struct sample sample)
     }
     if (sample.command.len)
         *ARRAY_PUSH(stack) = command_frame(folder, sample.command);
-    for (size_t low = 0, high = stack.count; low + 1 < high; low++) {
-        uint32_t outer = stack.items[--high];
-        stack.items[high] = stack.items[low];
-        stack.items[low] = outer;
-    }
+    stack_reverse(stack.items, stack.count);
     folder->stack = stack;
     return (struct span){(const char *)stack.items, stack.count * sizeof *stack.items};
 }
