@@ -9,7 +9,7 @@
 enum { SCRIPT_ADDRESS_WIDTH = 16 };
 
 struct script_header {
-    struct span command, thread, event;
+    struct span command, process, thread, event;
     uint64_t period; /* 1 if none is printed */
     bool has_period;
     struct span rest;
@@ -42,6 +42,8 @@ struct script_header script_known_header(struct span text);
    than reading it.  If it has a period, *PERIOD is set.  */
 bool script_header_repeats(struct span text, struct span model, struct span numbers,
                            uint64_t *period);
+/* The time that NUMBERS start with, in nanoseconds.  */
+uint64_t script_time(struct span numbers);
 /* The line before the user's frames of the samples that ended in "COOKIE (cookie)".  */
 bool script_read_deferred(struct span text, uint64_t *cookie);
 

@@ -84,6 +84,8 @@ static bool read_task(struct span text, bool is_padded, struct script_header *ou
     if (is_padded && rest.len && text.len - rest.len <= strlen(" 12"))
         task = NO_TEXT;
     out->thread = span_basename(task);
+    out->process = span_head(task, task.len - out->thread.len);
+    span_drop(&out->process, "/");
     out->command = span_trim(task.len ? rest : text);
     if (span_take(&out->command, "VM:"))
         span_take_word(&out->command);
@@ -197,6 +199,18 @@ struct script_header script_known_header(struct span text)
     if (!script_read_timed_header(text, &header))
         script_read_untimed_header(text, &header);
     return header;
+}
+
+uint64_t script_time(struct span numbers)
+{
+    uint64_t time = 0;
+    span_take_while(&numbers, is_blank);
+    span_to_number(span_take_while(&numbers, is_digit), 10, &time);
+    span_take(&numbers, ".");
+    struct span fraction = span_take_while(&numbers, is_digit);
+    for (size_t i = 0; i < strlen("123456789"); i++)
+        time = 10 * time + (i < fraction.len ? (uint64_t)(fraction.ptr[i] - '0') : 0);
+    return time;
 }
 
 bool script_read_deferred(struct span text, uint64_t *cookie)

@@ -129,7 +129,9 @@ static uint64_t sample_cost(struct pprof_reader *reader, const Pprof__Sample *sa
     uint64_t depth = has_inlining ? depth_with_inlining(reader, sample) : sample->n_location_ids;
     if (depth > LIMIT_STACK)
         pprof_fail_limit(reader, "a stack is deeper than the stack limit");
-    uint64_t each = sizeof(struct sample) + depth * sizeof(uint32_t), events = 0;
+    uint64_t each = sizeof(struct sample) + depth * sizeof(uint32_t) +
+                    sample->n_slices * sizeof(struct slice_cost),
+             events = 0;
     for (size_t i = 0; i < sample->n_labels; i++)
         each += text_cost(reader, sample->labels[i]->text);
     ARRAY_EACH (columns, reader->events)
@@ -146,6 +148,10 @@ bool pprof_check_contents(struct pprof_reader *reader)
         cost += text_cost(reader, file->sources[i]->file) +
                 text_cost(reader, file->sources[i]->directory) +
                 text_cost(reader, file->sources[i]->program);
+    for (size_t i = 0; i < file->n_threads; i++)
+        cost += text_cost(reader, file->threads[i]->name);
+    for (size_t i = 0; i < file->n_comments; i++)
+        cost += text_cost(reader, file->comments[i]);
     for (size_t i = 0; i < file->n_locations && !reader->fault; i++) {
         if (file->locations[i]->n_lines > LIMIT_INLINING)
             pprof_fail_limit(reader, "a location is deeper than the inlining limit");

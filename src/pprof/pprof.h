@@ -8,6 +8,7 @@
 /* Labels of a sample.  */
 #define PPROF_COMMAND "command"
 #define PPROF_THREAD "thread"
+#define PPROF_THREAD_NAME "thread_name"
 
 /* Whether a file that starts with these bytes is one, or is at least gzipped.  */
 bool pprof_recognise(struct span start);

@@ -80,13 +80,68 @@ static uint32_t read_events(struct pprof_reader *reader)
 static void read_labels(struct pprof_reader *reader, const Pprof__Sample *given,
                         struct sample *sample)
 {
+    struct span name = NO_TEXT;
     for (size_t i = 0; i < given->n_labels; i++) {
         struct span key = pprof_string(reader, given->labels[i]->key);
         if (span_is(key, PPROF_COMMAND))
             sample->command = pprof_string(reader, given->labels[i]->text);
         else if (span_is(key, PPROF_THREAD))
             sample->thread = (uint32_t)given->labels[i]->number;
+        else if (span_is(key, PPROF_THREAD_NAME))
+            name = pprof_string(reader, given->labels[i]->text);
     }
+    /* A file that pprof has rewritten has only the labels, and an old one only the command.  */
+    struct run_thread *thread =
+        sample->thread ? profile_thread(reader->profile, sample->thread) : NULL;
+    if (thread && !thread->name.len)
+        thread->name = profile_text(reader->profile, name.len ? name : sample->command);
+}
+
+/* NULL if it has none, or they are not wanted.  */
+static struct slices *read_slices(struct pprof_reader *reader, const Pprof__Sample *given,
+                                  struct amount left)
+{
+    struct slices *slices = NULL;
+    uint64_t length = reader->file->run ? reader->file->run->slice_length : 0, slice = 0;
+    for (size_t i = 0; i < given->n_slices && (reader->profile->detail & KEEP_TIMES); i += 3) {
+        const uint64_t *cost = &given->slices[i];
+        if (i + 3 > given->n_slices || !slices_can_last(length) || (i && !cost[0]) ||
+            cost[0] >= MOST_SLICES - slice || cost[1] > left.count || cost[2] > left.weight) {
+            pprof_fail(reader, "a sample's times do not fit the run, or its values");
+            break;
+        }
+        slice += cost[0];
+        left.count -= cost[1];
+        left.weight -= cost[2];
+        slices_add(&slices, &length, slice * length, cost[1], cost[2]);
+    }
+    return slices;
+}
+
+static void read_run(struct pprof_reader *reader)
+{
+    const Pprof__Profile *file = reader->file;
+    struct profile *profile = reader->profile;
+    profile->run.elapsed = file->duration > 0 ? (uint64_t)file->duration : 0;
+    for (size_t i = 0; i < file->n_threads; i++) {
+        const Pprof__Thread *given = file->threads[i];
+        struct span name = profile_text(profile, pprof_string(reader, given->name));
+        if (given->number)
+            *profile_thread(profile, given->number) =
+                (struct run_thread){given->number, given->process, name, given->start, given->end};
+    }
+    /* Other tools' periods may be of any event, and their comments are not written for our users.
+     */
+    if (!file->run)
+        return;
+    profile->run.period = file->period > 0 ? (uint64_t)file->period : 0;
+    profile->run.is_by_mlrecord = file->run->is_by_mlrecord;
+    profile->run.has_joined = file->run->has_joined;
+    profile->run.peak_memory = file->run->peak_memory;
+    profile->run.clock = profile_text(profile, pprof_string(reader, file->run->clock));
+    profile->run.cut_depth = file->run->cut_depth;
+    for (size_t i = 0; i < file->n_comments; i++)
+        profile_note(profile, pprof_string(reader, file->comments[i]));
 }
 
 static bool read_sample(struct sample_reader *samples, const Pprof__Sample *given)
@@ -107,8 +162,12 @@ static bool read_sample(struct sample_reader *samples, const Pprof__Sample *give
         struct event_columns columns = reader->events.items[sample.event];
         sample.amount = (struct amount){(uint64_t)given->values[columns.count],
                                         (uint64_t)given->values[columns.weight], 0};
-        if ((sample.amount.count || sample.amount.weight) &&
-            !profile_add_sample(reader->profile, &sample, samples->stack.items))
+        if (!sample.amount.count && !sample.amount.weight)
+            continue;
+        sample.slices = read_slices(reader, given, sample.amount);
+        bool fits = profile_add_sample(reader->profile, &sample, samples->stack.items);
+        free(sample.slices);
+        if (!fits)
             return pprof_fail(reader, "a value is negative, as in a difference of two profiles, or "
                                       "the values add up to more than 2^63");
     }
@@ -125,8 +184,10 @@ static void read_file(struct pprof_reader *reader, uint32_t *event)
         pprof_fail_limit(reader, "it has more sample types than the column limit");
     *event = read_events(reader);
     pprof_index_ids(reader);
-    if (pprof_check_contents(reader))
+    if (pprof_check_contents(reader)) {
+        read_run(reader);
         pprof_read_code(reader);
+    }
     for (size_t i = 0; i < file->n_samples && !reader->fault; i++)
         read_sample(&samples, file->samples[i]);
     profile_share_out(reader->profile);

@@ -14,6 +14,7 @@ struct pprof_writer {
     ARRAY(bool) has_function;
     ARRAY(size_t) columns; /* for each event, that of its weight */
     ARRAY(uint64_t) stack;
+    ARRAY(uint64_t) slices;
     ARRAY(int64_t) values;
 };
 
@@ -159,13 +160,33 @@ static uint64_t add_location(struct pprof_writer *writer, const struct location 
     return location.id;
 }
 
+static void list_slices(struct pprof_writer *writer, const struct slices *slices)
+{
+    writer->slices.count = 0;
+    for (uint32_t i = 0; slices && i < slices->count; i++) {
+        const struct slice_cost *cost = &slices->items[i];
+        *ARRAY_PUSH(writer->slices) = cost->slice - (i ? cost[-1].slice : 0);
+        *ARRAY_PUSH(writer->slices) = cost->count;
+        *ARRAY_PUSH(writer->slices) = cost->weight;
+    }
+}
+
+static Pprof__Label label(struct pprof_writer *writer, const char *key, struct span text)
+{
+    Pprof__Label made = PPROF__LABEL__INIT;
+    made.key = string_id(writer, span_of(key));
+    made.text = string_id(writer, text);
+    return made;
+}
+
 static void add_sample(struct pprof_writer *writer, const struct sample *ours)
 {
+    const uint32_t *locations = profile_stack(writer->profile, ours);
     ARRAY_REACH(writer->stack, ours->depth);
     for (size_t i = 0; i < ours->depth; i++) {
-        uint64_t *id = &writer->location_ids.items[ours->locations[i]];
+        uint64_t *id = &writer->location_ids.items[locations[i]];
         if (!*id)
-            *id = add_location(writer, &writer->profile->locations.items[ours->locations[i]]);
+            *id = add_location(writer, &writer->profile->locations.items[locations[i]]);
         writer->stack.items[i] = *id;
     }
     int64_t *weight = &writer->values.items[writer->columns.items[ours->event]];
@@ -173,10 +194,10 @@ static void add_sample(struct pprof_writer *writer, const struct sample *ours)
     *count = (int64_t)ours->amount.count;
     *weight = (int64_t)ours->amount.weight;
 
-    Pprof__Label command = PPROF__LABEL__INIT, thread = PPROF__LABEL__INIT, *labels[2];
-    command.key = string_id(writer, SPAN(PPROF_COMMAND));
-    command.text = string_id(writer, ours->command);
-    thread.key = string_id(writer, SPAN(PPROF_THREAD));
+    const struct run_thread *known = profile_find_thread(writer->profile, ours->thread);
+    Pprof__Label command = label(writer, PPROF_COMMAND, ours->command);
+    Pprof__Label thread = label(writer, PPROF_THREAD, NO_TEXT);
+    Pprof__Label name = label(writer, PPROF_THREAD_NAME, known ? known->name : NO_TEXT), *labels[3];
     thread.number = ours->thread;
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.labels = labels;
@@ -184,12 +205,58 @@ static void add_sample(struct pprof_writer *writer, const struct sample *ours)
         labels[sample.n_labels++] = &command;
     if (ours->thread)
         labels[sample.n_labels++] = &thread;
+    if (name.text)
+        labels[sample.n_labels++] = &name;
+    list_slices(writer, ours->slices);
+    sample.n_slices = writer->slices.count;
+    sample.slices = writer->slices.items;
     sample.n_location_ids = ours->depth;
     sample.location_ids = writer->stack.items;
     sample.n_values = writer->values.count;
     sample.values = writer->values.items;
     ADD_ONE(writer, samples, sample);
     *count = *weight = 0;
+}
+
+static void add_threads(struct pprof_writer *writer)
+{
+    ARRAY_EACH (ours, writer->profile->threads) {
+        Pprof__Thread thread = PPROF__THREAD__INIT;
+        thread.number = ours->number;
+        thread.process = ours->process;
+        thread.name = string_id(writer, ours->name);
+        thread.start = ours->start;
+        thread.end = ours->end;
+        ADD_ONE(writer, threads, thread);
+    }
+}
+
+static void add_run(struct pprof_writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    Pprof__Run run = PPROF__RUN__INIT;
+    run.is_by_mlrecord = profile->run.is_by_mlrecord;
+    run.has_joined = profile->run.has_joined;
+    run.peak_memory = profile->run.peak_memory;
+    run.clock = string_id(writer, profile->run.clock);
+    run.cut_depth = profile->run.cut_depth;
+    run.slice_length = profile->slice_length;
+    Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
+    type.type = string_id(writer, profile->events.items->name);
+    type.unit = string_id(writer, span_of(event_weight_unit(profile->events.items)));
+    ARRAY(int64_t) comments = {0};
+    ARRAY_EACH (note, profile->run.notes)
+        *ARRAY_PUSH(comments) = string_id(writer, *note);
+
+    Pprof__Profile part = PPROF__PROFILE__INIT;
+    part.run = &run;
+    part.duration = (int64_t)profile->run.elapsed;
+    part.period = (int64_t)profile->run.period;
+    part.period_type = part.period ? &type : NULL;
+    part.n_comments = comments.count;
+    part.comments = comments.items;
+    add_part(writer, &part);
+    ARRAY_FREE(comments);
 }
 
 static void add_strings(struct pprof_writer *writer, uint32_t event)
@@ -216,6 +283,8 @@ void pprof_write(const struct profile *profile, uint32_t event, struct writer *o
     add_sources(&writer);
     ARRAY_EACH (sample, profile->samples)
         add_sample(&writer, sample);
+    add_threads(&writer);
+    add_run(&writer);
     add_strings(&writer, event);
     if (writer.packed.len > LIMIT_PPROF)
         diag_note_at(out->name, 0,
@@ -232,5 +301,6 @@ void pprof_write(const struct profile *profile, uint32_t event, struct writer *o
     ARRAY_FREE(writer.has_function);
     ARRAY_FREE(writer.columns);
     ARRAY_FREE(writer.stack);
+    ARRAY_FREE(writer.slices);
     ARRAY_FREE(writer.values);
 }

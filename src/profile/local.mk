@@ -1,8 +1,12 @@
 libcore_a_SOURCES += \
 	src/profile/name_locations.c \
+	src/profile/narrow.c \
+	src/profile/narrow.h \
 	src/profile/pattern.c \
 	src/profile/pattern.h \
 	src/profile/profile.c \
 	src/profile/profile.h \
+	src/profile/slices.c \
+	src/profile/slices.h \
 	src/profile/transform.c \
 	src/profile/transform.h

@@ -14,6 +14,11 @@ struct matcher {
     pcre2_match_data *match;
     pcre2_match_context *context;
     int error;
+};
+
+struct function_search {
+    struct selection *selection;
+    struct profile *const *profiles;
     struct buf label;
 };
 
@@ -24,8 +29,15 @@ void selection_add(struct selection *selection, enum side side, uint32_t functio
     selection->count++;
 }
 
-static bool search(struct matcher *matcher, struct span text)
+struct span matcher_exact_name(const struct matcher *matcher)
 {
+    return matcher->code ? NO_TEXT : matcher->pattern;
+}
+
+bool matcher_accepts(struct matcher *matcher, struct span text)
+{
+    if (!matcher->code)
+        return span_equal(text, matcher->pattern);
     if (!text.len || matcher->error)
         return false;
     int result = pcre2_match(matcher->code, (PCRE2_SPTR)text.ptr, text.len, 0, 0, matcher->match,
@@ -33,27 +45,6 @@ static bool search(struct matcher *matcher, struct span text)
     if (result < PCRE2_ERROR_NOMATCH)
         matcher->error = result;
     return result >= 0;
-}
-
-static bool matches(struct matcher *matcher, const struct function *function)
-{
-    struct name name = function_name(function);
-    matcher->label.len = 0;
-    spell(&matcher->label, &name, NO_TEXT, STYLE_TEXT, &(struct spelling){0});
-    struct span label = buf_span(&matcher->label),
-                bare = span_head(label, name.text.len + name.suffix.len);
-    return matcher->code
-               ? search(matcher, bare) || search(matcher, name.place.file)
-               : span_equal(bare, matcher->pattern) || span_equal(label, matcher->pattern);
-}
-
-static void select_all(struct selection *selection, struct matcher *matcher,
-                       struct profile *const profiles[SIDE_COUNT])
-{
-    for (enum side side = CURRENT; side < SIDE_COUNT && profiles[side]; side++)
-        for (uint32_t id = 0; id < profiles[side]->functions->list.count; id++)
-            if (matches(matcher, profile_function(profiles[side], id)))
-                selection_add(selection, side, id);
 }
 
 static bool compile(struct matcher *matcher)
@@ -75,24 +66,50 @@ static bool compile(struct matcher *matcher)
     return true;
 }
 
-bool selection_add_matches(struct selection *selection, const char *option, const char *pattern,
-                           struct profile *const profiles[SIDE_COUNT])
+bool pattern_pick(const char *option, const char *pattern, const char *kind,
+                  bool (*pick)(struct matcher *, void *context), void *context)
 {
     struct matcher matcher = {.pattern = span_of(pattern)};
-    size_t before = selection->count;
-    select_all(selection, &matcher, profiles);
-    if (selection->count == before && compile(&matcher))
-        select_all(selection, &matcher, profiles);
+    if (!pick(&matcher, context) && compile(&matcher))
+        pick(&matcher, context);
     pcre2_code_free(matcher.code);
     pcre2_match_data_free(matcher.match);
     pcre2_match_context_free(matcher.context);
-    buf_free(&matcher.label);
     if (!matcher.error)
         return true;
     PCRE2_UCHAR message[256];
     pcre2_get_error_message(matcher.error, message, sizeof message);
-    return diag_fail(option, 0, "'%s' is no function's name, and as a pattern: %s", pattern,
+    return diag_fail(option, 0, "'%s' is no %s's name, and as a pattern: %s", pattern, kind,
                      (char *)message);
+}
+
+static bool matches(struct matcher *matcher, const struct function *function, struct buf *label)
+{
+    struct name name = function_name(function);
+    label->len = 0;
+    spell(label, &name, NO_TEXT, STYLE_TEXT, &(struct spelling){0});
+    return matcher_accepts(matcher, span_head(buf_span(label), name.text.len + name.suffix.len)) ||
+           matcher_accepts(matcher, matcher->code ? name.place.file : buf_span(label));
+}
+
+static bool pick_functions(struct matcher *matcher, void *context)
+{
+    struct function_search *search = context;
+    size_t before = search->selection->count;
+    for (enum side side = CURRENT; side < SIDE_COUNT && search->profiles[side]; side++)
+        for (uint32_t id = 0; id < search->profiles[side]->functions->list.count; id++)
+            if (matches(matcher, profile_function(search->profiles[side], id), &search->label))
+                selection_add(search->selection, side, id);
+    return search->selection->count > before;
+}
+
+bool selection_add_matches(struct selection *selection, const char *option, const char *pattern,
+                           struct profile *const profiles[SIDE_COUNT])
+{
+    struct function_search search = {selection, profiles, {0}};
+    bool is_valid = pattern_pick(option, pattern, "function", pick_functions, &search);
+    buf_free(&search.label);
+    return is_valid;
 }
 
 void selection_free(struct selection *selection)

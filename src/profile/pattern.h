@@ -1,9 +1,20 @@
-/* A user's way to pick functions: a function's exact name if there is one, with or without its
-   place, and otherwise a PCRE2 pattern that is searched for in the name and in the file.  */
+/* A user's way to pick functions, commands or threads: by an exact name if one has it, and
+   otherwise by a PCRE2 pattern that is searched for.  A function's name may have its place after
+   it, and its file is searched too.  */
 #ifndef MLFILT_PROFILE_PATTERN_H
 #define MLFILT_PROFILE_PATTERN_H
 
 #include "profile/profile.h"
+
+struct matcher;
+
+/* Call PICK for the exact name and, if it gives false for no match, again for the pattern.  Reports
+   a pattern that is wrong, with OPTION and the KIND of thing that is sought.  */
+bool pattern_pick(const char *option, const char *pattern, const char *kind,
+                  bool (*pick)(struct matcher *, void *context), void *context);
+bool matcher_accepts(struct matcher *matcher, struct span text);
+/* Empty once it searches for the pattern.  */
+struct span matcher_exact_name(const struct matcher *matcher);
 
 /* The profiles of a run.  */
 enum side { CURRENT, BASE, SIDE_COUNT };

@@ -24,7 +24,8 @@ struct key_head {
 
 /* The dictionaries beside a profile's arrays.  */
 struct profile_store {
-    struct intern texts, event_keys, image_keys, source_keys, location_keys, sample_keys;
+    struct intern texts, event_keys, image_keys, source_keys, location_keys, sample_keys,
+        thread_keys;
     uint32_t last_image; /* numbered from 1 */
     struct span last_command;
     struct buf key;
@@ -40,6 +41,26 @@ static inline struct profile_store *store_of(struct profile *profile)
 struct span profile_text(struct profile *profile, struct span text)
 {
     return intern_keep(&store_of(profile)->texts, text);
+}
+
+void profile_note(struct profile *profile, struct span line)
+{
+    *ARRAY_PUSH(profile->run.notes) = profile_text(profile, line);
+}
+
+struct run_thread *profile_thread(struct profile *profile, uint32_t number)
+{
+    uint32_t id = intern_add(&store_of(profile)->thread_keys, 0, BYTES_OF(number));
+    if (id == profile->threads.count)
+        ARRAY_PUSH(profile->threads)->number = number;
+    return &profile->threads.items[id];
+}
+
+const struct run_thread *profile_find_thread(const struct profile *profile, uint32_t number)
+{
+    uint32_t id =
+        profile->store ? intern_find(&profile->store->thread_keys, 0, BYTES_OF(number)) : NO_ID;
+    return id == NO_ID ? NULL : &profile->threads.items[id];
 }
 
 uint32_t profile_find_event(const struct profile *profile, struct span name)
@@ -180,6 +201,15 @@ uint32_t profile_location(struct profile *profile, const struct symbol *symbol,
     return id;
 }
 
+static void add_times(struct profile *profile, struct sample *sum, const struct slices *more)
+{
+    uint64_t length = profile->slice_length;
+    slices_merge(&sum->slices, &profile->slice_length, more);
+    if (profile->slice_length != length)
+        ARRAY_EACH (sample, profile->samples)
+            slices_coarsen(sample->slices, profile->slice_length);
+}
+
 bool profile_add_sample(struct profile *profile, const struct sample *sample,
                         const uint32_t *locations)
 {
@@ -199,7 +229,11 @@ bool profile_add_sample(struct profile *profile, const struct sample *sample,
                                                         .locations = (const void *)(kept + 1),
                                                         .top = *locations,
                                                         .depth = sample->depth};
+        if (sample->thread)
+            profile_thread(profile, sample->thread);
     }
+    if (sample->slices && (profile->detail & KEEP_TIMES))
+        add_times(profile, &profile->samples.items[id], sample->slices);
     amount_add(&profile->samples.items[id].amount, &sample->amount);
     /* No sum is larger than the total.  */
     struct amount *total = &profile->events.items[sample->event].total;
@@ -224,8 +258,10 @@ void profile_rebuild(struct profile *profile,
     profile->store->sample_keys = (struct intern){0};
     ARRAY_EACH (event, profile->events)
         event->total = (struct amount){0};
-    ARRAY_EACH (sample, old)
+    ARRAY_EACH (sample, old) {
         add(context, sample, sample->locations);
+        free(sample->slices);
+    }
     ARRAY_FREE(old);
     intern_free(&old_keys);
 }
@@ -268,7 +304,11 @@ void profile_free(struct profile *profile)
     ARRAY_FREE(profile->events);
     ARRAY_FREE(profile->images);
     ARRAY_FREE(profile->locations);
+    ARRAY_EACH (sample, profile->samples)
+        free(sample->slices);
     ARRAY_FREE(profile->samples);
+    ARRAY_FREE(profile->threads);
+    ARRAY_FREE(profile->run.notes);
     ARRAY_FREE(profile->languages);
     ARRAY_FREE(profile->sources);
     struct profile_store *store = store_of(profile);
@@ -278,6 +318,7 @@ void profile_free(struct profile *profile)
     intern_free(&store->source_keys);
     intern_free(&store->location_keys);
     intern_free(&store->sample_keys);
+    intern_free(&store->thread_keys);
     buf_free(&store->key);
     free(store);
     *profile = (struct profile){.detail = profile->detail};

@@ -5,6 +5,7 @@
 #define MLFILT_PROFILE_PROFILE_H
 
 #include "names/functions.h"
+#include "profile/slices.h"
 
 struct amount {
     uint64_t count;  /* in the event's unit */
@@ -92,22 +93,46 @@ static inline bool location_is_inlined(const struct location *location)
 #define INCOMPLETE_FRAME "[incomplete]"
 /* Any code of an image that has no symbol.  */
 #define UNKNOWN_FRAME "[unknown]"
+/* The one frame of what was counted and no sample stands for: it has a weight, and a count of 0. */
+#define NOT_SAMPLED_FRAME "[not sampled]"
 
 struct sample {
     uint32_t event;
-    uint32_t thread; /* 0 if it is not known */
-    struct span command;
+    uint32_t thread;           /* 0 if it is not known */
+    struct span command;       /* its program's name */
     const uint32_t *locations; /* from the innermost */
     uint32_t top;              /* the innermost */
     uint32_t depth;            /* at least 1 */
     struct amount amount;
+    /* When it was taken, or NULL.  In a profile, it has the profile's slice length.  */
+    struct slices *slices;
+};
+
+/* Times are nanoseconds from the run's start.  Any field but the number may be 0 or empty.  */
+struct run_thread {
+    uint32_t number, process;
+    struct span name;
+    uint64_t start, end;
+};
+
+/* What is known of the run as a whole.  Any field may be 0 or empty.  */
+struct run_facts {
+    uint64_t elapsed;     /* nanoseconds */
+    uint64_t peak_memory; /* resident bytes */
+    struct span clock;    /* what picked the moments, such as "counter" or "timer" */
+    uint64_t period;      /* between samples, in the unit of the first event's weights */
+    uint64_t cut_depth;   /* the --max-depth, if stacks were cut at it */
+    bool is_by_mlrecord;
+    bool has_joined;          /* a process that was running already */
+    ARRAY(struct span) notes; /* lines for the user, such as what was not sampled and why */
 };
 
 /* What readers keep.  A writer that needs less makes them quicker.  */
 enum detail {
     KEEP_CALLERS = 1,
-    KEEP_LINES = 2,
+    KEEP_LINES = 2,  /* and threads */
     KEEP_SPLITS = 4, /* only the offsets that tell apart the functions within a block */
+    KEEP_TIMES = 8,  /* the samples' slices */
 };
 
 struct profile {
@@ -116,6 +141,9 @@ struct profile {
     ARRAY(struct image) images;
     ARRAY(struct location) locations;
     ARRAY(struct sample) samples;
+    ARRAY(struct run_thread) threads; /* every sample's is here */
+    struct run_facts run;
+    uint64_t slice_length;         /* 0 if no sample has a time */
     ARRAY(const char *) languages; /* that the profiler implies */
     /* Once it is named.  */
     ARRAY(struct source) sources;
@@ -159,6 +187,8 @@ static inline void stack_reverse(uint32_t *stack, size_t depth)
 /* The location of the sampled instruction, which follows any that perf shows as inlined there.  */
 uint32_t profile_sampled(const struct profile *profile, const struct sample *sample);
 
+/* NULL if it has none of that NUMBER.  */
+const struct run_thread *profile_find_thread(const struct profile *profile, uint32_t number);
 /* The event called NAME, or NO_ID.  */
 uint32_t profile_find_event(const struct profile *profile, struct span name);
 void profile_list_events(const struct profile *profile, struct buf *out);
@@ -176,11 +206,14 @@ uint32_t profile_source(struct profile *profile, const struct source *source);
 /* SPOT may be NULL.  */
 uint32_t profile_location(struct profile *profile, const struct symbol *symbol,
                           const struct spot *spot);
+/* The thread of a NUMBER that is not 0, for the caller to fill in.  It moves with the next call. */
+struct run_thread *profile_thread(struct profile *profile, uint32_t number);
+void profile_note(struct profile *profile, struct span line);
 /* A copy of TEXT that lasts as long as the profile.  */
 struct span profile_text(struct profile *profile, struct span text);
 
 /* Count SAMPLE at the stack of LOCATIONS, which has SAMPLE's depth and starts with the innermost.
-   False if a total would not fit.  */
+   Its command and slices are copied.  False if a total would not fit.  */
 bool profile_add_sample(struct profile *profile, const struct sample *sample,
                         const uint32_t *locations);
 /* Start the samples afresh, and call ADD for each old one, which may add it again.  */

@@ -163,8 +163,16 @@ void builder_begin_user_half(struct stack_builder *builder, uint64_t cookie)
     builder->cookie = cookie;
 }
 
-static inline void count(struct stack_builder *builder, struct sample sample)
+static inline void count(struct stack_builder *builder, struct timed_sample timed)
 {
+    struct sample sample = timed.sample;
+    if (timed.has_time && (builder->profile->detail & KEEP_TIMES)) {
+        if (builder->moment)
+            builder->moment->count = 0;
+        slices_add(&builder->moment, &builder->slice_length, timed.time, sample.amount.count,
+                   sample.amount.weight);
+        sample.slices = builder->moment;
+    }
     if (builder->held.list.count)
         push_held(builder, &builder->held, 0, builder->held.list.count);
     if (!builder->stack.count)
@@ -174,7 +182,7 @@ static inline void count(struct stack_builder *builder, struct sample sample)
     builder->stack.count = 0;
 }
 
-static void park(struct stack_builder *builder, const struct sample *sample)
+static void park(struct stack_builder *builder, const struct timed_sample *sample)
 {
     struct held_frames *frames = &builder->parked_frames;
     size_t first_frame = frames->list.count;
@@ -212,7 +220,7 @@ static void join_halves(struct stack_builder *builder)
     intern_free(&builder->cookies);
 }
 
-void builder_end(struct stack_builder *builder, const struct sample *sample)
+void builder_end(struct stack_builder *builder, const struct timed_sample *sample)
 {
     if (builder->is_user_half)
         join_halves(builder);
@@ -236,6 +244,7 @@ void builder_finish(struct stack_builder *builder)
     ARRAY_EACH (parked, builder->parked)
         if (!parked->is_counted)
             count_parked(builder, parked);
+    free(builder->moment);
     ARRAY_FREE(builder->stack);
     ARRAY_FREE(builder->held.list);
     buf_free(&builder->held.symbols);

@@ -22,8 +22,14 @@ struct held_frames {
     struct buf symbols;
 };
 
-struct parked_sample {
+struct timed_sample {
     struct sample sample;
+    uint64_t time; /* nanoseconds from the first sample */
+    bool has_time;
+};
+
+struct parked_sample {
+    struct timed_sample sample;
     size_t first_frame, end_frame;
     size_t next; /* with the same cookie */
     bool is_counted;
@@ -32,7 +38,9 @@ struct parked_sample {
 struct stack_builder {
     struct profile *profile;
     struct resolver *resolver;
-    bool overflowed; /* a total does not fit */
+    bool overflowed;       /* a total does not fit */
+    struct slices *moment; /* of the sample at hand */
+    uint64_t slice_length;
 
     /* The stack at hand.  */
     ARRAY(uint32_t) stack; /* the locations that are settled, from the innermost */
@@ -61,7 +69,7 @@ void builder_add_source_line(struct stack_builder *builder, struct span place, b
 /* The frames to come are no sample, but the rest of those that ended in COOKIE.  */
 void builder_begin_user_half(struct stack_builder *builder, uint64_t cookie);
 /* Count SAMPLE at the frames so far, or at "[unknown]" if there are none.  */
-void builder_end(struct stack_builder *builder, const struct sample *sample);
+void builder_end(struct stack_builder *builder, const struct timed_sample *sample);
 /* Forget the frames so far.  */
 void builder_drop(struct stack_builder *builder);
 /* Count the samples whose user's half never came, and free the builder.  */

@@ -50,7 +50,8 @@ static void close_sample(struct stack_reader *reader)
     struct event_fields *fields = &reader->event_fields.items[reader->sample.event];
     if (!builder_is_empty(builder) || reader->counts_without_frames) {
         fields->has_flat_samples |= reader->is_flat;
-        builder_end(builder, &reader->sample);
+        builder_end(builder, &(struct timed_sample){reader->sample, reader->time_of_sample,
+                                                    reader->has_time});
         if (builder->overflowed)
             fail_at(reader, reader->line, too_large);
     } else {
@@ -70,6 +71,48 @@ static void open_sample(struct stack_reader *reader, uint64_t period)
     reader->is_flat = false;
 }
 
+/* perf does not say when the run began and ended, so its first and last samples stand for that.  */
+static void note_time(struct stack_reader *reader, struct span numbers)
+{
+    struct profile *profile = reader->profile;
+    reader->has_time = numbers.len && (profile->detail & KEEP_LINES);
+    if (!reader->has_time)
+        return;
+    uint64_t time = script_time(numbers);
+    if (!reader->has_first_time)
+        reader->first_time = time;
+    reader->has_first_time = true;
+    reader->time_of_sample = time = time > reader->first_time ? time - reader->first_time : 0;
+    if (time > profile->run.elapsed)
+        profile->run.elapsed = time;
+    if (!reader->sample.thread)
+        return;
+    struct run_thread *thread = profile_thread(profile, reader->sample.thread);
+    if (!thread->end || time < thread->start)
+        thread->start = time;
+    if (time >= thread->end)
+        thread->end = time + 1;
+}
+
+/* A thread may have a name of its own.  Its program's is that of the process's first thread.  */
+static void note_thread(struct stack_reader *reader, const struct script_header *header)
+{
+    struct profile *profile = reader->profile;
+    struct sample *sample = &reader->sample;
+    if (!span_equal(header->command, sample->command))
+        sample->command = profile_text(profile, header->command);
+    if (!(profile->detail & KEEP_LINES) || !span_to_u32(header->thread, &sample->thread))
+        sample->thread = 0;
+    if (!sample->thread)
+        return;
+    struct run_thread *thread = profile_thread(profile, sample->thread);
+    thread->name = sample->command;
+    span_to_u32(header->process, &thread->process);
+    const struct run_thread *first = profile_find_thread(profile, thread->process);
+    if (first)
+        sample->command = first->name;
+}
+
 static bool open_like_last(struct stack_reader *reader, struct span text)
 {
     uint64_t period = 1;
@@ -77,6 +120,7 @@ static bool open_like_last(struct stack_reader *reader, struct span text)
         return false;
     close_sample(reader);
     open_sample(reader, period);
+    note_time(reader, span_from(text, (size_t)(reader->header_numbers.ptr - reader->header.ptr)));
     return true;
 }
 
@@ -120,11 +164,8 @@ static void open_with_header(struct stack_reader *reader, struct span text,
         reader->event_name =
             header->event.len ? profile->events.items[sample->event].name : NO_TEXT;
     }
-    if (!reader->saw_script || !span_equal(header->command, sample->command))
-        sample->command = profile_text(profile, header->command);
-    if (profile->detail != (KEEP_CALLERS | KEEP_LINES) ||
-        !span_to_u32(header->thread, &sample->thread))
-        sample->thread = 0;
+    note_thread(reader, header);
+    note_time(reader, header->numbers);
     check_header(reader, header);
     open_sample(reader, header->period);
     reader->header_numbers = NO_TEXT;

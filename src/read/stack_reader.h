@@ -34,6 +34,8 @@ struct stack_reader {
     bool may_be_data_address; /* its one frame, if a call chain follows */
     size_t header_line, frame_line, blank_line;
     struct sample sample;
+    uint64_t first_time, time_of_sample;
+    bool has_time, has_first_time;
     struct stack_builder builder;
     struct frame_memo callers; /* their locations */
     struct span event_name;
