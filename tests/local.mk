@@ -1,7 +1,7 @@
 EXTRA_DIST += tests/run.py tests/support.py tests/release.py tests/data \
 	tests/analysis tests/base tests/builds tests/cli tests/contrib tests/copy tests/filter \
 	tests/formats tests/helpers tests/languages tests/map tests/mapmaker tests/merge \
-	tests/names tests/pprof tests/read tests/record tests/sources tests/unwind tests/views
+	tests/names tests/pprof tests/profile tests/read tests/record tests/sources tests/unwind tests/views
 
 check_PROGRAMS += tests/library/caller
 tests_library_caller_SOURCES = tests/library/caller.c
@@ -11,6 +11,10 @@ tests_library_caller_LDFLAGS = -no-install -pthread
 check_PROGRAMS += tests/cues/compare
 tests_cues_compare_SOURCES = tests/cues/compare.c
 tests_cues_compare_LDADD = $(CORE_LIBS) -lpcre2-8
+
+check_PROGRAMS += tests/profile/round_trip
+tests_profile_round_trip_SOURCES = tests/profile/round_trip.c
+tests_profile_round_trip_LDADD = $(mlreport_LDADD)
 
 check_PROGRAMS += tests/toy/mlfilt tests/toy/mlannotate
 tests_toy_mlfilt_SOURCES = tests/toy/table.c $(mlfilt_SOURCES)

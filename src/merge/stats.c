@@ -54,7 +54,7 @@ void stats_write(const struct profile *profile)
     ARRAY(uint64_t) weights = {0};
     ARRAY_REACH(weights, profile->events.count * OUTCOME_COUNT);
     ARRAY_EACH (sample, profile->samples) {
-        const struct location *top = &profile->locations.items[*sample->locations];
+        const struct location *top = &profile->locations.items[sample->top];
         weights.items[sample->event * OUTCOME_COUNT + outcome_of(top->is_named, top->is_opaque)] +=
             sample->amount.weight;
     }

@@ -32,8 +32,7 @@ static int compare_samples(const void *left, const void *right)
         return COMPARE(a->event, b->event);
     if (a->amount.weight != b->amount.weight)
         return COMPARE(b->amount.weight, a->amount.weight);
-    return *a->locations != *b->locations ? COMPARE(*a->locations, *b->locations)
-                                          : span_compare(a->command, b->command);
+    return a->top != b->top ? COMPARE(a->top, b->top) : span_compare(a->command, b->command);
 }
 
 static struct summary summary_of(const struct profile *profile)
@@ -75,7 +74,7 @@ static void widen(struct summary *summary, size_t column, size_t width)
 
 static void add_member(struct summary *summary, const struct sample *sample)
 {
-    const struct location *location = &summary->profile->locations.items[*sample->locations];
+    const struct location *location = &summary->profile->locations.items[sample->top];
     struct group_member member = {.symbol = profile_symbol(summary->profile, location),
                                   .command = sample->command,
                                   .function = location->function,

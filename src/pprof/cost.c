@@ -4,6 +4,8 @@
 
 #include "base/limits.h"
 
+#include <libiberty.h>
+
 enum { VARINT, FIXED64, LENGTH_PREFIXED, FIXED32 = 5, WIRE_TYPE_BITS = 3 };
 /* What protobuf-c notes of each field as it scans a message, and the value's own place.  */
 enum { FIELD_COST = 40 };
@@ -111,22 +113,46 @@ static uint64_t location_cost(struct pprof_reader *reader, const Pprof__Location
     return cost;
 }
 
-static uint64_t depth_with_inlining(struct pprof_reader *reader, const Pprof__Sample *sample)
+static uint64_t frames_at(struct pprof_reader *reader, uint64_t location_id)
 {
-    uint64_t depth = 0;
-    for (size_t i = 0; i < sample->n_location_ids; i++) {
-        uint32_t index = pprof_index(reader, PPROF_LOCATIONS, sample->location_ids[i]);
-        size_t lines = index == NO_ID ? 0 : reader->file->locations[index]->n_lines;
-        depth += lines ? lines : 1;
+    uint32_t index = pprof_index(reader, PPROF_LOCATIONS, location_id);
+    size_t lines = index == NO_ID ? 0 : reader->file->locations[index]->n_lines;
+    return lines ? lines : 1;
+}
+
+/* For each stem's number, the frames of the stack that it starts.  For the caller to free.  */
+static uint64_t *measure_stems(struct pprof_reader *reader)
+{
+    uint64_t *depths = xcalloc(reader->file->n_stems + 1, sizeof *depths);
+    for (size_t i = 0; i < reader->file->n_stems && !reader->fault; i++) {
+        const Pprof__Stem *stem = reader->file->stems[i];
+        if (stem->outer > i || !stem->n_location_ids)
+            pprof_fail(reader, "a part of a stack is empty, or comes before its callers");
+        else
+            depths[i + 1] = depths[stem->outer];
+        for (size_t at = 0; at < stem->n_location_ids; at++)
+            depths[i + 1] += frames_at(reader, stem->location_ids[at]);
     }
+    return depths;
+}
+
+static uint64_t depth_of(struct pprof_reader *reader, const Pprof__Sample *sample,
+                         const uint64_t *stem_depths, bool has_inlining)
+{
+    if (sample->stem > reader->file->n_stems)
+        return pprof_fail(reader, "it refers to a part of a stack that it lacks");
+    if (sample->stem)
+        return stem_depths[sample->stem];
+    uint64_t depth = sample->n_location_ids;
+    for (size_t i = 0; has_inlining && i < sample->n_location_ids; i++)
+        depth += frames_at(reader, sample->location_ids[i]) - 1;
     return depth;
 }
 
-/* The profile has a copy of the stack for each event.  */
+/* Stacks that share their frames count in full, since each is walked for each of its events.  */
 static uint64_t sample_cost(struct pprof_reader *reader, const Pprof__Sample *sample,
-                            bool has_inlining)
+                            uint64_t depth)
 {
-    uint64_t depth = has_inlining ? depth_with_inlining(reader, sample) : sample->n_location_ids;
     if (depth > LIMIT_STACK)
         pprof_fail_limit(reader, "a stack is deeper than the stack limit");
     uint64_t each = sizeof(struct sample) + depth * sizeof(uint32_t) +
@@ -136,7 +162,7 @@ static uint64_t sample_cost(struct pprof_reader *reader, const Pprof__Sample *sa
         each += text_cost(reader, sample->labels[i]->text);
     ARRAY_EACH (columns, reader->events)
         events += sample->values[columns->count] || sample->values[columns->weight];
-    return events * each;
+    return (events ? events : 1) * each;
 }
 
 bool pprof_check_contents(struct pprof_reader *reader)
@@ -158,10 +184,13 @@ bool pprof_check_contents(struct pprof_reader *reader)
         has_inlining |= file->locations[i]->n_lines > 1;
         cost += location_cost(reader, file->locations[i]);
     }
+    uint64_t *stem_depths = measure_stems(reader);
     for (size_t i = 0; i < file->n_samples && !reader->fault && cost <= most_bytes; i++)
         if (file->samples[i]->n_values != file->n_sample_types)
             pprof_fail(reader, "a sample lacks a value for one of its sample types");
         else
-            cost += sample_cost(reader, file->samples[i], has_inlining);
+            cost += sample_cost(reader, file->samples[i],
+                                depth_of(reader, file->samples[i], stem_depths, has_inlining));
+    free(stem_depths);
     return !reader->fault && (cost <= most_bytes || pprof_fail_limit(reader, too_costly));
 }

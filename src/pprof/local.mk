@@ -6,6 +6,8 @@ libpprof_a_SOURCES = \
 	src/pprof/read_code.c \
 	src/pprof/reader.c \
 	src/pprof/reader.h \
+	src/pprof/shorten.c \
+	src/pprof/shorten.h \
 	src/pprof/write.c
 nodist_libpprof_a_SOURCES = pprof.pb-c.c pprof.pb-c.h
 PPROF_LIBS = libpprof.a $(CORE_LIBS) -lprotobuf-c -lz

@@ -144,21 +144,50 @@ static void read_run(struct pprof_reader *reader)
         profile_note(profile, pprof_string(reader, file->comments[i]));
 }
 
+static uint32_t location_numbered(struct pprof_reader *reader, uint64_t id)
+{
+    uint32_t index = pprof_index(reader, PPROF_LOCATIONS, id);
+    return index == NO_ID ? 0 : reader->locations.items[index];
+}
+
+/* In place, so that a stem is looked up once however many stacks share it.  */
+static void renumber_stems(struct pprof_reader *reader)
+{
+    for (size_t i = 0; i < reader->file->n_stems && !reader->fault; i++) {
+        Pprof__Stem *stem = reader->file->stems[i];
+        for (size_t at = 0; at < stem->n_location_ids; at++)
+            stem->location_ids[at] = location_numbered(reader, stem->location_ids[at]);
+    }
+}
+
+static void read_stack(struct sample_reader *samples, const Pprof__Sample *given)
+{
+    struct pprof_reader *reader = samples->reader;
+    samples->stack.count = 0;
+    for (size_t i = 0; i < given->n_location_ids && !given->stem; i++)
+        *ARRAY_PUSH(samples->stack) = location_numbered(reader, given->location_ids[i]);
+    for (uint32_t number = given->stem; number;) {
+        const Pprof__Stem *stem = reader->file->stems[number - 1];
+        size_t depth = samples->stack.count;
+        samples->stack.count += stem->n_location_ids;
+        if (samples->stack.count > samples->stack.capacity)
+            ARRAY_RESERVE(samples->stack, 2 * samples->stack.count);
+        memcpy(samples->stack.items + depth, stem->location_ids,
+               stem->n_location_ids * sizeof *stem->location_ids);
+        number = stem->outer;
+    }
+    if (!samples->stack.count)
+        *ARRAY_PUSH(samples->stack) =
+            profile_stand_in(reader->profile, reader->functions, UNKNOWN_FRAME);
+}
+
 static bool read_sample(struct sample_reader *samples, const Pprof__Sample *given)
 {
     struct pprof_reader *reader = samples->reader;
-    ARRAY_REACH(samples->stack, given->n_location_ids);
-    for (size_t i = 0; i < given->n_location_ids; i++) {
-        uint32_t index = pprof_index(reader, PPROF_LOCATIONS, given->location_ids[i]);
-        if (index == NO_ID)
-            return false;
-        samples->stack.items[i] = reader->locations.items[index];
-    }
-    if (!given->n_location_ids)
-        *samples->stack.items = profile_stand_in(reader->profile, reader->functions, "[unknown]");
-    struct sample sample = {.depth = given->n_location_ids ? (uint32_t)given->n_location_ids : 1};
+    read_stack(samples, given);
+    struct sample sample = {.depth = (uint32_t)samples->stack.count};
     read_labels(reader, given, &sample);
-    for (; sample.event < reader->events.count; sample.event++) {
+    for (; sample.event < reader->events.count && !reader->fault; sample.event++) {
         struct event_columns columns = reader->events.items[sample.event];
         sample.amount = (struct amount){(uint64_t)given->values[columns.count],
                                         (uint64_t)given->values[columns.weight], 0};
@@ -187,6 +216,7 @@ static void read_file(struct pprof_reader *reader, uint32_t *event)
     if (pprof_check_contents(reader)) {
         read_run(reader);
         pprof_read_code(reader);
+        renumber_stems(reader);
     }
     for (size_t i = 0; i < file->n_samples && !reader->fault; i++)
         read_sample(&samples, file->samples[i]);

@@ -5,6 +5,18 @@
 #include "base/limits.h"
 #include "builds/image_name.h"
 #include "pprof.pb-c.h"
+#include "pprof/shorten.h"
+
+/* Stacks deeper than DEEP are written out in full while they have few frames between them.  */
+enum { DEEP = 8 * STEM_DEPTH, FEW_DEEP_FRAMES = 4 * MIB };
+/* Past these, a reader's limits leave no room for the stems.  */
+enum { MOST_FRAMES = 900 * MIB, MOST_STEMS = MIB };
+
+enum deep_form { IN_FULL, SHORTENED_WITH_STEMS, SHORTENED_ONLY };
+
+static const char shortened_note[] =
+    "Recursion was too deep to keep whole, so its repeats are left out of the stacks; each "
+    "function's figures are exact.";
 
 struct pprof_writer {
     const struct profile *profile;
@@ -16,6 +28,11 @@ struct pprof_writer {
     ARRAY(uint64_t) stack;
     ARRAY(uint64_t) slices;
     ARRAY(int64_t) values;
+    enum deep_form deep_form;
+    struct shortener shortener;
+    struct intern stems;          /* the profile's that have been written, by address */
+    ARRAY(uint32_t) stem_numbers; /* beside STEMS */
+    uint32_t stem_count;
 };
 
 /* One longer symbol would have the whole file refused.  */
@@ -160,6 +177,93 @@ static uint64_t add_location(struct pprof_writer *writer, const struct location 
     return location.id;
 }
 
+static uint64_t location_id(struct pprof_writer *writer, uint32_t location)
+{
+    uint64_t *id = &writer->location_ids.items[location];
+    if (!*id)
+        *id = add_location(writer, &writer->profile->locations.items[location]);
+    return *id;
+}
+
+static uint32_t add_stem(struct pprof_writer *writer, const uint32_t *locations, size_t depth,
+                         uint32_t outer)
+{
+    uint32_t ids[STEM_DEPTH];
+    for (size_t i = 0; i < depth; i++)
+        ids[i] = (uint32_t)location_id(writer, locations[i]);
+    Pprof__Stem stem = PPROF__STEM__INIT;
+    stem.n_location_ids = depth;
+    stem.location_ids = ids;
+    stem.outer = outer;
+    ADD_ONE(writer, stems, stem);
+    return ++writer->stem_count;
+}
+
+/* Add to STEMS those of SAMPLE that it lacks, from the innermost.  Gives the id of the next one
+   out, which it had already, or NO_ID.  */
+static uint32_t meet_stems(struct intern *stems, const struct sample *sample)
+{
+    for (const struct stem *stem = sample->stem; stem; stem = stem->outer) {
+        uintptr_t address = (uintptr_t)stem;
+        uint32_t known = intern_count(stems), id = intern_add(stems, 0, BYTES_OF(address));
+        if (id < known)
+            return id;
+    }
+    return NO_ID;
+}
+
+/* LOCATIONS is SAMPLE's whole stack.  Gives the number of the stem that starts it.  */
+static uint32_t add_stems(struct pprof_writer *writer, const struct sample *sample,
+                          const uint32_t *locations)
+{
+    size_t first_new = intern_count(&writer->stems), inner = sample_inner_depth(sample);
+    uint32_t known = meet_stems(&writer->stems, sample);
+    ARRAY_REACH(writer->stem_numbers, intern_count(&writer->stems));
+    uint32_t outer = known == NO_ID ? 0 : writer->stem_numbers.items[known];
+    for (size_t id = intern_count(&writer->stems); id-- > first_new;)
+        outer = writer->stem_numbers.items[id] =
+            add_stem(writer, locations + inner + (id - first_new) * STEM_DEPTH, STEM_DEPTH, outer);
+    return add_stem(writer, locations, inner, outer);
+}
+
+static enum deep_form choose_deep_form(const struct profile *profile)
+{
+    struct intern stems = {0};
+    uint64_t frames = 0, deep_frames = 0, deep_samples = 0;
+    bool has_too_deep = false;
+    ARRAY_EACH (sample, profile->samples) {
+        frames += sample->depth;
+        has_too_deep |= sample->depth > LIMIT_STACK;
+        if (sample->depth > DEEP) {
+            deep_frames += sample->depth;
+            deep_samples++;
+            meet_stems(&stems, sample);
+        }
+    }
+    bool fits =
+        !has_too_deep && frames <= MOST_FRAMES && intern_count(&stems) + deep_samples <= MOST_STEMS;
+    intern_free(&stems);
+    return deep_frames <= FEW_DEEP_FRAMES ? IN_FULL : fits ? SHORTENED_WITH_STEMS : SHORTENED_ONLY;
+}
+
+static void set_stack(struct pprof_writer *writer, const struct sample *ours, Pprof__Sample *sample)
+{
+    const uint32_t *locations = profile_stack(writer->profile, ours);
+    size_t depth = ours->depth;
+    if (depth > DEEP && writer->deep_form != IN_FULL) {
+        if (writer->deep_form == SHORTENED_WITH_STEMS)
+            sample->stem = add_stems(writer, ours, locations);
+        shorten(&writer->shortener, locations, depth);
+        locations = writer->shortener.stack.items;
+        depth = writer->shortener.stack.count;
+    }
+    ARRAY_REACH(writer->stack, depth);
+    for (size_t i = 0; i < depth; i++)
+        writer->stack.items[i] = location_id(writer, locations[i]);
+    sample->n_location_ids = depth;
+    sample->location_ids = writer->stack.items;
+}
+
 static void list_slices(struct pprof_writer *writer, const struct slices *slices)
 {
     writer->slices.count = 0;
@@ -181,14 +285,8 @@ static Pprof__Label label(struct pprof_writer *writer, const char *key, struct s
 
 static void add_sample(struct pprof_writer *writer, const struct sample *ours)
 {
-    const uint32_t *locations = profile_stack(writer->profile, ours);
-    ARRAY_REACH(writer->stack, ours->depth);
-    for (size_t i = 0; i < ours->depth; i++) {
-        uint64_t *id = &writer->location_ids.items[locations[i]];
-        if (!*id)
-            *id = add_location(writer, &writer->profile->locations.items[locations[i]]);
-        writer->stack.items[i] = *id;
-    }
+    Pprof__Sample sample = PPROF__SAMPLE__INIT;
+    set_stack(writer, ours, &sample);
     int64_t *weight = &writer->values.items[writer->columns.items[ours->event]];
     int64_t *count = weight - has_two_columns(&writer->profile->events.items[ours->event]);
     *count = (int64_t)ours->amount.count;
@@ -199,7 +297,6 @@ static void add_sample(struct pprof_writer *writer, const struct sample *ours)
     Pprof__Label thread = label(writer, PPROF_THREAD, NO_TEXT);
     Pprof__Label name = label(writer, PPROF_THREAD_NAME, known ? known->name : NO_TEXT), *labels[3];
     thread.number = ours->thread;
-    Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.labels = labels;
     if (ours->command.len)
         labels[sample.n_labels++] = &command;
@@ -210,8 +307,6 @@ static void add_sample(struct pprof_writer *writer, const struct sample *ours)
     list_slices(writer, ours->slices);
     sample.n_slices = writer->slices.count;
     sample.slices = writer->slices.items;
-    sample.n_location_ids = ours->depth;
-    sample.location_ids = writer->stack.items;
     sample.n_values = writer->values.count;
     sample.values = writer->values.items;
     ADD_ONE(writer, samples, sample);
@@ -247,6 +342,8 @@ static void add_run(struct pprof_writer *writer)
     ARRAY(int64_t) comments = {0};
     ARRAY_EACH (note, profile->run.notes)
         *ARRAY_PUSH(comments) = string_id(writer, *note);
+    if (writer->deep_form == SHORTENED_ONLY)
+        *ARRAY_PUSH(comments) = string_id(writer, span_of(shortened_note));
 
     Pprof__Profile part = PPROF__PROFILE__INIT;
     part.run = &run;
@@ -274,7 +371,7 @@ static void add_strings(struct pprof_writer *writer, uint32_t event)
 
 void pprof_write(const struct profile *profile, uint32_t event, struct writer *out)
 {
-    struct pprof_writer writer = {.profile = profile};
+    struct pprof_writer writer = {.profile = profile, .deep_form = choose_deep_form(profile)};
     string_id(&writer, NO_TEXT);
     ARRAY_REACH(writer.location_ids, profile->locations.count);
     ARRAY_REACH(writer.has_function, profile->functions->list.count);
@@ -303,4 +400,7 @@ void pprof_write(const struct profile *profile, uint32_t event, struct writer *o
     ARRAY_FREE(writer.stack);
     ARRAY_FREE(writer.slices);
     ARRAY_FREE(writer.values);
+    shortener_free(&writer.shortener);
+    intern_free(&writer.stems);
+    ARRAY_FREE(writer.stem_numbers);
 }

@@ -16,8 +16,9 @@ struct spot_key {
     char mark;
 };
 
-/* A sample's key is this and then its locations.  The event is the key's tag.  */
+/* A sample's key is this and then its inner locations.  The event is the key's tag.  */
 struct key_head {
+    const struct stem *stem;
     const char *command;
     uint32_t command_length, thread;
 };
@@ -25,10 +26,11 @@ struct key_head {
 /* The dictionaries beside a profile's arrays.  */
 struct profile_store {
     struct intern texts, event_keys, image_keys, source_keys, location_keys, sample_keys,
-        thread_keys;
+        thread_keys, stems;
     uint32_t last_image; /* numbered from 1 */
     struct span last_command;
     struct buf key;
+    ARRAY(uint32_t) stack; /* what profile_stack gave last */
 };
 
 static inline struct profile_store *store_of(struct profile *profile)
@@ -210,25 +212,44 @@ static void add_times(struct profile *profile, struct sample *sum, const struct 
             slices_coarsen(sample->slices, profile->slice_length);
 }
 
+/* LOCATIONS are a whole number of stems.  A table keeps its keys aligned for any type.  */
+static const struct stem *add_stems(struct intern *stems, const uint32_t *locations, size_t depth)
+{
+    struct stem stem;
+    for (stem.outer = NULL; depth; depth -= STEM_DEPTH) {
+        memcpy(stem.locations, locations + depth - STEM_DEPTH, sizeof stem.locations);
+        stem.outer = (const void *)intern_text(stems, intern_add(stems, 0, BYTES_OF(stem))).ptr;
+    }
+    return stem.outer;
+}
+
 bool profile_add_sample(struct profile *profile, const struct sample *sample,
                         const uint32_t *locations)
 {
     struct profile_store *store = store_of(profile);
     if (!store->last_command.ptr || !same_text(sample->command, store->last_command))
         store->last_command = profile_text(profile, sample->command);
-    struct key_head head = {store->last_command.ptr, (uint32_t)sample->command.len, sample->thread};
+    uint32_t inner = sample_inner_depth(sample);
+    struct key_head head = {add_stems(&store->stems, locations + inner, sample->depth - inner),
+                            store->last_command.ptr, (uint32_t)sample->command.len, sample->thread};
     buf_set(&store->key, BYTES_OF(head));
-    buf_add_bytes(&store->key, locations, sample->depth * sizeof *locations);
+    buf_add_bytes(&store->key, locations, inner * sizeof *locations);
     uint32_t id = intern_add(&store->sample_keys, sample->event, buf_span(&store->key));
     if (id == profile->samples.count) {
-        /* A table keeps its keys aligned for any type.  */
         const struct key_head *kept = (const void *)intern_text(&store->sample_keys, id).ptr;
         *ARRAY_PUSH(profile->samples) = (struct sample){.event = sample->event,
                                                         .thread = sample->thread,
                                                         .command = store->last_command,
-                                                        .locations = (const void *)(kept + 1),
+                                                        .inner = (const void *)(kept + 1),
+                                                        .stem = head.stem,
                                                         .top = *locations,
                                                         .depth = sample->depth};
+        ARRAY_LAST(profile->samples).locations =
+            head.stem ? (const void *)profile_text(profile,
+                                                   (struct span){(const char *)locations,
+                                                                 sample->depth * sizeof *locations})
+                            .ptr
+                      : (const void *)(kept + 1);
         if (sample->thread)
             profile_thread(profile, sample->thread);
     }
@@ -244,8 +265,14 @@ bool profile_add_sample(struct profile *profile, const struct sample *sample,
 
 const uint32_t *profile_stack(const struct profile *profile, const struct sample *sample)
 {
-    (void)profile;
-    return sample->locations;
+    if (!sample->stem)
+        return sample->inner;
+    ARRAY_RESERVE(profile->store->stack, sample->depth);
+    uint32_t *stack = profile->store->stack.items;
+    uint32_t *next = mempcpy(stack, sample->inner, sample_inner_depth(sample) * sizeof *stack);
+    for (const struct stem *stem = sample->stem; stem; stem = stem->outer)
+        next = mempcpy(next, stem->locations, sizeof stem->locations);
+    return stack;
 }
 
 void profile_rebuild(struct profile *profile,
@@ -253,17 +280,18 @@ void profile_rebuild(struct profile *profile,
                      void *context)
 {
     __typeof__(profile->samples) old = profile->samples;
-    struct intern old_keys = store_of(profile)->sample_keys;
+    struct intern old_keys = store_of(profile)->sample_keys, old_stems = profile->store->stems;
     memset(&profile->samples, 0, sizeof profile->samples);
-    profile->store->sample_keys = (struct intern){0};
+    profile->store->sample_keys = profile->store->stems = (struct intern){0};
     ARRAY_EACH (event, profile->events)
         event->total = (struct amount){0};
     ARRAY_EACH (sample, old) {
-        add(context, sample, sample->locations);
+        add(context, sample, profile_stack(profile, sample));
         free(sample->slices);
     }
     ARRAY_FREE(old);
     intern_free(&old_keys);
+    intern_free(&old_stems);
 }
 
 uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name)
@@ -281,11 +309,11 @@ uint32_t profile_stand_in(struct profile *profile, struct functions *functions, 
 
 uint32_t profile_sampled(const struct profile *profile, const struct sample *sample)
 {
+    const uint32_t *locations = profile_stack(profile, sample);
     size_t at = 0;
-    while (at + 1 < sample->depth &&
-           profile->locations.items[sample->locations[at]].spot.is_inlined)
+    while (at + 1 < sample->depth && profile->locations.items[locations[at]].spot.is_inlined)
         at++;
-    return sample->locations[at];
+    return locations[at];
 }
 
 void profile_share_out(struct profile *profile)
@@ -319,6 +347,8 @@ void profile_free(struct profile *profile)
     intern_free(&store->location_keys);
     intern_free(&store->sample_keys);
     intern_free(&store->thread_keys);
+    intern_free(&store->stems);
+    ARRAY_FREE(store->stack);
     buf_free(&store->key);
     free(store);
     *profile = (struct profile){.detail = profile->detail};

@@ -96,17 +96,34 @@ static inline bool location_is_inlined(const struct location *location)
 /* The one frame of what was counted and no sample stands for: it has a weight, and a count of 0. */
 #define NOT_SAMPLED_FRAME "[not sampled]"
 
+/* Deep stacks share their outer frames.  Counted from the outermost, each STEM_DEPTH frames are a
+   stem, which a profile holds once; a sample holds only the rest, which are at least one.  */
+enum { STEM_DEPTH = 128 };
+
+struct stem {
+    const struct stem *outer;       /* or NULL */
+    uint32_t locations[STEM_DEPTH]; /* from the innermost */
+};
+
 struct sample {
     uint32_t event;
     uint32_t thread;           /* 0 if it is not known */
     struct span command;       /* its program's name */
-    const uint32_t *locations; /* from the innermost */
-    uint32_t top;              /* the innermost */
-    uint32_t depth;            /* at least 1 */
+    const uint32_t *locations; /* a whole copy, for code that does not call profile_stack yet */
+    /* The profile sets these three.  profile_stack gives the whole stack.  */
+    const uint32_t *inner;
+    const struct stem *stem;
+    uint32_t top;   /* the innermost */
+    uint32_t depth; /* at least 1 */
     struct amount amount;
     /* When it was taken, or NULL.  In a profile, it has the profile's slice length.  */
     struct slices *slices;
 };
+
+static inline uint32_t sample_inner_depth(const struct sample *sample)
+{
+    return (sample->depth - 1) % STEM_DEPTH + 1;
+}
 
 /* Times are nanoseconds from the run's start.  Any field but the number may be 0 or empty.  */
 struct run_thread {

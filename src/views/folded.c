@@ -57,11 +57,12 @@ static struct spelled_location spell_location(struct folder *folder, uint32_t id
 }
 
 /* Folded stacks mostly start with the command, which has no module or category.  */
-static void take_command(const struct profile *profile, struct sample *sample)
+static void take_command(const struct profile *profile, struct sample *sample,
+                         const uint32_t *locations)
 {
     if (sample->command.len || sample->depth == 1 || profile->functions->grouping <= BY_FUNCTION)
         return;
-    const struct location *root = &profile->locations.items[sample->locations[sample->depth - 1]];
+    const struct location *root = &profile->locations.items[locations[sample->depth - 1]];
     if (!profile_symbol(profile, root).image.len && !root->spot.mark && !root->is_named &&
         !root->is_opaque) {
         sample->depth--;
@@ -82,16 +83,17 @@ static uint32_t command_frame(struct folder *folder, struct span command)
 /* Gives the bytes of the stack's frames.  */
 static struct span fold(struct folder *folder, struct sample sample)
 {
-    take_command(folder->profile, &sample);
+    const uint32_t *locations = profile_stack(folder->profile, &sample);
+    take_command(folder->profile, &sample, locations);
     /* A call within a module is no step of a stack of modules.  */
     bool drops_repeats = folder->profile->functions->grouping > BY_FUNCTION;
     __typeof__(folder->stack) stack = folder->stack;
     stack.count = 0;
     for (size_t at = 0; at < sample.depth; at++) {
-        for (uint32_t id = sample.locations[at]; id != NO_ID;) {
+        for (uint32_t id = locations[at]; id != NO_ID;) {
             struct spelled_location *location = &folder->locations[id];
             if (!location->frame)
-                *location = spell_location(folder, id, id == sample.locations[at]);
+                *location = spell_location(folder, id, id == locations[at]);
             if (!drops_repeats || !stack.count || ARRAY_LAST(stack) != location->frame - 1)
                 *ARRAY_PUSH(stack) = location->frame - 1;
             id = location->inlined_into;

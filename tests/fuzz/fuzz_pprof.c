@@ -12,7 +12,7 @@ static uint64_t pass_through(struct span bytes, struct writer *out)
 {
     struct resolver resolver = {.maps.no_auto_map = true};
     struct functions functions;
-    struct profile profile = {.detail = KEEP_CALLERS | KEEP_LINES};
+    struct profile profile = {.detail = KEEP_CALLERS | KEEP_LINES | KEEP_TIMES};
     uint32_t event;
     uint64_t sum = 0;
     functions_init(&functions, &resolver, BY_FUNCTION, true);
