@@ -10,7 +10,7 @@ function allow(folder, others,    names, i) {
 BEGIN {
     allow("base", "")
     allow("languages", "")
-    allow("elf", "copy")
+    allow("elf", "")
     allow("map", "copy languages")
     allow("mapmaker", "elf languages map")
     allow("builds", "elf map")

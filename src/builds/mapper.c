@@ -6,27 +6,13 @@
 
 #include <libiberty.h>
 
-#define DEBUG_DIR "/usr/lib/debug"
-
 /* What mlmap may read besides PROGRAM: debug files, and what MLton keeps of a compile.  */
 static void note_companions(const char *program)
 {
-    struct build build = build_at(program);
+    note_debug_files(program);
     child_will_read(concat(program, ".implementProfiling.pre.rssa", NULL));
     for (unsigned n = 0; child_will_read(format_text("%s.%u.c", program, n)); n++)
         continue;
-    if (*build.id.digits)
-        child_will_read(format_text(DEBUG_DIR "/.build-id/%.2s/%s.debug", build.id.digits,
-                                    build.id.digits + 2));
-    char *const paths[] = {xstrdup(program), lrealpath(program)};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        char *folder = paths[i];
-        folder[strlen(folder) - span_basename(span_of(folder)).len] = '\0';
-        child_will_read(concat(folder, build.debug_link, NULL));
-        child_will_read(concat(folder, ".debug/", build.debug_link, NULL));
-        child_will_read(concat(DEBUG_DIR, folder, build.debug_link, NULL));
-        free(folder);
-    }
 }
 
 bool mapper_start(struct child *mlmap, const char *program, bool only_ml)

@@ -29,5 +29,5 @@ mlmap_LDADD = $(CORE_LIBS) $(BFD_LIBS) -ldw -lelf -liberty -lz -lpcre2-8
 if BUILD_MLRECORD
 bin_PROGRAMS += mlrecord
 mlrecord_SOURCES = src/cli/mlrecord.c
-mlrecord_LDADD = $(PPROF_LIBS) -ldw -lelf -lpcre2-8
+mlrecord_LDADD = $(PPROF_LIBS) $(BFD_LIBS) -ldw -lelf -liberty -lpcre2-8
 endif

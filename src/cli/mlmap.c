@@ -28,7 +28,7 @@ static const struct option_spec options[] = {
     {RSSA, "rssa", "DUMP", "MLton's dump; by default PROGRAM.implementProfiling.pre.rssa"},
     {ASSEMBLY, "assembly", "PREFIX", "tell apart the functions in a block, by MLton's PREFIX.N.s"},
     {IMAGE, "image", "NAME", "the program's name in reports, if it runs under another"},
-    {DEBUG_DIR, "debug-dir", "DIR", "where separate debug files are; by default /usr/lib/debug"},
+    {DEBUG_DIR, "debug-dir", "DIR", "where separate debug files are; by default " USUAL_DEBUG_DIR},
     {BUILD_ID, "build-id", NULL, "print only the program's build id"},
     {EMBED, "embed", NULL, "put the map into the program, in place of printing it"},
     {IF_ML, "if-ml", NULL, "print nothing for a binary without ML code"},
@@ -42,14 +42,14 @@ static const struct command command = {
     "Print the map from " ML_PROGRAM "'s symbols to source names and places.", options};
 
 struct map_job {
-    const char *program, *output, *image, *copy;
+    const char *program, *output, *image, *copy, *debug_dir;
     struct map_request request;
     bool only_build_id, embeds, fills_cache;
 };
 
 static struct map_job parse_options(int argc, char **argv)
 {
-    struct map_job job = {.request.debug_dir = "/usr/lib/debug"};
+    struct map_job job = {.debug_dir = USUAL_DEBUG_DIR};
     for (int key; (key = options_next(&command, argc, argv)) != OPTIONS_END;) {
         if (key == 'o')
             job.output = optarg;
@@ -60,7 +60,7 @@ static struct map_job parse_options(int argc, char **argv)
         else if (key == IMAGE)
             job.image = optarg;
         else if (key == DEBUG_DIR)
-            job.request.debug_dir = optarg;
+            job.debug_dir = optarg;
         else if (key == EMBED)
             job.embeds = true;
         else if (key == IF_ML)
@@ -158,7 +158,7 @@ static bool copy(const struct map_job *job, struct binary *binary)
         return done;
     }
     struct copy_request request = {binary, map_parse_and_list(job->program, text),
-                                   job->request.debug_dir,
+
                                    job->request.dump || job->request.assembly};
     if (!request.map)
         return false;
@@ -176,9 +176,9 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     heap_use_huge_pages();
     struct binary binary;
-    bool done = binary_open(&binary, job.program) && (job.copy || job.fills_cache ? copy
-                                                      : job.embeds                ? embed
-                                                                   : print)(&job, &binary);
+    bool done = binary_open(&binary, job.program);
+    binary.debug_dir = job.debug_dir;
+    done = done && (job.copy || job.fills_cache ? copy : job.embeds ? embed : print)(&job, &binary);
     binary_close(&binary);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -12,8 +12,6 @@ libcore_a_SOURCES += \
 	src/copy/named_copy.c \
 	src/copy/named_copy.h \
 	src/copy/old_units.c \
-	src/copy/original.c \
-	src/copy/original.h \
 	src/copy/perf_cache.c \
 	src/copy/plan.c \
 	src/copy/plan.h \

@@ -3,12 +3,10 @@
 #include "base/diag.h"
 #include "base/gzip.h"
 #include "base/writer.h"
-#include "copy/original.h"
 #include "copy/plan.h"
-#include "mapmaker/embedded_map.h"
+#include "elf/symbols.h"
 
 #include <errno.h>
-#include <gelf.h>
 #include <sys/stat.h>
 
 static bool describe_code(struct copy_plan *plan, struct copy_file *file,
@@ -21,7 +19,7 @@ static bool describe_code(struct copy_plan *plan, struct copy_file *file,
         binary->machine == EM_X86_64 && map_find(plan->map, SPAN("MLton_jumpToSML"), &gate);
     /* The symbols were not read if the program carries its map.  */
     if (has_labels && !binary->symbols.count && copy_file_find(file, ".symtab") &&
-        !binary_read_unsorted_symbols(binary, request->debug_dir))
+        !binary_read_unsorted_symbols(binary))
         return false;
     if (has_labels)
         plan_read_mlton(plan, binary);
@@ -72,7 +70,7 @@ static bool open_output(struct writer *out, const char *path, const struct copy_
         return diag_fail(path, 0, "a named copy must be a regular file");
     mode_t mask = umask(0);
     umask(mask);
-    return (fstat(file->original.fd, &status) == 0 &&
+    return (stat(file->path, &status) == 0 &&
             fchmod(out->fd, (status.st_mode | S_IWUSR) & ACCESSPERMS & ~mask) == 0) ||
            diag_fail(path, 0, "%s", strerror(errno));
 }
@@ -85,7 +83,7 @@ bool named_copy_write(const struct copy_request *request, const char *path)
     bool done = copy_file_open(&file, request->binary->path) && open_output(&out, path, &file);
     if (done && copy_file_find(&file, ORIGINAL_SYMBOLS_SECTION)) {
         struct span bytes;
-        bytes.ptr = elf_rawfile(file.original.elf, &bytes.len);
+        bytes.ptr = elf_rawfile(file.original, &bytes.len);
         writer_pass(&out, bytes);
     } else if (done) {
         done = give_names(&file, request) && copy_file_write(&file, out.fd, path);

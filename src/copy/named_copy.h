@@ -8,8 +8,7 @@
 struct copy_request {
     struct binary *binary; /* which is open */
     struct map *map;       /* its own */
-    const char *debug_dir;
-    bool has_new_map; /* MAP was made anew, whether or not the program carries one */
+    bool has_new_map;      /* MAP was made anew, whether or not the program carries one */
 };
 
 /* Replace the file at PATH, all at once.  */

@@ -65,7 +65,7 @@ static void drop_address_tables(struct copy_section *section, const struct inter
 
 static bool blank_units(struct copy_plan *plan, struct copy_file *file, struct copy_section *info)
 {
-    Dwarf *dwarf = dwarf_begin_elf(file->original.elf, DWARF_C_READ, NULL);
+    Dwarf *dwarf = dwarf_begin_elf(file->original, DWARF_C_READ, NULL);
     struct copy_section *forms = copy_file_section(file, ".debug_abbrev");
     struct intern blanked = {0};
     size_t header_size, size = info->kept.len;

@@ -4,7 +4,6 @@
 
 #include <endian.h>
 #include <errno.h>
-#include <gelf.h>
 #include <libiberty.h>
 
 enum { NATIVE_ORDER = BYTE_ORDER == LITTLE_ENDIAN ? ELFDATA2LSB : ELFDATA2MSB };
@@ -31,7 +30,7 @@ static bool read_section(struct copy_file *file, Elf_Scn *old, size_t names)
 {
     GElf_Shdr header;
     const char *name =
-        gelf_getshdr(old, &header) ? elf_strptr(file->original.elf, names, header.sh_name) : NULL;
+        gelf_getshdr(old, &header) ? elf_strptr(file->original, names, header.sh_name) : NULL;
     if (!name)
         return false;
     struct copy_section *section = new_section(file, name);
@@ -52,9 +51,9 @@ static bool read_section(struct copy_file *file, Elf_Scn *old, size_t names)
 
 bool copy_file_open(struct copy_file *file, const char *path)
 {
-    *file = (struct copy_file){.path = path};
+    *file = (struct copy_file){path, .original = sections_open(path)};
     GElf_Ehdr header;
-    if (!raw_sections_open(&file->original, path) || !gelf_getehdr(file->original.elf, &header))
+    if (!gelf_getehdr(file->original, &header))
         return diag_fail(path, 0, "not an ELF file that can be copied");
     if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != NATIVE_ORDER)
         return diag_fail(path, 0,
@@ -63,7 +62,7 @@ bool copy_file_open(struct copy_file *file, const char *path)
         !header.e_shstrndx || header.e_shstrndx >= header.e_shnum)
         return diag_fail(path, 0, "it has no table of sections that can be added to");
     new_section(file, "");
-    for (Elf_Scn *old = NULL; (old = elf_nextscn(file->original.elf, old));)
+    for (Elf_Scn *old = NULL; (old = elf_nextscn(file->original, old));)
         if (!read_section(file, old, header.e_shstrndx))
             return diag_fail(path, 0, "cannot read section %zu: %s", elf_ndxscn(old),
                              elf_errmsg(-1));
@@ -78,7 +77,7 @@ void copy_file_close(struct copy_file *file)
         free(*section);
     }
     ARRAY_FREE(file->sections);
-    raw_sections_close(&file->original);
+    elf_end(file->original);
 }
 
 struct copy_section *copy_file_find(const struct copy_file *file, const char *name)
@@ -156,7 +155,7 @@ static bool put_segments(const struct copy_file *file, Elf *elf, const GElf_Ehdr
         return false;
     for (int i = 0; i < header->e_phnum; i++) {
         GElf_Phdr segment;
-        if (!gelf_getphdr(file->original.elf, i, &segment) || !gelf_update_phdr(elf, i, &segment))
+        if (!gelf_getphdr(file->original, i, &segment) || !gelf_update_phdr(elf, i, &segment))
             return false;
         if (segment.p_offset + segment.p_filesz > *end)
             *end = segment.p_offset + segment.p_filesz;
@@ -182,7 +181,7 @@ static void add_new_names(const struct copy_file *file, struct copy_section *nam
 bool copy_file_write(struct copy_file *file, int fd, const char *name)
 {
     GElf_Ehdr header;
-    gelf_getehdr(file->original.elf, &header);
+    gelf_getehdr(file->original, &header);
     add_new_names(file, file->sections.items[header.e_shstrndx]);
 
     Elf *elf = elf_begin(fd, ELF_C_WRITE, NULL);

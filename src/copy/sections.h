@@ -5,10 +5,7 @@
 #define MLFILT_COPY_SECTIONS_H
 
 #include "base/array.h"
-#include "base/buf.h"
-#include "elf/raw_sections.h"
-
-#include <elf.h>
+#include "elf/sections.h"
 
 /* Its bytes are KEPT, which are the original's, and then ADDED.  */
 struct copy_section {
@@ -22,7 +19,7 @@ struct copy_section {
 
 struct copy_file {
     const char *path; /* of the original */
-    struct raw_sections original;
+    Elf *original;
     ARRAY(struct copy_section *) sections; /* by index */
 };
 

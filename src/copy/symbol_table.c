@@ -1,6 +1,6 @@
 /* The copy's .symtab and .dynsym.  */
-#include "copy/original.h"
 #include "copy/plan.h"
+#include "elf/symbols.h"
 #include "mapmaker/ocaml/program.h"
 
 #include <libiberty.h>
@@ -36,7 +36,7 @@ static bool is_named(const struct symtab_writer *writer, uint64_t address)
     return started && address < writer->runs.items[started - 1].end;
 }
 
-static struct copy_section *section_of_type(const struct copy_file *file, uint32_t type)
+static struct copy_section *find_table(const struct copy_file *file, uint32_t type)
 {
     ARRAY_EACH (section, file->sections)
         if ((*section)->header.sh_type == type && (*section)->header.sh_link &&
@@ -180,8 +180,8 @@ static void retire_users(const struct copy_file *file, const struct copy_section
 
 void replace_symbols(const struct copy_plan *plan, struct copy_file *file)
 {
-    struct copy_section *whole = section_of_type(file, SHT_SYMTAB);
-    struct copy_section *exported = section_of_type(file, SHT_DYNSYM);
+    struct copy_section *whole = find_table(file, SHT_SYMTAB);
+    struct copy_section *exported = find_table(file, SHT_DYNSYM);
     const struct copy_section *base = whole ? whole : exported;
     struct span table = base ? base->kept : NO_TEXT;
     struct span strings = base ? strings_of(file, base)->kept : SPAN("\0");

@@ -1,19 +1,21 @@
 #include "elf/binary.h"
 
 #include "base/diag.h"
+#include "elf/debug_file.h"
 #include "elf/symbols.h"
 
 #include <bfd.h>
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <gelf.h>
 #include <libiberty.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool fail_damaged(const char *path, const char *detail)
+static bool fail_damaged(const struct binary *binary, const char *path, const char *detail)
 {
-    return diag_fail(path, 0, "a truncated or damaged ELF file (%s); copy or build it again",
+    return !binary->is_adopted &&
+           diag_fail(path, 0, "a truncated or damaged ELF file (%s); copy or build it again",
                      detail);
 }
 
@@ -48,18 +50,14 @@ static struct span read_at(int fd, char *bytes, size_t count, off_t offset)
 }
 
 /* libbfd would say only that it does not recognise the format.  */
-static bool check_kind(const char *path)
+static bool check_kind(const char *path, int fd)
 {
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
-        return diag_fail(path, 0, "%s", strerror(errno));
     struct stat status;
     char head[16], tail[12];
     const char *cause = "not a regular file; give the program's own path";
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
         cause = foreign_kind(read_at(fd, head, sizeof head, 0),
                              read_at(fd, tail, sizeof tail, status.st_size - (off_t)sizeof tail));
-    close(fd);
     return !cause || diag_fail(path, 0, "%s", cause);
 }
 
@@ -70,123 +68,120 @@ static void ignore_message(const char *format, va_list arguments)
     (void)arguments;
 }
 
-/* libbfd does not give a symbol's size, nor the relocations of another machine.  */
-static bool map_elf(const char *path, Elf **elf)
+static bool check_format(const struct binary *binary)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return diag_fail(path, 0, "%s", strerror(errno));
-    *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    bool is_read = *elf && elf_cntl(*elf, ELF_C_FDREAD) == 0;
-    close(fd);
-    return is_read || fail_damaged(path, "its headers cannot be read");
+    const char *path = binary->path;
+    bfd *file = bfd_openr(path, NULL);
+    if (!file)
+        return diag_fail(path, 0, "%s", bfd_errmsg(bfd_get_error()));
+    bool is_sound = bfd_check_format(file, bfd_object);
+    if (is_sound && !(file->flags & (EXEC_P | DYNAMIC)))
+        is_sound = diag_fail(path, 0, "an object file; give the program that it is linked into");
+    else if (!is_sound && bfd_check_format(file, bfd_core))
+        diag_note_at(path, 0, "a core dump, not a program");
+    else if (!is_sound)
+        fail_damaged(binary, path, "its headers cannot be read");
+    bfd_close(file);
+    return is_sound;
 }
 
-static bool open_elf(const char *path, bfd **file, Elf **elf)
+static bool begin_elf(const struct binary *binary, const char *path, int fd, Elf **elf)
 {
-    if (!(*file = bfd_openr(path, NULL)))
-        return diag_fail(path, 0, "%s", bfd_errmsg(bfd_get_error()));
-    if (bfd_check_format(*file, bfd_object) && bfd_get_flavour(*file) == bfd_target_elf_flavour)
-        return map_elf(path, elf);
-    if (bfd_check_format(*file, bfd_core))
-        return diag_fail(path, 0, "a core dump, not a program");
-    return fail_damaged(path, "its headers cannot be read");
+    GElf_Ehdr header;
+    *elf = elf_begin(fd, binary->is_adopted ? ELF_C_READ : ELF_C_READ_MMAP, NULL);
+    return gelf_getehdr(*elf, &header) || fail_damaged(binary, path, "its headers cannot be read");
 }
 
 static int compare_sections(const void *left, const void *right)
 {
     const struct binary_section *a = left, *b = right;
     return a->address != b->address ? COMPARE(a->address, b->address)
-                                    : COMPARE(a->section->index, b->section->index);
+                                    : COMPARE(elf_ndxscn(a->section), elf_ndxscn(b->section));
 }
 
 static bool list_sections(struct binary *binary)
 {
-    size_t file_size = 0;
-    const char *file = elf_rawfile(binary->elf, &file_size);
-    for (asection *section = binary->file->sections; section; section = section->next) {
-        uint64_t offset = (uint64_t)section->filepos, size = section->size;
-        if (!(section->flags & SEC_HAS_CONTENTS) || !(section->flags & SEC_ALLOC) || !size)
+    uint64_t file_size = (uint64_t)lseek(binary->fd, 0, SEEK_END);
+    const Elf_Scn *offset_table = section_named(binary->elf, ".got");
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         gelf_getshdr(section = elf_nextscn(binary->elf, section), &header);) {
+        uint64_t offset = header.sh_offset, size = header.sh_size;
+        if (header.sh_type == SHT_NOBITS || !(header.sh_flags & SHF_ALLOC) || !size)
             continue;
-        if (offset > file_size || size > file_size - offset || size > UINT64_MAX - section->vma)
-            return fail_damaged(binary->path, "a section lies past its end");
+        if (offset > file_size || size > file_size - offset || size > UINT64_MAX - header.sh_addr)
+            return fail_damaged(binary, binary->path, "a section lies past its end");
         *ARRAY_PUSH(binary->sections) = (struct binary_section){
-            .address = section->vma,
+            .address = header.sh_addr,
             .offset = offset,
             .size = size,
-            .is_code = (section->flags & SEC_CODE) != 0,
-            .is_offset_table = strcmp(section->name, ".got") == 0,
+            .is_code = (header.sh_flags & SHF_EXECINSTR) != 0,
+            .is_offset_table = section == offset_table,
             .section = section,
-            .bytes = file + offset,
         };
     }
     ARRAY_SORT(binary->sections, compare_sections);
     return true;
 }
 
+static void start(struct binary *binary, const char *path, int fd)
+{
+    *binary = (struct binary){path, USUAL_DEBUG_DIR, .fd = fd, .debug_fd = -1};
+    bfd_init();
+    bfd_set_error_handler(ignore_message);
+    elf_version(EV_CURRENT);
+}
+
+static bool read_headers(struct binary *binary)
+{
+    GElf_Ehdr header;
+    if (!begin_elf(binary, binary->path, binary->fd, &binary->elf))
+        return false;
+    gelf_getehdr(binary->elf, &header);
+    binary->is_64_bit = header.e_ident[EI_CLASS] == ELFCLASS64;
+    binary->is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+    binary->machine = header.e_machine;
+    sections_add_build_id(binary->elf, &binary->build_id);
+    return list_sections(binary);
+}
+
 bool binary_open(struct binary *binary, const char *path)
 {
-    *binary = (struct binary){.path = path};
-    bfd_init();
-    elf_version(EV_CURRENT);
-    bfd_set_error_handler(ignore_message);
-    if (!check_kind(path) || !open_elf(path, &binary->file, &binary->elf))
-        return false;
-    const bfd *file = binary->file;
-    if (!(file->flags & (EXEC_P | DYNAMIC)))
-        return diag_fail(path, 0, "an object file; give the program that it is linked into");
-    binary->is_64_bit = bfd_get_arch_size(binary->file) == 64;
-    binary->is_big_endian = bfd_big_endian(file);
-    GElf_Ehdr header;
-    binary->machine = gelf_getehdr(binary->elf, &header) ? header.e_machine : EM_NONE;
-    for (size_t i = 0; file->build_id && i < file->build_id->size; i++)
-        buf_printf(&binary->build_id, "%02x", file->build_id->data[i]);
-    return list_sections(binary);
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), error = errno;
+    start(binary, path, fd);
+    return fd < 0 ? diag_fail(path, 0, "%s", strerror(error))
+                  : check_kind(path, fd) && check_format(binary) && read_headers(binary);
+}
+
+bool binary_adopt(struct binary *binary, const char *path, int fd)
+{
+    start(binary, path, fd);
+    binary->is_adopted = true;
+    return fd >= 0 && read_headers(binary);
+}
+
+static bool has_line_table(Elf *elf)
+{
+    return section_named(elf, ".debug_line") || section_named(elf, ".zdebug_line");
+}
+
+bool binary_find_debug_file(struct binary *binary)
+{
+    if (has_line_table(binary->elf)) {
+        binary->lines_elf = binary->elf;
+    } else if (!binary->debug_path && (binary->debug_path = debug_file_find(binary))) {
+        binary->debug_fd = open(binary->debug_path, O_RDONLY | O_CLOEXEC);
+        if (!begin_elf(binary, binary->debug_path, binary->debug_fd, &binary->debug_elf))
+            return false;
+        binary->lines_elf = has_line_table(binary->debug_elf) ? binary->debug_elf : NULL;
+    }
+    return true;
 }
 
 static bool add_symbols(struct binary *binary, Elf *elf, const char *path, bool dynamic)
 {
-    return symbols_read(binary, elf, dynamic) || fail_damaged(path, "its symbols cannot be read");
-}
-
-static bool has_line_table(bfd *file)
-{
-    return bfd_get_section_by_name(file, ".debug_line") ||
-           bfd_get_section_by_name(file, ".zdebug_line");
-}
-
-/* libbfd looks beside the path that it was given, and the link is from the file itself.  */
-static char *follow_debuglink(const struct binary *binary, const char *debug_dir)
-{
-    char *path = bfd_follow_gnu_debuglink(binary->file, debug_dir);
-    if (path || !bfd_get_section_by_name(binary->file, ".gnu_debuglink"))
-        return path;
-    char *real_path = lrealpath(binary->path);
-    bfd *real = bfd_openr(real_path, NULL);
-    if (real && bfd_check_format(real, bfd_object))
-        path = bfd_follow_gnu_debuglink(real, debug_dir);
-    if (real)
-        bfd_close(real);
-    free(real_path);
-    return path;
-}
-
-/* libbfd checks the debug file's build id or checksum, so it is of this build.  */
-static bool open_debug_file(struct binary *binary, const char *debug_dir)
-{
-    if (has_line_table(binary->file)) {
-        binary->debug_path = xstrdup(binary->path);
-        return true;
-    }
-    char *path = bfd_follow_build_id_debuglink(binary->file, debug_dir);
-    if (!path && !(path = follow_debuglink(binary, debug_dir)))
-        return true;
-    bool opened = open_elf(path, &binary->debug_file, &binary->debug_elf);
-    if (opened && has_line_table(binary->debug_file))
-        binary->debug_path = path;
-    else
-        free(path);
-    return opened;
+    return symbols_read(binary, elf, dynamic) ||
+           fail_damaged(binary, path, "its symbols cannot be read");
 }
 
 static bool has_code_symbol(const struct binary *binary)
@@ -197,14 +192,12 @@ static bool has_code_symbol(const struct binary *binary)
     return false;
 }
 
-bool binary_read_unsorted_symbols(struct binary *binary, const char *debug_dir)
+bool binary_read_unsorted_symbols(struct binary *binary)
 {
-    binary->debug_dir = debug_dir;
-    if (!open_debug_file(binary, debug_dir) ||
-        !add_symbols(binary, binary->elf, binary->path, false))
+    if (!binary_find_debug_file(binary) || !add_symbols(binary, binary->elf, binary->path, false))
         return false;
-    if (!binary->symbols.count && binary->debug_file &&
-        !add_symbols(binary, binary->debug_elf, bfd_get_filename(binary->debug_file), false))
+    if (!binary->symbols.count && binary->debug_elf &&
+        !add_symbols(binary, binary->debug_elf, binary->debug_path, false))
         return false;
     binary->is_stripped = binary->symbols.count == 0;
     if (binary->is_stripped && !add_symbols(binary, binary->elf, binary->path, true))
@@ -212,9 +205,9 @@ bool binary_read_unsorted_symbols(struct binary *binary, const char *debug_dir)
     return has_code_symbol(binary) || binary_fail_stripped(binary);
 }
 
-bool binary_read_symbols(struct binary *binary, const char *debug_dir)
+bool binary_read_symbols(struct binary *binary)
 {
-    if (!binary_read_unsorted_symbols(binary, debug_dir))
+    if (!binary_read_unsorted_symbols(binary))
         return false;
     symbols_sort(binary);
     return true;
@@ -222,7 +215,8 @@ bool binary_read_symbols(struct binary *binary, const char *debug_dir)
 
 bool binary_fail_stripped(const struct binary *binary)
 {
-    return diag_fail(binary->path, 0,
+    return !binary->is_adopted &&
+           diag_fail(binary->path, 0,
                      "no symbols: it has been stripped; give the unstripped program, or name the "
                      "folder of its debug file with mlmap --debug-dir");
 }
@@ -238,10 +232,10 @@ void binary_close(struct binary *binary)
     free(binary->debug_path);
     elf_end(binary->debug_elf);
     elf_end(binary->elf);
-    if (binary->debug_file)
-        bfd_close(binary->debug_file);
-    if (binary->file)
-        bfd_close(binary->file);
+    if (binary->debug_fd >= 0)
+        close(binary->debug_fd);
+    if (binary->fd >= 0)
+        close(binary->fd);
 }
 
 const struct binary_symbol *binary_find_symbol(const struct binary *binary, const char *name)
@@ -274,46 +268,50 @@ struct binary_section *binary_section_at(struct binary *binary, uint64_t address
 
 struct span binary_bytes_at(struct binary *binary, uint64_t address)
 {
-    const struct binary_section *section = binary_section_at(binary, address);
-    return section
+    struct binary_section *section = binary_section_at(binary, address);
+    if (section && !section->bytes) {
+        struct span bytes = section_bytes(section->section);
+        section->bytes = bytes.len == section->size ? bytes.ptr : NULL;
+    }
+    return section && section->bytes
                ? span_from((struct span){section->bytes, section->size}, address - section->address)
                : NO_TEXT;
 }
 
-struct binary_section *binary_section_named(struct binary *binary, const char *name)
-{
-    ARRAY_EACH (section, binary->sections)
-        if (strcmp(section->section->name, name) == 0)
-            return section;
-    return NULL;
-}
-
-uint64_t binary_pointer_at(struct binary *binary, uint64_t address)
+static uint64_t stored_pointer(struct binary *binary, uint64_t address)
 {
     struct span bytes = binary_bytes_at(binary, address);
-    if (bytes.len < sizeof(uint64_t))
-        return 0;
-    uint64_t pointer = bfd_get_64(binary->file, bytes.ptr);
-    if (pointer)
-        return pointer;
-    binary_relocate(binary);
-    return bfd_get_64(binary->file, binary_bytes_at(binary, address).ptr);
+    size_t size = binary_pointer_size(binary);
+    uint64_t value = 0;
+    if (bytes.len >= size)
+        memcpy(&value, bytes.ptr, size);
+    return binary->is_big_endian ? be64toh(value) >> CHAR_BIT * (sizeof value - size)
+                                 : le64toh(value);
 }
 
 static void set_pointer(struct binary *binary, uint64_t address, uint64_t value)
 {
-    struct span target = binary_bytes_at(binary, address);
-    if (target.len < sizeof value || bfd_get_64(binary->file, target.ptr))
+    if (binary_bytes_at(binary, address).len < sizeof value || stored_pointer(binary, address))
         return;
     struct binary_section *section = binary_section_at(binary, address);
     if (!section->copy)
         section->bytes = section->copy = xmemdup(section->bytes, section->size, section->size);
-    bfd_put_64(binary->file, value, section->copy + (address - section->address));
+    value = binary->is_big_endian ? htobe64(value) : htole64(value);
+    memcpy(section->copy + (address - section->address), &value, sizeof value);
 }
 
-void binary_relocate(struct binary *binary)
+uint64_t binary_pointer_at(struct binary *binary, uint64_t address)
 {
-    if (binary->is_64_bit && !binary->is_relocated)
-        symbols_relocate(binary, set_pointer);
+    uint64_t pointer = stored_pointer(binary, address);
+    if (pointer || binary->is_relocated || !binary->is_64_bit)
+        return pointer;
     binary->is_relocated = true;
+    symbols_relocate(binary, set_pointer);
+    return stored_pointer(binary, address);
+}
+
+const struct binary_symbol *binary_find_data(struct binary *binary, const char *name)
+{
+    const struct binary_symbol *symbol = binary_find_symbol(binary, name);
+    return symbol && symbol->size <= binary_bytes_at(binary, symbol->address).len ? symbol : NULL;
 }

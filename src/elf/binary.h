@@ -1,10 +1,13 @@
-/* An ELF executable or shared library, and its separate debug file if it has one.  This is the
-   one module that opens it, with libbfd and libelf.  Spans last until binary_close.  */
+/* An ELF executable or shared library, and its separate debug file if it has one.  Maps and
+   recordings both read their symbols here.  libbfd judges the format and finds the debug file.
+   libelf reads the tables, since libbfd gives neither a symbol's size nor the relocations of
+   another machine.  Spans last until binary_close.  */
 #ifndef MLFILT_ELF_BINARY_H
 #define MLFILT_ELF_BINARY_H
 
 #include "base/array.h"
-#include "base/buf.h"
+#include "elf/build.h"
+#include "elf/sections.h"
 
 enum binding { BINDING_GLOBAL, BINDING_WEAK, BINDING_LOCAL };
 
@@ -22,14 +25,19 @@ struct binary_symbol {
 struct binary_section {
     uint64_t address, offset, size;
     bool is_code, is_offset_table;
-    struct bfd_section *section;
-    const char *bytes; /* in the mapped file, or else COPY */
+    Elf_Scn *section;
+    const char *bytes; /* NULL until they are needed; then the file's, or COPY */
     char *copy;        /* made when a pointer in it is first set */
 };
 
 struct binary {
     const char *path;
-    char *debug_path;    /* of the file with the line table: PATH or another; NULL if none */
+    const char *debug_dir; /* where separate debug files are; USUAL_DEBUG_DIR unless it is set */
+    char *debug_path;      /* of its debug file, or NULL */
+    int fd, debug_fd;
+    Elf *elf, *debug_elf;
+    Elf *lines_elf; /* whichever of those has the line table, or NULL */
+    bool is_adopted;
     struct buf build_id; /* in hexadecimal; empty if there is none */
     bool is_64_bit, is_big_endian;
     unsigned machine;                      /* EM_X86_64 and so on */
@@ -37,21 +45,22 @@ struct binary {
     ARRAY(struct binary_symbol) symbols;   /* the defined ones, by address and then name */
     ARRAY(struct binary_section) sections; /* by address */
     ARRAY(struct span) source_files;       /* the names of the FILE symbols */
-    struct bfd *file, *debug_file;
-    struct Elf *elf, *debug_elf;
-    const char *debug_dir;
-    struct binary_section *last_section; /* that was found, which is mostly the next too */
+    struct binary_section *last_section;   /* that was found, which is mostly the next too */
     bool is_relocated;
 };
 
 /* Open PATH and read its build id and section headers.  Reports a failure.  Call binary_close
    either way.  */
 bool binary_open(struct binary *binary, const char *path);
-/* Look for a debug file, beside the program and under DEBUG_DIR, and read the symbols.  Reports
-   a failure, which having none is.  */
-bool binary_read_symbols(struct binary *binary, const char *debug_dir);
+/* Likewise for a file that may be cut short at any time, as a running program's may.  Its bytes
+   are copied and not mapped, and no failure is reported, now or later.  FD is given away.  */
+bool binary_adopt(struct binary *binary, const char *path, int fd);
+/* Open the debug file, if there is one and it is needed.  Reports a failure.  */
+bool binary_find_debug_file(struct binary *binary);
+/* Do that, and read the symbols.  Reports a failure, which having none is.  */
+bool binary_read_symbols(struct binary *binary);
 /* Likewise, but leave them as the file lists them.  */
-bool binary_read_unsorted_symbols(struct binary *binary, const char *debug_dir);
+bool binary_read_unsorted_symbols(struct binary *binary);
 /* Report that the symbols that matter are gone, and give false.  */
 bool binary_fail_stripped(const struct binary *binary);
 void binary_close(struct binary *binary);
@@ -67,17 +76,20 @@ static inline void binary_prefetch_name(const struct binary *binary,
 
 /* By a linear search.  NULL if there is none.  */
 const struct binary_symbol *binary_find_symbol(const struct binary *binary, const char *name);
+/* Likewise, but NULL too if the file does not hold all of its bytes.  */
+const struct binary_symbol *binary_find_data(struct binary *binary, const char *name);
 /* The section that holds ADDRESS, or NULL.  */
 struct binary_section *binary_section_at(struct binary *binary, uint64_t address);
 /* The bytes from ADDRESS to the end of its section; none if the file does not hold them.  */
 struct span binary_bytes_at(struct binary *binary, uint64_t address);
-/* The section called NAME, or NULL.  */
-struct binary_section *binary_section_named(struct binary *binary, const char *name);
-/* The 64-bit pointer at ADDRESS, as the loader would set it at a base of 0; or else 0.  */
+/* The pointer at ADDRESS, as the loader would set it at a base of 0; or else 0.  Some linkers
+   leave a position-independent program's pointers zero in the file.  The first such pointer that is
+   asked for sets them all, in the bytes that binary_bytes_at gives from then on.  */
 uint64_t binary_pointer_at(struct binary *binary, uint64_t address);
-/* Make binary_bytes_at give 64-bit pointers as the loader would set them at a base of 0.  Some
-   linkers leave those of a position-independent program zero in the file.  Bytes that were
-   got before stay as they were.  */
-void binary_relocate(struct binary *binary);
+
+static inline size_t binary_pointer_size(const struct binary *binary)
+{
+    return binary->is_64_bit ? sizeof(uint64_t) : sizeof(uint32_t);
+}
 
 #endif

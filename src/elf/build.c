@@ -1,10 +1,13 @@
 #include "elf/build.h"
 
+#include "base/child.h"
 #include "base/inputs.h"
 
 #include <elf.h>
 #include <fcntl.h>
+#include <libiberty.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -100,7 +103,7 @@ static void read_sections(const struct elf_peek *file, const unsigned char *head
             continue;
         char name[sizeof ".gnu_debuglink" + 1] = {0};
         read_at(file, names + FIELD(file, section, Shdr, sh_name), name, sizeof name - 1);
-        build->carries_map |= strcmp(name, ".mlfilt.map") == 0;
+        build->carries_map |= strcmp(name, EMBEDDED_MAP_SECTION) == 0;
         if (strcmp(name, ".gnu_debuglink") == 0)
             read_at(file, start, build->debug_link, sizeof build->debug_link - 1);
     }
@@ -123,6 +126,27 @@ struct build build_at(const char *path)
     }
     close(file.fd);
     return build;
+}
+
+char *debug_path_of_build(const char *debug_dir, const char *id)
+{
+    return format_text("%s/.build-id/%.2s/%s.debug", debug_dir, id, id + 2);
+}
+
+void note_debug_files(const char *path)
+{
+    struct build build = build_at(path);
+    if (*build.id.digits)
+        child_will_read(debug_path_of_build(USUAL_DEBUG_DIR, build.id.digits));
+    char *const paths[] = {xstrdup(path), lrealpath(path)};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        char *folder = paths[i];
+        folder[strlen(folder) - span_basename(span_of(folder)).len] = '\0';
+        child_will_read(concat(folder, build.debug_link, NULL));
+        child_will_read(concat(folder, ".debug/", build.debug_link, NULL));
+        child_will_read(concat(USUAL_DEBUG_DIR, folder, build.debug_link, NULL));
+        free(folder);
+    }
 }
 
 int64_t modified_at(const char *path)

@@ -26,8 +26,17 @@ struct build {
     char debug_link[NAME_MAX + 1];
 };
 
+#define EMBEDDED_MAP_SECTION ".mlfilt.map"
+
 /* All zeros if PATH is NULL, or no ELF file.  A binary is noted as an input.  */
 struct build build_at(const char *path);
+
+#define USUAL_DEBUG_DIR "/usr/lib/debug"
+
+/* Where DEBUG_DIR would have the debug file of the build ID; to be freed.  */
+char *debug_path_of_build(const char *debug_dir, const char *id);
+/* Note as inputs the places where debug_file_find may find that of the binary at PATH.  */
+void note_debug_files(const char *path);
 
 /* In nanoseconds since 1970, or INT64_MAX if PATH is NULL or missing.  */
 int64_t modified_at(const char *path);

@@ -1,7 +1,6 @@
 #include "elf/code_symbols.h"
 
 #include <dwarf.h>
-#include <gelf.h>
 
 static size_t leading_underscores(struct span name)
 {
@@ -25,30 +24,22 @@ static int by_address_and_merit(const void *left, const void *right)
     return order ? order : span_compare(a->name, b->name);
 }
 
-static uint64_t section_end(Elf *elf, uint64_t address)
-{
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
-            address - header.sh_addr < header.sh_size)
-            return header.sh_addr + header.sh_size;
-    return address;
-}
-
 void symbols_index(struct mapped_elf *file)
 {
     mapped_file_read_symbols(file);
-    ARRAY_SORT(file->symbols, by_address_and_merit);
+    ARRAY_SORT(file->binary.symbols, by_address_and_merit);
     size_t kept = 0;
-    ARRAY_EACH (symbol, file->symbols) {
-        const struct binary_symbol *last = kept ? &file->symbols.items[kept - 1] : NULL;
+    ARRAY_EACH (symbol, file->binary.symbols) {
+        /* A version, as in "read@@GLIBC_2.2.5", is no part of the name.  */
+        symbol->name.len = strcspn(symbol->name.ptr + 1, "@") + 1;
+        const struct binary_symbol *last = kept ? &file->binary.symbols.items[kept - 1] : NULL;
         bool is_covered = last && (symbol->address == last->address ||
                                    (!symbol->size && symbol->address - last->address < last->size));
         /* Without the local symbols, nothing says where a label's code ends.  */
-        if (symbol->is_code && !is_covered && (symbol->size || !file->is_stripped))
-            file->symbols.items[kept++] = *symbol;
+        if (symbol->is_code && !is_covered && (symbol->size || !file->binary.is_stripped))
+            file->binary.symbols.items[kept++] = *symbol;
     }
-    file->symbols.count = kept;
+    file->binary.symbols.count = kept;
 }
 
 static bool starts_by(const void *symbol, const void *address)
@@ -56,15 +47,17 @@ static bool starts_by(const void *symbol, const void *address)
     return ((const struct binary_symbol *)symbol)->address <= *(const uint64_t *)address;
 }
 
-const struct binary_symbol *symbols_find(const struct mapped_elf *file, uint64_t address)
+const struct binary_symbol *symbols_find(struct mapped_elf *file, uint64_t address)
 {
-    size_t started = ARRAY_COUNT_BEFORE(file->symbols, &address, starts_by);
+    size_t started = ARRAY_COUNT_BEFORE(file->binary.symbols, &address, starts_by);
     if (!started)
         return NULL;
-    const struct binary_symbol *symbol = &file->symbols.items[started - 1];
-    uint64_t end =
-        symbol->size ? symbol->address + symbol->size : section_end(file->elf, symbol->address);
-    return address < end ? symbol : NULL;
+    const struct binary_symbol *symbol = &file->binary.symbols.items[started - 1];
+    /* A label reaches to the end of its section.  */
+    const struct binary_section *section = binary_section_at(&file->binary, address);
+    bool reaches = symbol->size ? address - symbol->address < symbol->size
+                                : section && section->address <= symbol->address;
+    return reaches ? symbol : NULL;
 }
 
 void symbols_add_line(struct mapped_elf *file, uint64_t address, struct buf *out)

@@ -1,14 +1,11 @@
 #include "elf/line_table.h"
 
 #include "base/diag.h"
+#include "elf/debug_file.h"
 #include "elf/line_program.h"
-#include "elf/shared_strings.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <unistd.h>
 
 struct unit {
     Dwarf_CU *cu;       /* NULL if there is only the program */
@@ -180,9 +177,9 @@ static struct span line_programs(Dwarf *dwarf)
 {
     Elf *elf = dwarf_getelf(dwarf);
     const char *kind = elf_getident(elf, NULL);
-    struct span bytes = debug_section(elf, ".debug_line");
+    struct span bytes = section_bytes(section_named(elf, ".debug_line"));
     if (!bytes.len)
-        bytes = debug_section(elf, ".zdebug_line");
+        bytes = section_bytes(section_named(elf, ".zdebug_line"));
     return kind && kind[EI_DATA] == ELFDATA2LSB ? bytes : NO_TEXT;
 }
 
@@ -218,23 +215,15 @@ static bool read_units(struct line_table *table, Dwarf *dwarf, const char *debug
     return complete;
 }
 
-void line_table_read(struct line_table *table, const char *path)
+void line_table_read(struct line_table *table, const struct binary *binary)
 {
-    line_table_read_under(table, path, "/usr/lib/debug");
-}
-
-void line_table_read_under(struct line_table *table, const char *path, const char *debug_dir)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    Dwarf *dwarf = dwarf_begin(fd, DWARF_C_READ);
-    if (!dwarf || !read_units(table, dwarf, debug_dir))
-        diag_note_at(path, 0,
+    Dwarf *dwarf = dwarf_begin_elf(binary->lines_elf, DWARF_C_READ, NULL);
+    if (!dwarf || !read_units(table, dwarf, binary->debug_dir))
+        diag_note_at(binary->debug_path ? binary->debug_path : binary->path, 0,
                      "cannot read all of its line table (%s), which is damaged or "
                      "compressed in a newer way; some lines are missing or approximate",
                      dwarf_errmsg(-1));
     dwarf_end(dwarf);
-    if (fd >= 0)
-        close(fd);
 }
 
 void line_table_free(struct line_table *table)

@@ -4,6 +4,7 @@
 #define MLFILT_ELF_LINE_TABLE_H
 
 #include "base/intern.h"
+#include "elf/binary.h"
 
 struct table_row {
     uint64_t address;
@@ -22,11 +23,8 @@ struct line_table {
     struct intern directories, files;
 };
 
-/* Fill an all-zero TABLE from the ELF file at PATH.  What cannot be read is warned of and left
-   out.  */
-void line_table_read(struct line_table *table, const char *path);
-/* Likewise.  A file that dwz shared among several is also looked for under DEBUG_DIR.  */
-void line_table_read_under(struct line_table *table, const char *path, const char *debug_dir);
+/* Fill an all-zero TABLE from BINARY's LINES_ELF.  What cannot be read is warned of.  */
+void line_table_read(struct line_table *table, const struct binary *binary);
 void line_table_free(struct line_table *table);
 
 #endif

@@ -1,6 +1,5 @@
 /* An ELF file that a traced program has mapped.  It stays open, so that its names are those of
-   the code that ran even if its path is rebuilt or deleted.  It is read with libelf and libdw, and
-   not libdwfl, which may ask a debuginfod server.  */
+   the code that ran even if its path is rebuilt or deleted.  */
 #ifndef MLFILT_ELF_MAPPED_FILE_H
 #define MLFILT_ELF_MAPPED_FILE_H
 
@@ -12,17 +11,13 @@
 struct mapped_elf {
     uint32_t number; /* in its list, from 1 */
     char *path;
-    int fd; /* -1 if it could not be opened; then ELF is NULL */
+    struct binary binary; /* its ELF is NULL if the file could not be opened */
     struct stat status;
-    Elf *elf, *debug_elf;
     Dwarf *dwarf;
     bool has_sought_dwarf;
-    struct buf build_id; /* in hexadecimal */
-    struct buf head;     /* its first bytes, which have its layout and build id */
+    struct buf head; /* its first bytes, which have its layout and build id */
     uint64_t head_address;
-    ARRAY(struct binary_symbol) symbols; /* after mapped_file_read_symbols; in no order */
     bool has_read_symbols;
-    bool is_stripped;         /* the symbols are only those of .dynsym */
     struct code_rules *rules; /* the unwinder's */
 };
 
@@ -39,7 +34,7 @@ bool mapped_file_address(const struct mapped_elf *file, uint64_t offset, uint64_
 bool mapped_file_has_changed(const struct mapped_elf *file);
 /* The debug information in the file itself, or NULL.  */
 Dwarf *mapped_file_dwarf(struct mapped_elf *file);
-/* From the file, or from its separate debug file if it is stripped.  */
+/* Fill its binary's symbols, in no order.  */
 void mapped_file_read_symbols(struct mapped_elf *file);
 
 #endif

@@ -1,27 +1,17 @@
 #include "elf/symbols.h"
 
 #include "base/sort.h"
-#include "copy/original.h"
 
-#include <gelf.h>
 #include <limits.h>
 
 struct symbol_table {
     Elf *elf;
     Elf_Data *symbols, *wide_indexes;
-    size_t names;
+    struct span names;
     /* The last section that was looked at, which is mostly the next one too.  */
     size_t section;
     uint64_t flags;
 };
-
-static Elf_Scn *section_of_type(Elf *elf, uint32_t type, GElf_Shdr *header)
-{
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, header) && header->sh_type == type)
-            return section;
-    return NULL;
-}
 
 static uint64_t section_flags(struct symbol_table *table, const GElf_Sym *symbol, size_t wide)
 {
@@ -66,6 +56,15 @@ static void add_symbol(struct binary *binary, const GElf_Sym *symbol, const char
     };
 }
 
+/* libelf takes a named copy's original symbols for plain bytes, so their type must be given.  */
+static Elf_Data *read_as_symbols(Elf *elf, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) || header.sh_flags & SHF_COMPRESSED)
+        return NULL;
+    return elf_getdata_rawchunk(elf, (int64_t)header.sh_offset, header.sh_size, ELF_T_SYM);
+}
+
 bool symbols_read(struct binary *binary, Elf *elf, bool dynamic)
 {
     GElf_Shdr header, other;
@@ -73,29 +72,27 @@ bool symbols_read(struct binary *binary, Elf *elf, bool dynamic)
     if (!section)
         return true;
     Elf_Scn *indexes = dynamic ? NULL : section_of_type(elf, SHT_SYMTAB_SHNDX, &other);
-    struct symbol_table table = {.elf = elf,
-                                 .symbols = elf_getdata(section, NULL),
-                                 .wide_indexes = elf_getdata(indexes, NULL),
-                                 .names = header.sh_link};
-    struct elf_symbols original;
-    bool is_copy = !dynamic && original_symbols(elf, &original);
-    if (is_copy)
-        table.symbols = original.symbols;
+    Elf_Scn *original = dynamic ? NULL : section_named(elf, ORIGINAL_SYMBOLS_SECTION);
+    struct symbol_table table = {
+        .elf = elf,
+        .symbols = original ? read_as_symbols(elf, original) : elf_getdata(section, NULL),
+        .wide_indexes = elf_getdata(indexes, NULL),
+        .names = section_bytes(original ? section_named(elf, ORIGINAL_STRINGS_SECTION)
+                                        : elf_getscn(elf, header.sh_link))};
+    /* In a damaged table, the last name may have no end.  */
+    while (span_last(table.names) > 0)
+        table.names.len--;
     if (table.symbols)
         ARRAY_RESERVE(binary->symbols,
                       table.symbols->d_size / gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT));
     GElf_Sym symbol;
     Elf32_Word wide;
     for (int i = 1;
-         i < INT_MAX && gelf_getsymshndx(table.symbols, table.wide_indexes, i, &symbol, &wide);
-         i++) {
-        const char *name = is_copy ? elf_symbols_name(&original, symbol.st_name)
-                                   : elf_strptr(elf, table.names, symbol.st_name);
-        if (name)
-            add_symbol(binary, &symbol, name, section_flags(&table, &symbol, wide),
-                       (uint32_t)i - 1);
-    }
-    return is_copy || table.symbols != NULL;
+         i < INT_MAX && gelf_getsymshndx(table.symbols, table.wide_indexes, i, &symbol, &wide); i++)
+        if (symbol.st_name < table.names.len)
+            add_symbol(binary, &symbol, table.names.ptr + symbol.st_name,
+                       section_flags(&table, &symbol, wide), (uint32_t)i - 1);
+    return original || table.symbols;
 }
 
 int symbols_compare_names(const void *left, const void *right)

@@ -1,11 +1,17 @@
-/* The symbol tables and relocations of an ELF file, read with libelf.  Only binary.c calls it.  */
+/* The symbol tables and relocations of an ELF file, read with libelf.  */
 #ifndef MLFILT_ELF_SYMBOLS_H
 #define MLFILT_ELF_SYMBOLS_H
 
 #include "elf/binary.h"
 
+/* A named copy keeps the original's symbols in these sections, since our own programs find their
+   way by those.  They are empty if the original was stripped.  Their names make strip remove them.
+ */
+#define ORIGINAL_SYMBOLS_SECTION ".debug_mlfilt_symtab"
+#define ORIGINAL_STRINGS_SECTION ".debug_mlfilt_strtab"
+
 /* Add those of .symtab, or of .dynsym, in ELF.  False if the table is damaged.  */
-bool symbols_read(struct binary *binary, struct Elf *elf, bool dynamic);
+bool symbols_read(struct binary *binary, Elf *elf, bool dynamic);
 void symbols_sort(struct binary *binary);
 /* The order of two symbols that have one address.  */
 int symbols_compare_names(const void *left, const void *right);

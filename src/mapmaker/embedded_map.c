@@ -4,7 +4,6 @@
 #include "base/gzip.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "elf/raw_sections.h"
 
 #include <limits.h>
 
@@ -12,7 +11,7 @@ bool embedded_map_store(const char *path, struct span text)
 {
     struct buf packed = {0};
     gzip_pack(text, &packed);
-    bool stored = raw_sections_put(path, EMBEDDED_MAP_SECTION, buf_span(&packed));
+    bool stored = sections_put(path, EMBEDDED_MAP_SECTION, buf_span(&packed));
     buf_free(&packed);
     return stored;
 }

@@ -10,6 +10,4 @@ bool embedded_map_store(const char *path, struct span text);
 /* Check that SECTION holds a map of WRITER's binary, and only then write it, for WRITER's image. */
 bool embedded_map_write(struct span section, struct map_writer *writer);
 
-#define EMBEDDED_MAP_SECTION ".mlfilt.map"
-
 #endif

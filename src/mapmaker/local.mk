@@ -34,8 +34,6 @@ libcore_a_SOURCES += \
 	src/mapmaker/mlton/mlton.h \
 	src/mapmaker/mlton/pieces.c \
 	src/mapmaker/mlton/pieces.h \
-	src/mapmaker/mlton/pointers.c \
-	src/mapmaker/mlton/pointers.h \
 	src/mapmaker/mlton/rows.c \
 	src/mapmaker/mlton/rows.h \
 	src/mapmaker/mlton/sources.c \

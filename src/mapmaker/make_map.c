@@ -1,7 +1,6 @@
 #include "mapmaker/make_map.h"
 
 #include "base/diag.h"
-#include "elf/raw_sections.h"
 #include "mapmaker/embedded_map.h"
 #include "mapmaker/mlton/mlton.h"
 #include "mapmaker/ocaml/ocaml.h"
@@ -12,30 +11,28 @@
 /* Ends of the symbols that mlton_recognise and ocaml_recognise look for.  */
 #define SYMBOL_ENDS "MLton_jumpToSML|nextChunks|__code_begin|.code_begin|$code_begin|"
 
-static bool holds_any(const struct raw_sections *file, enum raw_kind kind, const char *list)
+static bool holds_any(Elf *elf, enum section_kind kind, const char *list)
 {
     for (struct span rest = span_of(list); rest.len;)
-        if (raw_sections_hold(file, kind, span_take_field(&rest, '|')))
+        if (sections_hold(elf, kind, span_take_field(&rest, '|')))
             return true;
     return false;
 }
 
 bool lacks_ml_code(const char *path)
 {
-    struct raw_sections file;
-    struct span map;
-    bool lacks = raw_sections_open(&file, path) &&
-                 !raw_sections_find(&file, EMBEDDED_MAP_SECTION, &map) &&
-                 !holds_any(&file, RAW_SYMBOL_NAMES, SYMBOL_ENDS) &&
-                 !holds_any(&file, RAW_CONSTANTS, RUNTIME_STRINGS);
-    raw_sections_close(&file);
+    Elf *elf = sections_open(path);
+    bool lacks = elf && !section_named(elf, EMBEDDED_MAP_SECTION) &&
+                 !holds_any(elf, SYMBOL_NAMES, SYMBOL_ENDS) &&
+                 !holds_any(elf, CONSTANTS, RUNTIME_STRINGS);
+    elf_end(elf);
     return lacks;
 }
 
 static bool map_symbols(struct binary *binary, const struct map_request *request,
-                        const struct raw_sections *file, struct map_writer *writer)
+                        struct map_writer *writer)
 {
-    if (!binary_read_symbols(binary, request->debug_dir))
+    if (!binary_read_symbols(binary))
         return false;
     inputs_note(binary->debug_path);
     if (mlton_recognise(binary))
@@ -46,7 +43,7 @@ static bool map_symbols(struct binary *binary, const struct map_request *request
     if (ocaml_recognise(binary))
         return ocaml_write_map(binary, writer);
     if (request->only_ml &&
-        !(binary->is_stripped && holds_any(file, RAW_CONSTANTS, RUNTIME_STRINGS)))
+        !(binary->is_stripped && holds_any(binary->elf, CONSTANTS, RUNTIME_STRINGS)))
         return true;
     if (binary->is_stripped)
         return binary_fail_stripped(binary);
@@ -59,12 +56,8 @@ static bool map_symbols(struct binary *binary, const struct map_request *request
 
 bool make_map(struct binary *binary, const struct map_request *request, struct map_writer *writer)
 {
-    struct raw_sections file;
-    struct span map;
-    bool carries_map = raw_sections_open(&file, binary->path) && !request->dump &&
-                       !request->assembly && raw_sections_find(&file, EMBEDDED_MAP_SECTION, &map);
-    bool made =
-        carries_map ? embedded_map_write(map, writer) : map_symbols(binary, request, &file, writer);
-    raw_sections_close(&file);
-    return made;
+    Elf_Scn *carried = section_named(binary->elf, EMBEDDED_MAP_SECTION);
+    return carried && !request->dump && !request->assembly
+               ? embedded_map_write(section_bytes(carried), writer)
+               : map_symbols(binary, request, writer);
 }

@@ -7,8 +7,7 @@
 struct map_request {
     const char *dump;     /* MLton's, or NULL */
     const char *assembly; /* the PREFIX of its PREFIX.0.s, or NULL */
-    const char *debug_dir;
-    bool only_ml; /* write and say nothing of a binary without ML code */
+    bool only_ml;         /* write and say nothing of a binary without ML code */
 };
 
 /* A quick and silent look: true if PATH is an ELF file that surely holds no ML code.  */

@@ -26,8 +26,8 @@ static void bind_map(struct map_set *maps, const struct mapped_elf *file, struct
         now.st_ino == file->status.st_ino)
         buf_add_string(&path, file->path);
     else
-        buf_printf(&path, "/proc/%d/fd/%d", getpid(), file->fd);
-    map_set_bind(maps, image, buf_span(&file->build_id), buf_string(&path));
+        buf_printf(&path, "/proc/%d/fd/%d", getpid(), file->binary.fd);
+    map_set_bind(maps, image, buf_span(&file->binary.build_id), buf_string(&path));
     map_set_expect(maps, image);
     buf_free(&path);
 }
@@ -43,7 +43,7 @@ static uint32_t add_image(struct profile *profile, const struct mapped_elf *file
         buf_printf(&name, "%s (%u)", file->path, copy);
     }
     buf_free(&name);
-    profile->images.items[id].build_id = profile_text(profile, buf_span(&file->build_id));
+    profile->images.items[id].build_id = profile_text(profile, buf_span(&file->binary.build_id));
     return id;
 }
 
@@ -59,7 +59,7 @@ static struct span image_of(struct conversion_job *job, struct mapped_elf *file)
         return image;
 
     symbols_index(file);
-    if (!file->elf)
+    if (!file->binary.elf)
         diag_note_at(file->path, 0, "could not be read, so its code has no names or callers");
     else if (mapped_file_has_changed(file))
         diag_note_at(file->path, 0, "written over during the run, so its names may be missing");

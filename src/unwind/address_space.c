@@ -91,7 +91,7 @@ static void add_mapping(struct address_space *space, const struct maps_line *lin
     mapping.is_permanent = mapping.is_program || span_is(line->path, VDSO) ||
                            span_is(span_basename(line->path), "libc.so.6");
     uint64_t address = line->offset;
-    if (mapping.file && mapping.file->elf &&
+    if (mapping.file && mapping.file->binary.elf &&
         !mapped_file_address(mapping.file, line->offset, &address))
         mapping.file = NULL;
     mapping.bias = mapping.file ? line->start - address : 0;
@@ -133,7 +133,7 @@ static bool still_holds_file(struct address_space *space, struct mapping *mappin
     const struct mapped_elf *file = mapping->file;
     if (mapping->is_permanent || mapping->checked_at == space->visit)
         return true;
-    if (!file || !file->build_id.len || !file->head.len)
+    if (!file || !file->binary.build_id.len || !file->head.len)
         return false;
     char head[KIB];
     if (file->head.len > sizeof head ||

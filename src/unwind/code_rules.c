@@ -10,11 +10,11 @@ static struct code_rules *rules_of(const struct mapping *mapping, struct memory 
     if (file->rules)
         return file->rules;
     struct code_rules *rules = file->rules = xcalloc(1, sizeof *rules);
-    rules->cfi.sources[0] = file->elf ? dwarf_getcfi_elf(file->elf) : NULL;
+    rules->cfi.sources[0] = file->binary.elf ? dwarf_getcfi_elf(file->binary.elf) : NULL;
     mapped_file_read_symbols(file);
-    frame_sizes_read(&rules->frame_sizes, file->symbols.items, file->symbols.count, memory,
-                     mapping->bias);
-    if (mlton_stack_find(&rules->mlton, file->symbols.items, file->symbols.count))
+    frame_sizes_read(&rules->frame_sizes, file->binary.symbols.items, file->binary.symbols.count,
+                     memory, mapping->bias);
+    if (mlton_stack_find(&rules->mlton, file->binary.symbols.items, file->binary.symbols.count))
         rules->mlton_kind =
             mlton_stack_is_kept(&rules->mlton, memory, mapping->bias) ? MLTON_KEPT : MLTON_NOT_KEPT;
     return rules;

@@ -2,10 +2,9 @@
 
 #include "base/diag.h"
 #include "base/writer.h"
-#include "elf/raw_sections.h"
+#include "elf/sections.h"
 
 #include <errno.h>
-#include <gelf.h>
 #include <libiberty.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -88,22 +87,19 @@ static uint32_t read_points(struct object_code *code, const struct assembly_list
 }
 
 static bool read_object(struct object_code *code, const struct assembly_listing *listing,
-                        const struct raw_sections *object, bool is_64_bit)
+                        Elf *object, bool is_64_bit)
 {
-    struct span text;
-    if (!raw_sections_find(object, ".text", &text))
-        return false;
+    struct span text = section_bytes(section_named(object, ".text"));
     buf_add(&code->bytes, text);
     code->may_differ = XCNEWVEC(bool, text.len);
     code->offsets = XCNEWVEC(uint32_t, listing->point_count);
 
     uint32_t found = 0;
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL;
-         gelf_getshdr(section = elf_nextscn(object->elf, section), &header);) {
+    for (Elf_Scn *section = NULL; gelf_getshdr(section = elf_nextscn(object, section), &header);) {
         Elf_Data *data = elf_getdata(section, NULL);
         if (header.sh_type == SHT_SYMTAB)
-            found = read_points(code, listing, object->elf, data, header.sh_link);
+            found = read_points(code, listing, object, data, header.sh_link);
         else if ((header.sh_type == SHT_RELA || header.sh_type == SHT_REL) &&
                  header.sh_info == TEXT_SECTION)
             read_relocations(code, data, is_64_bit);
@@ -123,11 +119,10 @@ bool assemble(struct object_code *code, const struct assembly_listing *listing, 
         return diag_fail(listing->path, 0, "%s", strerror(errno));
     bool done = run_assembler(listing, is_64_bit, path);
     if (done) {
-        struct raw_sections object;
-        done =
-            (raw_sections_open(&object, path) && read_object(code, listing, &object, is_64_bit)) ||
-            diag_fail(listing->path, 0, "its code is not all in .text, as MLton's is");
-        raw_sections_close(&object);
+        Elf *object = sections_open(path);
+        done = (object && read_object(code, listing, object, is_64_bit)) ||
+               diag_fail(listing->path, 0, "its code is not all in .text, as MLton's is");
+        elf_end(object);
     }
     close(fd);
     return done;

@@ -13,7 +13,6 @@
 #include "base/diag.h"
 #include "base/reader.h"
 #include "languages/mlton.h"
-#include "mapmaker/mlton/pointers.h"
 
 #include <unistd.h>
 
@@ -30,11 +29,13 @@ struct edge {
 };
 
 struct scan {
+    struct binary *binary;
     struct code *code;
     struct intern chunk_names;
     ARRAY(const struct binary_symbol *) chunks; /* beside CHUNK_NAMES */
-    struct pointers table;                      /* the program's nextChunks */
-    size_t rows;                                /* of the files' nextChunks, so far */
+    uint64_t table;                             /* the address of the program's nextChunks */
+    size_t table_count;
+    size_t rows; /* of the files' nextChunks, so far */
     bool differs;
     ARRAY(bool) is_function_frame;
     ARRAY(struct node) nodes; /* beside the code's names */
@@ -80,7 +81,7 @@ static void read_table_row(struct scan *scan, struct span row)
     uint32_t index;
     if (!span_to_u32(span_take_while(&row, is_digit), &index) || !span_take(&row, ": */ "))
         return;
-    if (span_starts(row, "{FUNC_FRAME") && index < scan->table.count) {
+    if (span_starts(row, "{FUNC_FRAME") && index < scan->table_count) {
         ARRAY_REACH(scan->is_function_frame, index);
         scan->is_function_frame.items[index] = true;
     }
@@ -88,8 +89,10 @@ static void read_table_row(struct scan *scan, struct span row)
     if (!label.len || !span_take(&row, " */ &("))
         return;
     const struct binary_symbol *chunk = find_chunk(scan, span_take_while(&row, is_word));
-    scan->differs |= index != scan->rows++ || index >= scan->table.count || !chunk ||
-                     pointers_at(&scan->table, index) != chunk->address;
+    scan->differs |=
+        index != scan->rows++ || index >= scan->table_count || !chunk ||
+        binary_pointer_at(scan->binary, scan->table + index * binary_pointer_size(scan->binary)) !=
+            chunk->address;
     uint32_t id = add_node(scan, label);
     scan->nodes.items[id].is_in_table = true;
     scan->nodes.items[id].is_entry = index < scan->is_function_frame.count &&
@@ -216,7 +219,7 @@ static void list_labels(struct scan *scan)
 
 static void check_files(struct scan *scan, const char *program, size_t file_count)
 {
-    if (file_count && !scan->differs && scan->rows == scan->table.count && scan->rows)
+    if (file_count && !scan->differs && scan->rows == scan->table_count && scan->rows)
         return;
     scan->code->labels.count = 0;
     diag_note_at(program, 0,
@@ -228,13 +231,14 @@ static void check_files(struct scan *scan, const char *program, size_t file_coun
 
 bool chunks_read(struct code *code, struct binary *binary)
 {
-    struct scan scan = {.code = code};
+    const struct binary_symbol *table = binary_find_data(binary, "nextChunks");
+    struct scan scan = {binary, code, .table = table ? table->address : 0,
+                        .table_count = table ? table->size / binary_pointer_size(binary) : 0};
     ARRAY_EACH (symbol, binary->symbols)
         if (is_chunk(symbol) && intern_add(&scan.chunk_names, 0, symbol->name) == scan.chunks.count)
             *ARRAY_PUSH(scan.chunks) = symbol;
     size_t file_count = 0;
-    bool read =
-        !pointers_find(&scan.table, binary, "nextChunks") || read_files(&scan, binary, &file_count);
+    bool read = !table || read_files(&scan, binary, &file_count);
     if (read) {
         join_functions(&scan);
         list_labels(&scan);

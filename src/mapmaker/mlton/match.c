@@ -3,7 +3,6 @@
 #include "base/diag.h"
 #include "base/limits.h"
 #include "languages/mlton.h"
-#include "mapmaker/mlton/pointers.h"
 
 #include <libiberty.h>
 
@@ -104,15 +103,16 @@ static struct span listed_source(struct match *match, uint64_t address)
 /* With -profile the program lists its source functions.  This shows a change that renames or
    moves one and leaves the code alone: each side then has a name that the other lacks.  One side
    alone proves nothing, as "-profile count" lists dead code and -profile-exclude drops files.  */
-static bool check_sources(struct match *match, const struct pointers *names)
+static bool check_sources(struct match *match, const struct binary_symbol *names)
 {
-    if (!names->count)
+    if (!names->size)
         return MISMATCH(match, "%s", "that was compiled without -profile");
     const struct sources *sources = &match->dump->sources;
     bool *is_listed = XCNEWVEC(bool, sources->all.count);
     bool lists_others = false;
-    for (size_t i = 0; i < names->count; i++) {
-        struct span text = listed_source(match, pointers_at(names, i));
+    for (uint64_t at = 0; at < names->size; at += binary_pointer_size(match->binary)) {
+        struct span text =
+            listed_source(match, binary_pointer_at(match->binary, names->address + at));
         uint32_t id = intern_find(&sources->texts, 0, text);
         if (id != NO_ID)
             is_listed[id] = true;
@@ -129,10 +129,9 @@ static bool check_sources(struct match *match, const struct pointers *names)
 
 static bool check_tables(struct match *match)
 {
-    struct pointers names;
-    return !pointers_find(&names, match->binary, "sourceNames") ||
-           (check_sources(match, &names) &&
-            (!match->code->is_native || check_continuations(match)));
+    const struct binary_symbol *names = binary_find_data(match->binary, "sourceNames");
+    return !names ||
+           (check_sources(match, names) && (!match->code->is_native || check_continuations(match)));
 }
 
 /* A block such as loop'_3 may be loopPrime_0 in the program.  It can be told where its function

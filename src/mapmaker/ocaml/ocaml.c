@@ -64,7 +64,7 @@ static void advise(struct binary *binary, const struct program *program)
                      "64-bit little-endian program");
     else if (program->has_unknown_frametable)
         diag_note_at(binary->path, 0, "some frametables are damaged; their units get plain names");
-    if (!binary->debug_path)
+    if (!binary->lines_elf)
         diag_note_at(binary->path, 0,
                      "no line table, so lines are approximate or missing; compile with ocamlopt "
                      "-g and do not strip, or install its debug file");

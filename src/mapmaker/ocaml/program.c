@@ -260,8 +260,8 @@ void program_read(struct program *program, struct binary *binary)
     find_functions(program, binary);
     if (!program->functions.count)
         return;
-    if (binary->debug_path)
-        line_table_read_under(&program->lines, binary->debug_path, binary->debug_dir);
+    if (binary->lines_elf)
+        line_table_read(&program->lines, binary);
     find_sites(program, binary);
     share_out_rows(program);
     share_out_sites(program);

@@ -25,10 +25,10 @@ static void list_bounds(struct statics *statics, struct binary *binary,
                         const struct binary_section *text)
 {
     enum { KIND = 4, START = 8, SIZE = 12, LEAST = 16 };
-    const struct binary_section *section = binary_section_named(binary, ".eh_frame");
-    if (!section || binary->is_big_endian)
+    GElf_Shdr header;
+    if (!gelf_getshdr(section_named(binary->elf, ".eh_frame"), &header) || binary->is_big_endian)
         return;
-    uint64_t address = section->address;
+    uint64_t address = header.sh_addr;
     for (struct span rest = binary_bytes_at(binary, address);
          rest.len >= LEAST && number_at(rest, 0) > 0;) {
         uint64_t start = address + START + (uint64_t)number_at(rest, START);

@@ -1,40 +1,33 @@
-#include "elf/raw_sections.h"
+#include "elf/sections.h"
 
 #include "base/diag.h"
 #include "base/writer.h"
 
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <gelf.h>
 #include <unistd.h>
 
 enum { HEADER_ALIGNMENT = 8 };
 
-bool raw_sections_open(struct raw_sections *file, const char *path)
+Elf *sections_open(const char *path)
 {
     elf_version(EV_CURRENT);
-    *file = (struct raw_sections){.fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
-    if (file_id_of_fd(file->fd).inode)
-        file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    Elf *elf = file_id_of_fd(fd).inode ? elf_begin(fd, ELF_C_READ_MMAP, NULL) : NULL;
     GElf_Ehdr header;
     /* libelf gives a truncated file no sections.  */
-    return gelf_getehdr(file->elf, &header) && (!header.e_shoff || elf_nextscn(file->elf, NULL));
+    if (!gelf_getehdr(elf, &header) || elf_cntl(elf, ELF_C_FDREAD) != 0 ||
+        (header.e_shoff && !elf_nextscn(elf, NULL))) {
+        elf_end(elf);
+        elf = NULL;
+    }
+    if (fd >= 0)
+        close(fd);
+    return elf;
 }
 
-void raw_sections_close(struct raw_sections *file)
-{
-    elf_end(file->elf);
-    if (file->fd >= 0)
-        close(file->fd);
-}
-
-static struct span bytes_of(Elf_Scn *section)
-{
-    const Elf_Data *data = elf_rawdata(section, NULL);
-    return data && data->d_buf ? (struct span){data->d_buf, data->d_size} : NO_TEXT;
-}
-
-Elf_Scn *find_elf_section(Elf *elf, const char *name)
+Elf_Scn *section_named(Elf *elf, const char *name)
 {
     size_t names;
     if (elf_getshdrstrndx(elf, &names) != 0)
@@ -49,32 +42,51 @@ Elf_Scn *find_elf_section(Elf *elf, const char *name)
     return NULL;
 }
 
-bool raw_sections_find(const struct raw_sections *file, const char *name, struct span *bytes)
+Elf_Scn *section_of_type(Elf *elf, uint32_t type, GElf_Shdr *header)
 {
-    Elf_Scn *section = find_elf_section(file->elf, name);
-    *bytes = bytes_of(section);
-    return section != NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, header) && header->sh_type == type)
+            return section;
+    return NULL;
 }
 
-static bool is_of_kind(Elf_Scn *section, enum raw_kind kind)
+struct span section_bytes(Elf_Scn *section)
+{
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) ||
+        (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
+        return NO_TEXT;
+    const Elf_Data *data = elf_rawdata(section, NULL);
+    return data && data->d_buf ? (struct span){data->d_buf, data->d_size} : NO_TEXT;
+}
+
+void sections_add_build_id(Elf *elf, struct buf *out)
+{
+    const void *bytes;
+    ssize_t length = dwelf_elf_gnu_build_id(elf, &bytes);
+    for (ssize_t i = 0; i < length; i++)
+        buf_printf(out, "%02x", ((const unsigned char *)bytes)[i]);
+}
+
+static bool is_of_kind(Elf_Scn *section, enum section_kind kind)
 {
     GElf_Shdr header;
     if (!gelf_getshdr(section, &header))
         return false;
-    if (kind == RAW_SYMBOL_NAMES)
+    if (kind == SYMBOL_NAMES)
         return header.sh_type == SHT_STRTAB;
     return header.sh_type == SHT_PROGBITS &&
            (header.sh_flags & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR)) == SHF_ALLOC;
 }
 
-bool raw_sections_hold(const struct raw_sections *file, enum raw_kind kind, struct span text)
+bool sections_hold(Elf *elf, enum section_kind kind, struct span text)
 {
     struct buf wanted = {0};
     buf_add(&wanted, text);
     buf_add_char(&wanted, '\0');
     bool found = false;
-    for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(file->elf, section));) {
-        struct span bytes = is_of_kind(section, kind) ? bytes_of(section) : NO_TEXT;
+    for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(elf, section));) {
+        struct span bytes = is_of_kind(section, kind) ? section_bytes(section) : NO_TEXT;
         found = bytes.len && memmem(bytes.ptr, bytes.len, wanted.ptr, wanted.len);
     }
     buf_free(&wanted);
@@ -121,7 +133,7 @@ static bool put_in_copy(int fd, uint64_t end, const char *name, struct span byte
     Elf *elf = elf_begin(fd, ELF_C_RDWR, NULL);
     struct buf names = {0};
     GElf_Ehdr header;
-    Elf_Scn *section = find_elf_section(elf, name);
+    Elf_Scn *section = section_named(elf, name);
     bool done = (section || (section = new_section(elf, name, &names, &end))) &&
                 move_to_end(section, bytes, &end) && gelf_getehdr(elf, &header);
     if (done) {
@@ -136,14 +148,14 @@ static bool put_in_copy(int fd, uint64_t end, const char *name, struct span byte
     return done;
 }
 
-bool raw_sections_put(const char *path, const char *name, struct span bytes)
+bool sections_put(const char *path, const char *name, struct span bytes)
 {
     /* After a failure it stays open, so that the old file is kept.  */
     static struct writer out;
-    struct raw_sections file;
+    Elf *elf = sections_open(path);
     struct span old = NO_TEXT;
-    if (raw_sections_open(&file, path))
-        old.ptr = elf_rawfile(file.elf, &old.len);
+    if (elf)
+        old.ptr = elf_rawfile(elf, &old.len);
     bool done = old.len ? writer_open_replacement(&out, path)
                         : diag_fail(path, 0, "not an ELF file that can take a section");
     if (done) {
@@ -156,6 +168,6 @@ bool raw_sections_put(const char *path, const char *name, struct span bytes)
     }
     if (done)
         writer_close(&out);
-    raw_sections_close(&file);
+    elf_end(elf);
     return done;
 }
