@@ -25,7 +25,7 @@ BEGIN {
     allow("sources", "languages profile")
     allow("analysis", "builds elf languages names profile sources")
     allow("views", "analysis builds formats merge names profile")
-    allow("unwind", "elf")
+    allow("unwind", "elf languages")
     allow("record", "elf profile unwind")
     allow("cli", "analysis builds copy filter languages map mapmaker merge names pprof profile " \
                  "read record sources views")

@@ -8,6 +8,8 @@ libcore_a_SOURCES += \
 	src/languages/native.c \
 	src/languages/native.h \
 	src/languages/ocaml/buffered.h \
+	src/languages/ocaml/frametable.c \
+	src/languages/ocaml/frametable.h \
 	src/languages/ocaml/plain.c \
 	src/languages/ocaml/plain.h \
 	src/languages/ocaml/row.c \

@@ -48,8 +48,6 @@ libcore_a_SOURCES += \
 	src/mapmaker/ocaml/closures.h \
 	src/mapmaker/ocaml/entries.c \
 	src/mapmaker/ocaml/entries.h \
-	src/mapmaker/ocaml/frametable.c \
-	src/mapmaker/ocaml/frametable.h \
 	src/mapmaker/ocaml/inlining.c \
 	src/mapmaker/ocaml/inlining.h \
 	src/mapmaker/ocaml/makers.c \

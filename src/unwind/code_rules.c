@@ -12,8 +12,8 @@ static struct code_rules *rules_of(const struct mapping *mapping, struct memory 
     struct code_rules *rules = file->rules = xcalloc(1, sizeof *rules);
     rules->cfi.sources[0] = file->binary.elf ? dwarf_getcfi_elf(file->binary.elf) : NULL;
     mapped_file_read_symbols(file);
-    frame_sizes_read(&rules->frame_sizes, file->binary.symbols.items, file->binary.symbols.count,
-                     memory, mapping->bias);
+    if (!mapped_file_has_changed(file))
+        frame_sizes_read(&rules->frame_sizes, &file->binary);
     if (mlton_stack_find(&rules->mlton, file->binary.symbols.items, file->binary.symbols.count))
         rules->mlton_kind =
             mlton_stack_is_kept(&rules->mlton, memory, mapping->bias) ? MLTON_KEPT : MLTON_NOT_KEPT;
@@ -72,7 +72,7 @@ static struct code_rule make_rule(const struct mapping *mapping, struct memory *
     /* The kernel makes a signal handler return to a stub that never called it.  */
     if (is_return_address)
         rule.is_false = !rule.cfi.is_signal_frame && !follows_call(memory, pc);
-    else if (rules->frame_sizes.sites.count)
+    else if (rules->frame_sizes.count)
         rule.raise = raise_step_at(memory, pc);
     return rule;
 }
@@ -103,7 +103,7 @@ void code_rules_free(struct mapped_elf *file)
     ARRAY_FREE(rules->rules);
     dwarf_cfi_end(rules->cfi.sources[0]);
     cfi_free(&rules->cfi);
-    ARRAY_FREE(rules->frame_sizes.sites);
+    ARRAY_FREE(rules->frame_sizes);
     mlton_stack_free(&rules->mlton);
     free(rules);
     file->rules = NULL;

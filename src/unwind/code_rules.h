@@ -21,7 +21,7 @@ struct code_rules {
     struct address_index addresses; /* each doubled, plus one for a return address */
     ARRAY(struct code_rule) rules;
     struct cfi_table cfi;
-    struct frame_sizes frame_sizes;
+    frame_sizes frame_sizes;
     struct mlton_stack mlton;
     enum mlton_kind mlton_kind;
 };

@@ -1,45 +1,6 @@
-/* ocaml/frametable.c gives the layout of a table.  */
 #include "unwind/frame_sizes.h"
 
-enum { NAMED = 1, ALLOCATING = 2, FLAGS = 3, RETURNS_TO_C = 0xffff };
-/* Far more than any program has, so that a damaged count costs little.  */
-enum { MOST_SITES = 1 << 23 };
-
-struct descriptor_head {
-    uint64_t return_address;
-    uint16_t frame, live;
-} __attribute__((packed));
-
-static bool is_frametable(const struct binary_symbol *symbol)
-{
-    struct span name = symbol->name;
-    return !symbol->is_code && span_starts(name, "caml") && span_drop(&name, "frametable") &&
-           (span_ends(name, "__") || span_ends(name, ".") || span_ends(name, "$"));
-}
-
-/* Moves *AT to the next one.  A frame is a whole number of words, which tells these
-   tables from those of another layout.  */
-static bool add_descriptor(struct frame_sizes *sizes, struct memory *memory, uint64_t *at,
-                           uint64_t bias)
-{
-    struct descriptor_head head;
-    if (!memory_read(memory, *at, &head, sizeof head))
-        return false;
-    *at += sizeof head + sizeof(uint16_t) * head.live;
-    if (head.frame != RETURNS_TO_C) {
-        uint8_t chains = 1;
-        uint32_t size = head.frame & ~(uint32_t)FLAGS;
-        if (!size || size % 8 || (head.frame & ALLOCATING && !memory_read(memory, *at, &chains, 1)))
-            return false;
-        if (head.frame & ALLOCATING)
-            *at += 1U + chains;
-        if (head.frame & NAMED)
-            *at = ((*at + 3) & ~UINT64_C(3)) + sizeof(uint32_t) * chains;
-        *ARRAY_PUSH(sizes->sites) = (struct frame_size){head.return_address - bias, size};
-    }
-    *at = (*at + 7) & ~UINT64_C(7);
-    return true;
-}
+#include "languages/ocaml/ocaml.h"
 
 static int by_return_address(const void *left, const void *right)
 {
@@ -47,30 +8,25 @@ static int by_return_address(const void *left, const void *right)
     return COMPARE(a->return_address, b->return_address);
 }
 
-void frame_sizes_read(struct frame_sizes *sizes, const struct binary_symbol *symbols, size_t count,
-                      struct memory *memory, uint64_t bias)
+void frame_sizes_read(frame_sizes *sizes, struct binary *binary)
 {
-    for (size_t i = 0; i < count; i++) {
-        uint64_t at = symbols[i].address + bias, left;
-        size_t before = sizes->sites.count;
-        if (!is_frametable(&symbols[i]) || !memory_word(memory, at, &left) ||
-            left > MOST_SITES - before)
+    ARRAY_EACH (symbol, binary->symbols) {
+        struct span unit = symbol->name;
+        if (symbol->is_code || !drop_unit_word(&unit, "frametable"))
             continue;
-        for (at += sizeof left; left && add_descriptor(sizes, memory, &at, bias);)
-            left--;
-        if (left)
-            sizes->sites.count = before;
+        /* This sets the table's pointers, if the linker left that to the loader.  */
+        binary_pointer_at(binary, symbol->address + sizeof(uint64_t));
+        frametable_read_sizes(binary_bytes_at(binary, symbol->address), LAYOUT_4_11, sizes);
     }
-    ARRAY_SORT(sizes->sites, by_return_address);
+    ARRAY_SORT(*sizes, by_return_address);
 }
 
-uint32_t frame_sizes_find(const struct frame_sizes *sizes, uint64_t return_address)
+uint32_t frame_sizes_find(const frame_sizes *sizes, uint64_t return_address)
 {
     struct frame_size key = {return_address, 0};
     const struct frame_size *site =
-        sizes->sites.count
-            ? bsearch(&key, sizes->sites.items, sizes->sites.count, sizeof key, by_return_address)
-            : NULL;
+        sizes->count ? bsearch(&key, sizes->items, sizes->count, sizeof key, by_return_address)
+                     : NULL;
     return site ? site->size : 0;
 }
 

@@ -4,24 +4,13 @@
 #define MLFILT_UNWIND_FRAME_SIZES_H
 
 #include "elf/binary.h"
+#include "languages/ocaml/frametable.h"
 #include "unwind/memory.h"
 
-struct frame_size {
-    uint64_t return_address; /* as in the file */
-    uint32_t size;           /* with the return address above it */
-};
-
-/* All zeros is an empty table.  */
-struct frame_sizes {
-    ARRAY(struct frame_size) sites;
-};
-
-/* Read the frametables among SYMBOLS.  They are read from the running program, which has
-   relocated them, and where the file lies at BIAS.  */
-void frame_sizes_read(struct frame_sizes *sizes, const struct binary_symbol *symbols, size_t count,
-                      struct memory *memory, uint64_t bias);
+/* Fill an all-zero SIZES from the frametables among BINARY's symbols.  */
+void frame_sizes_read(frame_sizes *sizes, struct binary *binary);
 /* 0 if no call of ML code returns there.  */
-uint32_t frame_sizes_find(const struct frame_sizes *sizes, uint64_t return_address);
+uint32_t frame_sizes_find(const frame_sizes *sizes, uint64_t return_address);
 
 /* A raise cuts the stack and then jumps, and in between the call frame information describes a
    frame that is gone.  */

@@ -1,5 +1,5 @@
 /* A frametable with the names that follow it, read in each layout, and its scopes printed.  */
-#include "mapmaker/ocaml/frametable.h"
+#include "languages/ocaml/frametable.h"
 #include "mapmaker/ocaml/scope.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -32,9 +32,10 @@ static void check_layout(struct span bytes, enum frame_layout layout)
 {
     /* Sites may share one long scope, and checking each would only be slow.  */
     enum { MOST_CHECKED = 64 };
-    frame_sites sites = {0};
+    frame_sites sites = {0}, inlined = {0};
+    frame_sizes sizes = {0};
     struct buf printed = {0};
-    enum frametable_result result = frametable_read(bytes, layout, &sites);
+    enum frametable_result result = frametable_read(bytes, layout, &sites, &inlined);
     require(result == FRAMETABLE_READ || sites.count == 0);
     require(result != FRAMETABLE_IS_NEWER || layout == LAYOUT_4_11);
     require(sites.count <= bytes.len / sizeof(uint32_t));
@@ -44,6 +45,11 @@ static void check_layout(struct span bytes, enum frame_layout layout)
             check_scope(site->scope, &printed);
     }
     buf_free(&printed);
+    require(frametable_read_sizes(bytes, layout, &sizes) || !sizes.count);
+    ARRAY_EACH (frame, sizes)
+        require(frame->size >= sizeof(uint64_t));
+    ARRAY_FREE(sizes);
+    ARRAY_FREE(inlined);
     ARRAY_FREE(sites);
 }
 

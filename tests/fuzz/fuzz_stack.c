@@ -67,17 +67,6 @@ static void walk_mlton(struct memory *memory, uint64_t pc)
     mlton_stack_free(&stack);
 }
 
-static void read_frametable(struct memory *memory, uint64_t pc)
-{
-    struct frame_sizes sizes = {0};
-    frame_sizes_read(&sizes, &(struct binary_symbol){.name = SPAN("camlA__frametable")}, 1, memory,
-                     BASE);
-    ARRAY_EACH (site, sizes.sites)
-        require(frame_sizes_find(&sizes, site->return_address) >= sizeof(uint64_t));
-    raise_step_at(memory, BASE + pc);
-    ARRAY_FREE(sizes.sites);
-}
-
 static void walk_by_cfi(struct memory *memory, struct buf *input)
 {
     static mapped_files files;
@@ -110,7 +99,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct memory memory = {.fetch = fetch, .context = &input};
     uint64_t pc = CODE + (size ? data[size - 1] : 0U);
     walk_mlton(&memory, pc);
-    read_frametable(&memory, pc);
+    raise_step_at(&memory, BASE + pc);
     walk_by_cfi(&memory, &input);
     memory_free(&memory);
     buf_free(&input);

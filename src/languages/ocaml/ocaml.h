@@ -54,4 +54,15 @@ bool ocaml_is_operator(struct encoded ident);
 /* What perf makes of a raw symbol.  False if it leaves it alone.  */
 bool ocaml_print_perf_form(struct span symbol, struct sink *sink);
 
+/* If NAME is a unit, a separator and WORD, as "camlList__frametable" is, leave the unit.  */
+static inline bool drop_unit_word(struct span *name, const char *word)
+{
+    struct span unit = *name;
+    if (!span_drop(&unit, word) || !span_starts(unit, "caml") ||
+        !(span_drop(&unit, "__") || span_drop(&unit, ".") || span_drop(&unit, "$")))
+        return false;
+    *name = unit;
+    return true;
+}
+
 #endif

@@ -220,7 +220,7 @@ static bool ends_with_unit(struct span unit)
            unit_continues(span_between(unit.ptr, separator.ptr), last);
 }
 
-static struct span drop_unit_word(struct span *body)
+static struct span drop_unit_suffix(struct span *body)
 {
     static const char words[][11] = {"entry",    "code_begin", "code_end",  "data_begin",
                                      "data_end", "gc_roots",   "frametable"};
@@ -233,7 +233,7 @@ static struct span drop_unit_word(struct span *body)
 static bool parse_unit_symbol(struct span body, struct ocaml_symbol *out)
 {
     struct span unit = body;
-    struct span word = drop_unit_word(&unit);
+    struct span word = drop_unit_suffix(&unit);
     bool numbered = word.len == 0;
     if (numbered)
         word = span_drop_while(&unit, is_digit);
@@ -294,7 +294,7 @@ bool ocaml_parse_in_unit(struct span symbol, size_t unit_length, struct ocaml_sy
         !(span_take(&rest, "__") || span_take(&rest, ".") || span_take(&rest, "$")))
         return false;
     struct span separator = span_between(symbol.ptr + unit_length, rest.ptr);
-    if (drop_unit_word(&rest).len && !rest.len)
+    if (drop_unit_suffix(&rest).len && !rest.len)
         return parse_unit_symbol(body, out);
     bool oxcaml;
     out->stamp = drop_stamp(&body, &oxcaml);
@@ -333,7 +333,7 @@ bool ocaml_parse_perf_form(struct span symbol, struct ocaml_symbol *out)
         return false;
     struct span body = symbol;
     bool oxcaml = false;
-    bool of_unit = drop_unit_word(&body).len && span_ends(body, ".");
+    bool of_unit = drop_unit_suffix(&body).len && span_ends(body, ".");
     body = symbol;
     if (!of_unit && !(out->stamp = drop_stamp(&body, &oxcaml)).len) {
         out->stamp = drop_damaged_stamp(&body);

@@ -5,7 +5,7 @@
 #define MLFILT_MAPMAKER_OCAML_OUTLINE_H
 
 #include "base/intern.h"
-#include "mapmaker/ocaml/frametable.h"
+#include "languages/ocaml/frametable.h"
 
 struct outline_function {
     struct position from, to; /* the compiler starts it at one of these, or between them */

@@ -4,16 +4,6 @@
 
 #include <strings.h>
 
-bool drop_unit_word(struct span *name, const char *word)
-{
-    struct span unit = *name;
-    if (!span_drop(&unit, word) || !span_starts(unit, "caml") ||
-        !(span_drop(&unit, "__") || span_drop(&unit, ".") || span_drop(&unit, "$")))
-        return false;
-    *name = unit;
-    return true;
-}
-
 bool is_code_marker(const struct binary_symbol *symbol)
 {
     struct span name = symbol->name;

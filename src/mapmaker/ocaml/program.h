@@ -5,8 +5,8 @@
 
 #include "elf/binary.h"
 #include "elf/line_table.h"
+#include "languages/ocaml/frametable.h"
 #include "languages/ocaml/ocaml.h"
-#include "mapmaker/ocaml/frametable.h"
 
 struct ocaml_function {
     const struct binary_symbol *symbol;
@@ -53,8 +53,6 @@ struct program {
     struct buf scratch;
 };
 
-/* If NAME is a unit, a separator and WORD, leave the unit.  */
-bool drop_unit_word(struct span *name, const char *word);
 /* Whether UNIT, with its "caml", is the runtime's or the linker's.  */
 bool is_runtime_unit(struct span unit);
 /* Whether SYMBOL is the label at either end of a unit's code.  */

@@ -54,8 +54,8 @@ static bool read_frametables(struct program *program, const unit_tables *tables,
         size_t before = program->sites.count;
         enum frametable_result result =
             binary->is_64_bit && !binary->is_big_endian
-                ? frametable_read_inlined(binary_bytes_at(binary, table->address), layout,
-                                          &program->sites, &program->inlined)
+                ? frametable_read(binary_bytes_at(binary, table->address), layout, &program->sites,
+                                  &program->inlined)
                 : FRAMETABLE_UNKNOWN;
         if (result == FRAMETABLE_IS_NEWER)
             return false;

@@ -2,7 +2,7 @@
 #ifndef MLFILT_MAPMAKER_OCAML_TOKENS_H
 #define MLFILT_MAPMAKER_OCAML_TOKENS_H
 
-#include "mapmaker/ocaml/frametable.h"
+#include "languages/ocaml/frametable.h"
 
 enum token_kind { TOKEN_END, TOKEN_WORD, TOKEN_OPERATOR, TOKEN_OPEN, TOKEN_CLOSE, TOKEN_OTHER };
 

@@ -2,8 +2,8 @@
    for backtraces.  Since OCaml 4.11 each comes with the lexical path of the code around it, and
    strip removes none of this.  The reader is a function of the bytes alone, and checks every
    offset.  It knows the tables of 64-bit little-endian programs.  */
-#ifndef MLFILT_MAPMAKER_OCAML_FRAMETABLE_H
-#define MLFILT_MAPMAKER_OCAML_FRAMETABLE_H
+#ifndef MLFILT_LANGUAGES_OCAML_FRAMETABLE_H
+#define MLFILT_LANGUAGES_OCAML_FRAMETABLE_H
 
 #include "base/array.h"
 #include "base/span.h"
@@ -36,13 +36,20 @@ enum frametable_result {
     FRAMETABLE_UNKNOWN,  /* damaged, or of OCaml 4.10 or before */
 };
 
-/* Add the named sites of the table that BYTES start with, or on failure none.  The table's names
-   follow it in its section, so BYTES run on to the end of that.  */
+struct frame_size {
+    uint64_t return_address;
+    uint32_t size; /* of the frame that made the call, with the return address above it */
+};
+
+typedef ARRAY(struct frame_size) frame_sizes;
+
+/* Add the named sites of the table that BYTES start with, or on failure none, and add the frames
+   that were inlined at them to INLINED.  The table's names follow it in its section, so BYTES run
+   on to the end of that.  */
 enum frametable_result frametable_read(struct span bytes, enum frame_layout layout,
-                                       frame_sites *sites);
-/* Likewise, and add the frames that were inlined at each site to INLINED.  */
-enum frametable_result frametable_read_inlined(struct span bytes, enum frame_layout layout,
-                                               frame_sites *sites, frame_sites *inlined);
+                                       frame_sites *sites, frame_sites *inlined);
+/* Add the sizes of all its frames, or on failure none.  */
+bool frametable_read_sizes(struct span bytes, enum frame_layout layout, frame_sizes *sizes);
 
 /* A number that sorts as the position does.  */
 static inline uint64_t position_key(struct position position)

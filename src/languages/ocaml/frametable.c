@@ -6,7 +6,7 @@
 
    A chain is a run of 64-bit items, from the innermost inlined call outwards.  An item packs a
    position and the offset of a record, which has the offset of a file name and then the scope.  */
-#include "mapmaker/ocaml/frametable.h"
+#include "languages/ocaml/frametable.h"
 
 #include "base/limits.h"
 
@@ -22,7 +22,8 @@ struct frametable_reader {
     struct span bytes;
     enum frame_layout layout;
     enum frametable_result result;
-    frame_sites *inlined; /* NULL if they are not wanted */
+    frame_sites *sites, *inlined; /* either these two are wanted, */
+    frame_sizes *sizes;           /* or this */
     size_t inlined_room;
     uint64_t last_scope;
     struct span scope, file; /* of that record */
@@ -135,8 +136,7 @@ static bool read_item(struct frametable_reader *reader, uint64_t at, struct fram
     return site->scope.len && site->scope.ptr[0] != '<';
 }
 
-static void read_chain(struct frametable_reader *reader, uint64_t at, struct frame_site site,
-                       frame_sites *sites)
+static void read_chain(struct frametable_reader *reader, uint64_t at, struct frame_site site)
 {
     uint64_t last = at;
     for (int depth = 1; number_at(reader, last, ITEM_SIZE) & ITEM_HAS_NEXT; depth++) {
@@ -148,14 +148,14 @@ static void read_chain(struct frametable_reader *reader, uint64_t at, struct fra
     struct frame_site frame = site;
     if (!read_item(reader, last, &site))
         return;
-    site.first_inlined = inlined ? (uint32_t)inlined->count : 0;
+    site.first_inlined = (uint32_t)inlined->count;
     /* Sites may share a chain, so a damaged table could ask for any number.  */
-    for (; inlined && at < last && reader->inlined_room; at += ITEM_SIZE, reader->inlined_room--)
+    for (; at < last && reader->inlined_room; at += ITEM_SIZE, reader->inlined_room--)
         if (read_item(reader, at, &frame)) {
             *ARRAY_PUSH(*inlined) = frame;
             site.inlined_count++;
         }
-    *ARRAY_PUSH(*sites) = site;
+    *ARRAY_PUSH(*reader->sites) = site;
 }
 
 static uint64_t align(uint64_t at, uint64_t size)
@@ -163,12 +163,22 @@ static uint64_t align(uint64_t at, uint64_t size)
     return (at + size - 1) & ~(size - 1);
 }
 
+/* A frame is a whole number of words, which tells these tables from those of another layout.  */
+static void add_size(struct frametable_reader *reader, uint64_t return_address, uint64_t size)
+{
+    if (!size || size % sizeof(uint64_t))
+        give_up(reader, FRAMETABLE_UNKNOWN);
+    *ARRAY_PUSH(*reader->sizes) = (struct frame_size){return_address, (uint32_t)size};
+}
+
 /* Gives where the next one starts.  */
-static uint64_t read_descriptor(struct frametable_reader *reader, uint64_t at, frame_sites *sites)
+static uint64_t read_descriptor(struct frametable_reader *reader, uint64_t at)
 {
     struct frame_site site = {.return_address = take_number(reader, &at, 8)};
     uint64_t frame = take_number(reader, &at, 2), live = take_number(reader, &at, 2);
     uint64_t flags = frame == CALLBACK_FRAME ? 0 : frame, chains = 1;
+    if (reader->sizes && frame != CALLBACK_FRAME)
+        add_size(reader, site.return_address, frame & ~(uint64_t)(HAS_NAMES | ALLOCATES));
     at += 2 * live;
     if ((site.allocates = flags & ALLOCATES)) {
         chains = take_number(reader, &at, 1);
@@ -177,30 +187,38 @@ static uint64_t read_descriptor(struct frametable_reader *reader, uint64_t at, f
     if (flags & HAS_NAMES)
         for (at = align(at, 4); chains > 0 && reader->result == FRAMETABLE_READ; chains--) {
             uint64_t chain = follow_offset(reader, at);
-            if (chain != at)
-                read_chain(reader, chain, site, sites);
+            if (chain != at && reader->sites)
+                read_chain(reader, chain, site);
             at += 4;
         }
     return align(at, 8);
 }
 
-enum frametable_result frametable_read(struct span bytes, enum frame_layout layout,
-                                       frame_sites *sites)
+static bool read_table(struct frametable_reader *reader)
 {
-    return frametable_read_inlined(bytes, layout, sites, NULL);
+    uint64_t at = 0;
+    for (uint64_t left = take_number(reader, &at, 8); left && reader->result == FRAMETABLE_READ;
+         left--)
+        at = read_descriptor(reader, at);
+    return reader->result == FRAMETABLE_READ;
 }
 
-enum frametable_result frametable_read_inlined(struct span bytes, enum frame_layout layout,
-                                               frame_sites *sites, frame_sites *inlined)
+enum frametable_result frametable_read(struct span bytes, enum frame_layout layout,
+                                       frame_sites *sites, frame_sites *inlined)
 {
-    struct frametable_reader reader = {
-        .bytes = bytes, .layout = layout, .inlined = inlined, .inlined_room = bytes.len};
+    struct frametable_reader reader = {bytes, layout, .sites = sites, .inlined = inlined,
+                                       .inlined_room = bytes.len};
     size_t before = sites->count;
-    uint64_t at = 0;
-    for (uint64_t left = take_number(&reader, &at, 8); left && reader.result == FRAMETABLE_READ;
-         left--)
-        at = read_descriptor(&reader, at, sites);
-    if (reader.result != FRAMETABLE_READ)
+    if (!read_table(&reader))
         sites->count = before;
     return reader.result;
+}
+
+bool frametable_read_sizes(struct span bytes, enum frame_layout layout, frame_sizes *sizes)
+{
+    size_t before = sizes->count;
+    bool is_read = read_table(&(struct frametable_reader){bytes, layout, .sizes = sizes});
+    if (!is_read)
+        sizes->count = before;
+    return is_read;
 }
