@@ -19,7 +19,8 @@ struct span mlton_label_stem(struct span label)
     return numbered ? label : NO_TEXT;
 }
 
-bool mlton_is_opaque(struct span symbol)
+/* Whether it is one of the labels that say nothing: L_728, loop_23, Chunk_2.  */
+static bool is_opaque(struct span symbol)
 {
     static const char *const stems[] = {"L", "loop", "x", "Chunk"};
     return span_is_any(mlton_label_stem(symbol), stems, COUNT_OF(stems));
@@ -96,7 +97,7 @@ const struct language mlton_language = {
     .name = "mlton",
     .cues = (const struct cue[]){{{"_", DIGITS}}, {{0}}},
     .is_label = is_label,
-    .is_opaque = mlton_is_opaque,
+    .is_opaque = is_opaque,
     .looks_cut = looks_cut,
     .top_level = "<main>",
     .runtime_map = "mlton-runtime.map",

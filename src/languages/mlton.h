@@ -6,8 +6,6 @@
 
 /* The identifier of LABEL, or nothing if it is not of that form.  */
 struct span mlton_label_stem(struct span label);
-/* Whether it is one of the labels that say nothing: L_728, loop_23, Chunk_2.  */
-bool mlton_is_opaque(struct span symbol);
 /* Add STEM with "Prime", "LtPlusGt" and the like turned back, where no programmer would have
    written them so.  */
 void mlton_unspell(struct span stem, struct buf *out);

@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 
-/* Version 2 adds "^N" in rows, "call=" and "mixed=".  A map with none is written as version 1.  */
+/* Version 2 adds "^N" in rows, "call=" and "mixed=".  Version 1 is still read.  */
 enum { MAP_VERSION_PLAIN_ROWS = 1, MAP_VERSION = 2 };
 
 struct place {

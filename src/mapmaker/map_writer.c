@@ -36,8 +36,7 @@ static void add_code(struct buf *out, const struct binary *binary)
 void map_writer_begin(struct map_writer *writer, const char *language)
 {
     struct buf *out = &writer->out->buf;
-    buf_printf(out, "#!mlfilt-map %d\n",
-               writer->has_inlined_rows ? MAP_VERSION : MAP_VERSION_PLAIN_ROWS);
+    buf_printf(out, "#!mlfilt-map %d\n", MAP_VERSION);
     add_header(out, "#!image ", writer->image);
     add_header(out, "#!build-id ", buf_span(&writer->binary->build_id));
     add_header(out, "#!language ", language ? span_of(language) : NO_TEXT);
@@ -58,13 +57,6 @@ uint32_t map_writer_source(struct map_writer *writer, struct span file, struct s
         buf_add_char(out, '\n');
     }
     return id + 1;
-}
-
-uint32_t map_writer_caller(struct map_writer *writer, struct span name, struct place place,
-                           uint32_t caller)
-{
-    return map_writer_frame(writer,
-                            (struct map_entry){.name = name, .place = place, .caller = caller});
 }
 
 uint32_t map_writer_frame(struct map_writer *writer, struct map_entry function)

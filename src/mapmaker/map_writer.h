@@ -14,20 +14,15 @@ struct map_writer {
     struct span image;
     struct intern sources, directories;
     uint32_t caller_count;
-    /* Set this before map_writer_begin if any row will have "inlined", or any caller a "call".  */
-    bool has_inlined_rows;
 };
 
-/* The header.  LANGUAGE is "ocaml", "mlton" or NULL.  */
+/* The header.  LANGUAGE is the name in its row, or NULL.  */
 void map_writer_begin(struct map_writer *writer, const char *language);
 /* The number for an entry's "source".  Its line is written the first time that the pair is
    seen.  DIRECTORY may be empty.  */
 uint32_t map_writer_source(struct map_writer *writer, struct span file, struct span directory);
-/* Write a new caller, itself inlined into number CALLER or 0, and give its number.  */
-uint32_t map_writer_caller(struct map_writer *writer, struct span name, struct place place,
-                           uint32_t caller);
-/* Likewise, with all that such a line can say: FUNCTION's name, place, stamp, source, caller and
-   call.  The rest of it must be zero.  The number serves as a row's "inlined" too.  */
+/* Write a "#!caller" line with FUNCTION's name, place, stamp, source, caller and call, and give its
+   number, for an entry's "caller" or a row's "inlined".  The rest of FUNCTION must be zero.  */
 uint32_t map_writer_frame(struct map_writer *writer, struct map_entry function);
 /* A symbol may have only one entry.  */
 void map_writer_entry(struct map_writer *writer, const struct map_entry *entry);

@@ -144,20 +144,9 @@ static void write_other_symbols(struct lister *lister, const struct binary *bina
     }
 }
 
-static bool needs_version_2(const struct dump *dump, const struct code *code)
-{
-    if (!code->is_native)
-        return false;
-    ARRAY_EACH (label, code->labels)
-        if (is_mixed(dump, label))
-            return true;
-    return code->pieces.count > 0;
-}
-
 void write_entries(struct map_writer *writer, const struct binary *binary, const struct code *code,
                    const struct dump *dump)
 {
-    writer->has_inlined_rows = needs_version_2(dump, code);
     map_writer_begin(writer, "mlton");
     struct describer describer = {
         .writer = writer, .dump = dump, .has_rows = code->pieces.count > 0};

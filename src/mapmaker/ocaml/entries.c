@@ -236,8 +236,6 @@ void ocaml_write_entries(const struct program *program, struct map_writer *map)
         .source_numbers = xcalloc(program->lines.sources.count, sizeof *writer.source_numbers),
         .frame_numbers = xcalloc(inlining.frames.count + 1, sizeof *writer.frame_numbers),
     };
-    for (size_t i = 0; i < program->lines.rows.count && !map->has_inlined_rows; i++)
-        map->has_inlined_rows = inlining.row_frames[i] != 0;
     map_writer_begin(map, "ocaml");
     count_local_symbols(&writer.symbols, map->binary);
     titles_make(&writer.titles, program);

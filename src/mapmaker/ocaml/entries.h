@@ -5,7 +5,7 @@
 #include "mapmaker/map_writer.h"
 #include "mapmaker/ocaml/program.h"
 
-/* The header too, whose version depends on the entries.  */
+/* The header too.  */
 void ocaml_write_entries(const struct program *program, struct map_writer *map);
 
 #endif

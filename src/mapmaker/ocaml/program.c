@@ -142,7 +142,9 @@ static bool starts_by(const void *row, const void *address)
     return ((const struct table_row *)row)->address <= *(const uint64_t *)address;
 }
 
-const struct table_row *function_row_at(const struct ocaml_function *function, uint64_t address)
+/* The row that the instruction at ADDRESS, in FUNCTION, comes from; or NULL.  */
+static const struct table_row *function_row_at(const struct ocaml_function *function,
+                                               uint64_t address)
 {
     size_t started = count_before(function->rows, function->row_count, sizeof *function->rows,
                                   &address, starts_by);

@@ -66,8 +66,6 @@ void program_free(struct program *program);
 struct ocaml_symbol function_parse(const struct program *program,
                                    const struct ocaml_function *function);
 
-/* The row that the instruction at ADDRESS, in FUNCTION, comes from; or NULL.  */
-const struct table_row *function_row_at(const struct ocaml_function *function, uint64_t address);
 /* Whether ROW is at the place of SITE's innermost frame.  */
 bool row_is_of_site(const struct program *program, const struct table_row *row,
                     const struct frame_site *site);
