@@ -14,7 +14,11 @@ struct span path_take_part(struct span *path)
 
 struct span path_last_part(struct span path)
 {
-    struct span part = path;
+    /* Only an operator, which may hold dots, has to be found from the front.  */
+    const char *dot = span_find_last(path, '.');
+    struct span part = dot ? span_between(dot + 1, span_end(path)) : path;
+    if (span_is(part, "(fun)") || (part.len && span_last(part) != ')'))
+        return part;
     while (path.len)
         part = path_take_part(&path);
     return part;

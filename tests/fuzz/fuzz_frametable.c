@@ -17,13 +17,12 @@ static bool lies_in(struct span part, struct span whole)
 
 static void check_scope(struct span scope, struct buf *printed)
 {
-    struct span parent = scope_parent(scope), last = scope_last_part(scope);
+    struct span parent = scope_parent(scope), last = path_last_part(scope);
     require(lies_in(parent, scope) && lies_in(last, scope) && parent.len < scope.len);
     require(!parent.len || scope_holds(parent, scope));
     require(lies_in(scope_modules(scope), scope) && lies_in(scope_through(scope, last), scope));
     printed->len = 0;
-    scope_print_unit(scope_take_part(&scope), (struct encoded){.text = SPAN("Pack__Seed")},
-                     printed);
+    scope_print_unit(path_take_part(&scope), (struct encoded){.text = SPAN("Pack__Seed")}, printed);
     scope_print_parts(scope, printed);
     require(!span_find(buf_span(printed), '\t') && !span_find(buf_span(printed), '\n'));
 }

@@ -191,7 +191,7 @@ static bool is_in_maker(const struct maker_walk *walk, const struct maker_step *
         return !step;
     struct span scope = step->site ? step->site->scope : step->function->scope;
     bool is_closure =
-        step->function || (step->site->allocates && span_is(scope_last_part(scope), LAMBDA_PART));
+        step->function || (step->site->allocates && span_is(path_last_part(scope), LAMBDA_PART));
     return !scope.len || span_equal(scope, walk->maker->scope) ||
            (is_closure && span_equal(scope_parent(scope), walk->maker->scope));
 }

@@ -49,7 +49,7 @@ static struct ocaml_function *closure_made(struct file_functions functions,
                                            const struct frame_site *site)
 {
     struct ocaml_function *child =
-        site->allocates ? function_at(functions, site->start, scope_last_part(site->scope), owner)
+        site->allocates ? function_at(functions, site->start, path_last_part(site->scope), owner)
                         : NULL;
     /* It may be the function around OWNER.  On one line, the inner is mostly laid out first.  */
     if (child && child->lacks_columns && child->start.line == owner->start.line &&
@@ -129,7 +129,7 @@ static bool is_method_part(struct span part)
 static bool is_made_in(struct program *program, const struct ocaml_function *function,
                        struct span scope)
 {
-    struct span last = scope_last_part(scope);
+    struct span last = path_last_part(scope);
     /* An object's constructor.  Within a method, FUNCTION may be that method instead.  */
     if (span_is(last, "object") && !span_find(scope, '#'))
         return true;
@@ -150,7 +150,7 @@ static struct span lambda_scope(struct program *program, const struct ocaml_func
     struct span functor = scope_modules(scope).len == scope.len ? functor_scope(function) : NO_TEXT;
     if (functor.len)
         return functor;
-    struct span last = scope_last_part(scope), parent = scope_parent(scope);
+    struct span last = path_last_part(scope), parent = scope_parent(scope);
     if (!function->start_is_exact && is_method_part(last))
         return is_part_of_effect_match(program, function) ? scope_inside(program, scope, function)
                                                           : scope;
@@ -158,7 +158,7 @@ static struct span lambda_scope(struct program *program, const struct ocaml_func
     bool lacks_start = !function->start_is_exact && function->row_count;
     if (span_is(last, LAMBDA_PART))
         return (lacks_start || allocates_at_start(function)) &&
-                       is_method_part(scope_last_part(parent)) &&
+                       is_method_part(path_last_part(parent)) &&
                        !is_part_of_effect_match(program, function)
                    ? parent
                    : scope;
@@ -329,7 +329,7 @@ static void place_first_lambda(struct program *program, const struct ocaml_funct
     for (size_t i = 0; i < parent->site_count; i++) {
         const struct frame_site *site = &parent->sites[i];
         if (site->allocates && (!may_precede || site->start.line > parent->start.line) &&
-            span_is(scope_last_part(site->scope), LAMBDA_PART) &&
+            span_is(path_last_part(site->scope), LAMBDA_PART) &&
             span_equal(scope_parent(site->scope), parent->scope) &&
             span_equal(site->file, parent->source.file) &&
             (!next->scope.len || position_compare(site->start, next->start) < 0)) {

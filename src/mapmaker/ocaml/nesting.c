@@ -32,7 +32,7 @@ struct span scope_inside(struct program *program, struct span parent,
 {
     /* The compiler, too, gives nested lambdas one "(fun)".  */
     bool is_lambda = function_is_lambda(function);
-    if (is_lambda && parent.len && span_is(scope_last_part(parent), LAMBDA_PART))
+    if (is_lambda && parent.len && span_is(path_last_part(parent), LAMBDA_PART))
         return parent;
     if (!parent.len || parent.len > LIMIT_SYMBOL)
         return NO_TEXT;
@@ -213,7 +213,7 @@ static struct span module_of(const struct nesting *nesting, const struct nesting
     struct span before = scope_of_known(nesting), after = mark->next_scope;
     struct span known = before.len ? before : after;
     struct span unit =
-        known.len ? scope_take_part(&known) : unit_scope(nesting->program, mark->owner);
+        known.len ? path_take_part(&known) : unit_scope(nesting->program, mark->owner);
     struct span earlier = before.len ? scope_modules(before) : unit;
     struct span later = after.len ? scope_modules(after) : unit;
     if (span_equal(earlier, later))

@@ -3,66 +3,16 @@
 #include "languages/ocaml/buffered.h"
 #include "languages/ocaml/ocaml.h"
 
-#include <endian.h>
-
-/* How many bytes come before the first dot, bracket or other sign below '/'; or a few less.  */
-static size_t plain_length(struct span text)
-{
-    const uint64_t ones = UINT64_MAX / 0xff;
-    size_t length = 0;
-    for (uint64_t word; length + sizeof word <= text.len; length += sizeof word) {
-        memcpy(&word, text.ptr + length, sizeof word);
-        uint64_t signs = (le64toh(word) - ones * '/') & ones * 0x80;
-        if (signs)
-            return length + (unsigned)__builtin_ctzll(signs) / 8;
-    }
-    while (length < text.len && text.ptr[length] > '.')
-        length++;
-    return length;
-}
-
-/* An operator is in brackets, and may have dots and more brackets inside.  */
-struct span scope_take_part(struct span *scope)
-{
-    size_t length = plain_length(*scope);
-    for (size_t depth = 0; length < scope->len && (depth || scope->ptr[length] != '.'); length++)
-        if (scope->ptr[length] == '(')
-            depth++;
-        else if (scope->ptr[length] == ')' && depth)
-            depth--;
-    struct span part = span_head(*scope, length);
-    *scope = span_from(*scope, length + 1);
-    return part;
-}
-
-struct span scope_last_part(struct span scope)
-{
-    /* Only an operator has to be found from the front.  */
-    const char *dot = span_find_last(scope, '.');
-    struct span part = dot ? span_between(dot + 1, span_end(scope)) : scope;
-    if (span_is(part, LAMBDA_PART) || (part.len && span_last(part) != ')'))
-        return part;
-    while (scope.len)
-        part = scope_take_part(&scope);
-    return part;
-}
-
 struct span scope_parent(struct span scope)
 {
-    struct span parent = span_between(scope.ptr, scope_last_part(scope).ptr);
+    struct span parent = span_between(scope.ptr, path_last_part(scope).ptr);
     span_drop(&parent, ".");
     return parent;
 }
 
-static struct span without_brackets(struct span part)
-{
-    struct span inside = part;
-    return span_take(&inside, "(") && span_drop(&inside, ")") ? inside : part;
-}
-
 bool scope_part_is(struct span part, struct span ident)
 {
-    return span_equal(without_brackets(part), ident);
+    return span_equal(path_unbracket(part), ident);
 }
 
 struct span scope_through(struct span scope, struct span ident)
@@ -72,8 +22,8 @@ struct span scope_through(struct span scope, struct span ident)
         span_equal(span_from(scope, scope.len - ident.len), ident))
         return scope;
     struct span rest = scope, found = NO_TEXT;
-    for (scope_take_part(&rest); rest.len;) {
-        struct span part = scope_take_part(&rest);
+    for (path_take_part(&rest); rest.len;) {
+        struct span part = path_take_part(&rest);
         if (scope_part_is(part, ident))
             found = span_between(scope.ptr, span_end(part));
     }
@@ -82,9 +32,9 @@ struct span scope_through(struct span scope, struct span ident)
 
 struct span scope_modules(struct span scope)
 {
-    struct span rest = scope, last = scope_take_part(&rest);
+    struct span rest = scope, last = path_take_part(&rest);
     while (is_upper(span_at(rest, 0)))
-        last = scope_take_part(&rest);
+        last = path_take_part(&rest);
     return span_between(scope.ptr, span_end(last));
 }
 
@@ -128,7 +78,7 @@ static bool is_spelled_right(struct span part, struct span ident)
 void scope_print_parts(struct span parts, struct buf *out)
 {
     while (parts.len) {
-        struct span part = scope_take_part(&parts), ident = without_brackets(part);
+        struct span part = path_take_part(&parts), ident = path_unbracket(part);
         buf_add_char(out, '.');
         if (is_spelled_right(part, ident)) {
             buf_add(out, part);

@@ -5,11 +5,10 @@
 
 #include "base/buf.h"
 #include "languages/ocaml/escapes.h"
+#include "languages/path.h"
 
 #define LAMBDA_PART "(fun)"
 
-struct span scope_take_part(struct span *scope);
-struct span scope_last_part(struct span scope);
 /* Empty for a unit.  */
 struct span scope_parent(struct span scope);
 /* Whether PART is IDENT, with or without brackets.  */

@@ -117,7 +117,7 @@ static struct span unit_of(const struct program *program, struct file_functions 
     for (size_t i = 0; i < functions.count; i++) {
         struct span scope = functions.items[i]->scope;
         if (scope.len)
-            return scope_take_part(&scope);
+            return path_take_part(&scope);
     }
     return unit_scope(program, functions.items[0]);
 }

@@ -32,7 +32,7 @@ void census_free(struct census *census)
 
 static void print_scope(struct titles *titles, const struct ocaml_function *function)
 {
-    struct span parts = function->scope, first = scope_take_part(&parts);
+    struct span parts = function->scope, first = path_take_part(&parts);
     if (function->unit != titles->last_unit || !span_equal(first, titles->last_part)) {
         titles->unit.len = 0;
         scope_print_unit(first, function_parse(titles->program, function).unit, &titles->unit);
@@ -136,7 +136,7 @@ struct span title_name(const struct titles *titles, const struct ocaml_function 
 
 struct span title_of_scope(struct titles *titles, struct span scope)
 {
-    struct span unit = scope_take_part(&scope);
+    struct span unit = path_take_part(&scope);
     titles->text.len = 0;
     scope_print_unit(unit, (struct encoded){.text = unit}, &titles->text);
     scope_print_parts(scope, &titles->text);
