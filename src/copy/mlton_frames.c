@@ -3,7 +3,7 @@
    is higher by the size of the frame.  */
 #include "copy/dwarf_bytes.h"
 #include "copy/plan.h"
-#include "mapmaker/mlton/layout.h"
+#include "mapmaker/mlton/steps.h"
 
 #include <dwarf.h>
 

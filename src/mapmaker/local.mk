@@ -12,24 +12,19 @@ libcore_a_SOURCES += \
 	src/mapmaker/mlton/assemble.c \
 	src/mapmaker/mlton/assemble.h \
 	src/mapmaker/mlton/assembly.c \
-	src/mapmaker/mlton/assembly.h \
 	src/mapmaker/mlton/chunks.c \
-	src/mapmaker/mlton/chunks.h \
 	src/mapmaker/mlton/code.h \
 	src/mapmaker/mlton/describe.c \
 	src/mapmaker/mlton/describe.h \
 	src/mapmaker/mlton/dump.c \
 	src/mapmaker/mlton/dump.h \
 	src/mapmaker/mlton/entries.c \
-	src/mapmaker/mlton/entries.h \
 	src/mapmaker/mlton/flow.c \
 	src/mapmaker/mlton/flow.h \
 	src/mapmaker/mlton/layout.c \
-	src/mapmaker/mlton/layout.h \
 	src/mapmaker/mlton/listing.c \
 	src/mapmaker/mlton/listing.h \
 	src/mapmaker/mlton/match.c \
-	src/mapmaker/mlton/match.h \
 	src/mapmaker/mlton/mlton.c \
 	src/mapmaker/mlton/mlton.h \
 	src/mapmaker/mlton/pieces.c \
@@ -38,6 +33,7 @@ libcore_a_SOURCES += \
 	src/mapmaker/mlton/rows.h \
 	src/mapmaker/mlton/sources.c \
 	src/mapmaker/mlton/sources.h \
+	src/mapmaker/mlton/steps.h \
 	src/mapmaker/mlton/token.c \
 	src/mapmaker/mlton/token.h \
 	src/mapmaker/mlton/transfer.c \
@@ -45,17 +41,12 @@ libcore_a_SOURCES += \
 	src/mapmaker/ocaml/bindings.c \
 	src/mapmaker/ocaml/bindings.h \
 	src/mapmaker/ocaml/closures.c \
-	src/mapmaker/ocaml/closures.h \
 	src/mapmaker/ocaml/entries.c \
-	src/mapmaker/ocaml/entries.h \
 	src/mapmaker/ocaml/inlining.c \
 	src/mapmaker/ocaml/inlining.h \
 	src/mapmaker/ocaml/makers.c \
-	src/mapmaker/ocaml/makers.h \
 	src/mapmaker/ocaml/naming.c \
-	src/mapmaker/ocaml/naming.h \
 	src/mapmaker/ocaml/nesting.c \
-	src/mapmaker/ocaml/nesting.h \
 	src/mapmaker/ocaml/ocaml.c \
 	src/mapmaker/ocaml/ocaml.h \
 	src/mapmaker/ocaml/outline.c \
@@ -65,11 +56,10 @@ libcore_a_SOURCES += \
 	src/mapmaker/ocaml/scope.c \
 	src/mapmaker/ocaml/scope.h \
 	src/mapmaker/ocaml/sites.c \
-	src/mapmaker/ocaml/sites.h \
 	src/mapmaker/ocaml/sources.c \
-	src/mapmaker/ocaml/sources.h \
 	src/mapmaker/ocaml/statics.c \
 	src/mapmaker/ocaml/statics.h \
+	src/mapmaker/ocaml/steps.h \
 	src/mapmaker/ocaml/titles.c \
 	src/mapmaker/ocaml/titles.h \
 	src/mapmaker/ocaml/tokens.c \

@@ -3,10 +3,8 @@
    program's assembly.  */
 #include "languages/mlton.h"
 #include "map/map.h"
-#include "mapmaker/mlton/entries.h"
-#include "mapmaker/mlton/layout.h"
-#include "mapmaker/mlton/match.h"
 #include "mapmaker/mlton/pieces.h"
+#include "mapmaker/mlton/steps.h"
 
 #include <libiberty.h>
 #include <sys/mman.h>

@@ -1,4 +1,5 @@
-#include "mapmaker/mlton/assembly.h"
+/* Finds a program's files of assembly, and proves that its code was made from them.  */
+#include "mapmaker/mlton/steps.h"
 
 #include "base/diag.h"
 #include "mapmaker/mlton/assemble.h"

@@ -1,4 +1,7 @@
-/* These lines of the C files matter; the first two are in tables of the last file.
+/* The code of MLton's C generator, from the files that "-keep g" leaves beside the program.
+   The only symbols are chunks: C functions that each hold blocks of any ML functions.
+
+   These lines of the C files matter; the first two are in tables of the last file.
 
         (* 49: *) {FUNC_FRAME, ...              index 49 is a function's entry
         (* 49: *) (* fib_0 *) &(Chunk_9),       its label and chunk, in nextChunks
@@ -8,7 +11,7 @@
         S(Word64, 16) = (* L_13 *) 42;          a return point or handler is pushed
 
    with C's comment marks in place of ML's.  */
-#include "mapmaker/mlton/chunks.h"
+#include "mapmaker/mlton/steps.h"
 
 #include "base/diag.h"
 #include "base/reader.h"

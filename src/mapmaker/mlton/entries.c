@@ -1,4 +1,5 @@
-#include "mapmaker/mlton/entries.h"
+/* Writes a map's header, and an entry for each of a program's code symbols.  */
+#include "mapmaker/mlton/steps.h"
 
 #include "languages/mlton.h"
 #include "mapmaker/mlton/rows.h"

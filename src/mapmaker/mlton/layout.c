@@ -1,4 +1,6 @@
-#include "mapmaker/mlton/layout.h"
+/* The code of MLton's native generator, from the binary's symbols.  It is one stretch of labels
+   without type or size, in which each function's entry is followed by its blocks.  */
+#include "mapmaker/mlton/steps.h"
 
 #include "elf/symbols.h"
 #include "languages/mlton.h"

@@ -1,4 +1,6 @@
-#include "mapmaker/mlton/match.h"
+/* Ties a program's code to a dump.  Every compile numbers its labels from 0, so another's dump
+   fits by name and means nothing; most of the work is to notice that.  */
+#include "mapmaker/mlton/steps.h"
 
 #include "base/diag.h"
 #include "base/limits.h"

@@ -1,11 +1,7 @@
 #include "mapmaker/mlton/mlton.h"
 
 #include "base/diag.h"
-#include "mapmaker/mlton/assembly.h"
-#include "mapmaker/mlton/chunks.h"
-#include "mapmaker/mlton/entries.h"
-#include "mapmaker/mlton/layout.h"
-#include "mapmaker/mlton/match.h"
+#include "mapmaker/mlton/steps.h"
 
 #include <libiberty.h>
 #include <unistd.h>

@@ -1,4 +1,7 @@
-#include "mapmaker/ocaml/closures.h"
+/* Finds the code that makes each function's closure.  Without flambda nothing that defines a
+   function is ever inlined, so that code is of the function around the definition.  It knows the
+   instructions of x86-64 and arm64.  */
+#include "mapmaker/ocaml/steps.h"
 
 #include "mapmaker/instructions.h"
 

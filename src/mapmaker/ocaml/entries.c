@@ -1,4 +1,5 @@
-#include "mapmaker/ocaml/entries.h"
+/* The map's entries for an OCaml program whose functions have been named.  */
+#include "mapmaker/ocaml/steps.h"
 
 #include "mapmaker/ocaml/inlining.h"
 #include "mapmaker/ocaml/statics.h"

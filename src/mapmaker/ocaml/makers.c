@@ -1,6 +1,8 @@
-/* A maker's sites and closures are put in the order of the source.  Whatever holds a closure,
+/* Infers the path of a function that has no site from the code that makes its closure.
+
+   A maker's sites and closures are put in the order of the source.  Whatever holds a closure,
    be it a call, a record or a "struct", starts before it there and comes after it in the code.  */
-#include "mapmaker/ocaml/makers.h"
+#include "mapmaker/ocaml/steps.h"
 
 #include "base/sort.h"
 #include "mapmaker/ocaml/scope.h"

@@ -1,10 +1,10 @@
-#include "mapmaker/ocaml/naming.h"
+/* Finds each function's lexical path.  Where the evidence is not enough the path stays empty:
+   a wrong name is worse than a plain one.  */
+#include "mapmaker/ocaml/steps.h"
 
 #include "base/sort.h"
-#include "mapmaker/ocaml/closures.h"
-#include "mapmaker/ocaml/makers.h"
 #include "mapmaker/ocaml/scope.h"
-#include "mapmaker/ocaml/sources.h"
+#include "mapmaker/ocaml/steps.h"
 
 /* The body after optional arguments, the tail-mod-cons version and the set-up of a class.  */
 static struct span without_twin_suffix(struct span ident)

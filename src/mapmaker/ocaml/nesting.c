@@ -1,4 +1,6 @@
-#include "mapmaker/ocaml/nesting.h"
+/* A function with no call, raise or allocation has no site to name it, and is often a hot one.
+   Its path is inferred from what surrounds it in the source.  */
+#include "mapmaker/ocaml/steps.h"
 
 #include "base/limits.h"
 #include "base/sort.h"

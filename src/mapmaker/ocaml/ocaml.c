@@ -1,8 +1,7 @@
 #include "mapmaker/ocaml/ocaml.h"
 
 #include "base/diag.h"
-#include "mapmaker/ocaml/entries.h"
-#include "mapmaker/ocaml/naming.h"
+#include "mapmaker/ocaml/steps.h"
 
 static bool is_bytecode_runtime(const struct binary *binary)
 {

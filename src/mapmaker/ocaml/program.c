@@ -1,6 +1,6 @@
 #include "mapmaker/ocaml/program.h"
 
-#include "mapmaker/ocaml/sites.h"
+#include "mapmaker/ocaml/steps.h"
 
 #include <strings.h>
 

@@ -1,4 +1,5 @@
-#include "mapmaker/ocaml/sites.h"
+/* Reads the frametables of all of a program's units, in the layout that they turn out to have.  */
+#include "mapmaker/ocaml/steps.h"
 
 #include "base/sort.h"
 

@@ -1,4 +1,6 @@
-#include "mapmaker/ocaml/sources.h"
+/* A module in which nothing calls, raises or allocates leaves its name nowhere in the program.
+   So paths are also read from the source, where that is still as it was compiled.  */
+#include "mapmaker/ocaml/steps.h"
 
 #include "base/limits.h"
 #include "base/reader.h"
