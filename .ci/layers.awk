@@ -13,7 +13,7 @@ BEGIN {
     allow("elf", "")
     allow("map", "copy languages")
     allow("mapmaker", "elf languages map")
-    allow("builds", "elf map")
+    allow("builds", "elf languages map")
     allow("names", "builds copy languages")
     allow("copy", "elf languages map mapmaker names")
     allow("formats", "builds copy languages names")

@@ -7,6 +7,7 @@
 #include "builds/image_name.h"
 #include "builds/map_choice.h"
 #include "builds/mapper.h"
+#include "languages/language.h"
 
 #include <libiberty.h>
 
@@ -94,12 +95,13 @@ bool map_set_add_file(struct map_set *set, const char *path)
 
 bool map_set_add_program(struct map_set *set, const char *program, bool may_skip)
 {
-    /* MLton's source names are in no binary but one that carries its map.  */
+    /* A stored map knows more than a binary that is stripped, or whose names are in a dump.  */
     struct build build = build_at(program);
     char *stored = build.carries_map ? NULL : stored_map_beside(program, &build.id);
     struct map *map = stored ? map_read(stored) : NULL;
     free(stored);
-    if (map && build.has_symbols && !span_is(map->language, "mlton")) {
+    const struct language *language = map ? language_named(map->language) : NULL;
+    if (map && build.has_symbols && !(language && language->note_dump)) {
         map_free(map);
         map = NULL;
     }

@@ -3,17 +3,9 @@
 #include "base/diag.h"
 #include "base/install.h"
 #include "elf/build.h"
+#include "languages/language.h"
 
-#include <libiberty.h>
-
-/* What mlmap may read besides PROGRAM: debug files, and what MLton keeps of a compile.  */
-static void note_companions(const char *program)
-{
-    note_debug_files(program);
-    child_will_read(concat(program, ".implementProfiling.pre.rssa", NULL));
-    for (unsigned n = 0; child_will_read(format_text("%s.%u.c", program, n)); n++)
-        continue;
-}
+#include <stdio.h>
 
 bool mapper_start(struct child *mlmap, const char *program, bool only_ml)
 {
@@ -24,7 +16,10 @@ bool mapper_start(struct child *mlmap, const char *program, bool only_ml)
     if (error)
         diag_note_at(path, 0, "cannot run it to read %s: %s", program, strerror(error));
     free(path);
-    note_companions(program);
+    note_debug_files(program);
+    EACH_LANGUAGE (language)
+        if (language->note_dump)
+            language->note_dump(program);
     return !error;
 }
 

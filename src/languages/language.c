@@ -65,10 +65,26 @@ bool languages_have_label(struct span symbol)
     return false;
 }
 
-bool languages_find_opaque(struct span symbol)
+const struct language *language_of_opaque(struct span symbol)
 {
     EACH_LANGUAGE (language)
         if (language->is_opaque && language->is_opaque(symbol))
+            return language;
+    return NULL;
+}
+
+const struct language *language_named(struct span name)
+{
+    EACH_LANGUAGE (language)
+        if (span_is(name, language->name))
+            return language;
+    return NULL;
+}
+
+bool languages_have_source(struct span file)
+{
+    EACH_LANGUAGE (language)
+        if (language->source_suffix && span_ends(file, language->source_suffix))
             return true;
     return false;
 }

@@ -21,6 +21,7 @@ struct demangled {
 
 struct language {
     const char *name;
+    const char *source_suffix; /* of its source files, with the dot */
     /* Every symbol has one of CUES.  What perf makes of one may have only one of FRAME_CUES, with
        the blank before it.  */
     const struct cue *cues, *frame_cues;
@@ -35,6 +36,11 @@ struct language {
     /* For symbols that need a map: whether SYMBOL has their form, and whether it says nothing.  */
     bool (*is_label)(struct span symbol);
     bool (*is_opaque)(struct span symbol);
+    /* For advice on such symbols: the compiler's name, and the tool that builds with a map.  */
+    const char *title, *map_tool;
+    /* Set if the source names are not in a binary, but in files that the compiler leaves beside it.
+       It notes those files as inputs.  */
+    void (*note_dump)(const char *program);
 
     /* Whether TEXT starts like one of its symbols and does not end like one.  */
     bool (*looks_cut)(struct span text);
@@ -66,6 +72,10 @@ void languages_add_cues(struct cues *cues);
 bool languages_have_cue(struct span word);
 /* The language whose prefix TEXT starts with, or NULL.  */
 const struct language *language_of_prefix(struct span text);
+/* The language that a map calls NAME, or NULL.  */
+const struct language *language_named(struct span name);
+/* The language to which SYMBOL is a label that says nothing, or NULL.  */
+const struct language *language_of_opaque(struct span symbol);
 /* The language whose standard library FILE is in, or NULL.  */
 const struct language *language_of_library(struct span file, struct span directory);
 
@@ -73,7 +83,7 @@ const struct language *language_of_library(struct span file, struct span directo
 bool languages_demangle(struct span symbol, bool allow_perf_form, struct demangled *out);
 bool languages_can_demangle(struct span symbol);
 bool languages_have_label(struct span symbol);
-bool languages_find_opaque(struct span symbol);
+bool languages_have_source(struct span file);
 bool languages_find_cut(struct span text);
 bool languages_have_top_level(struct span name);
 bool languages_have_unit_code(struct span name);

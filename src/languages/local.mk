@@ -3,8 +3,8 @@ libcore_a_SOURCES += \
 	src/languages/bounded.h \
 	src/languages/language.c \
 	src/languages/language.h \
-	src/languages/mlton.c \
-	src/languages/mlton.h \
+	src/languages/mlton/labels.c \
+	src/languages/mlton/labels.h \
 	src/languages/native.c \
 	src/languages/native.h \
 	src/languages/ocaml/buffered.h \

@@ -1,6 +1,7 @@
 #include "map/entry.h"
 
 #include "base/limits.h"
+#include "languages/language.h"
 
 bool place_parse(struct span text, struct place *out)
 {
@@ -113,8 +114,8 @@ static struct span take_field(struct span *line, bool by_tabs)
 
 static bool is_source_place(struct span field)
 {
-    return span_drop_while(&field, is_digit).len &&
-           (span_ends(field, ".ml:") || span_ends(field, ".sml:"));
+    return span_drop_while(&field, is_digit).len && span_drop(&field, ":") &&
+           languages_have_source(field);
 }
 
 bool entry_can_hold_name(struct span name)

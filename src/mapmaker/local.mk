@@ -26,7 +26,6 @@ libcore_a_SOURCES += \
 	src/mapmaker/mlton/listing.h \
 	src/mapmaker/mlton/match.c \
 	src/mapmaker/mlton/mlton.c \
-	src/mapmaker/mlton/mlton.h \
 	src/mapmaker/mlton/pieces.c \
 	src/mapmaker/mlton/pieces.h \
 	src/mapmaker/mlton/rows.c \
@@ -48,7 +47,6 @@ libcore_a_SOURCES += \
 	src/mapmaker/ocaml/naming.c \
 	src/mapmaker/ocaml/nesting.c \
 	src/mapmaker/ocaml/ocaml.c \
-	src/mapmaker/ocaml/ocaml.h \
 	src/mapmaker/ocaml/outline.c \
 	src/mapmaker/ocaml/outline.h \
 	src/mapmaker/ocaml/program.c \

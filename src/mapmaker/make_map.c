@@ -2,29 +2,26 @@
 
 #include "base/diag.h"
 #include "mapmaker/embedded_map.h"
-#include "mapmaker/mlton/mlton.h"
-#include "mapmaker/ocaml/ocaml.h"
 
-/* Strings of the two runtimes, which outlast strip.  With a bar after each, and not a NUL, they
-   do not make this program look like either.  */
-#define RUNTIME_STRINGS "CAMLRUNPARAM|Missing -- at end of @MLton args.|"
-/* Ends of the symbols that mlton_recognise and ocaml_recognise look for.  */
-#define SYMBOL_ENDS "MLton_jumpToSML|nextChunks|__code_begin|.code_begin|$code_begin|"
+extern const struct map_maker mlton_maker, ocaml_maker;
+static const struct map_maker *const makers[] = {&mlton_maker, &ocaml_maker};
 
-static bool holds_any(Elf *elf, enum section_kind kind, const char *list)
+static bool shows_ml(Elf *elf, enum section_kind kind)
 {
-    for (struct span rest = span_of(list); rest.len;)
-        if (sections_hold(elf, kind, span_take_field(&rest, '|')))
-            return true;
+    for (size_t i = 0; i < COUNT_OF(makers); i++)
+        for (struct span rest =
+                 span_of(kind == CONSTANTS ? makers[i]->runtime_strings : makers[i]->symbol_ends);
+             rest.len;)
+            if (sections_hold(elf, kind, span_take_field(&rest, '|')))
+                return true;
     return false;
 }
 
 bool lacks_ml_code(const char *path)
 {
     Elf *elf = sections_open(path);
-    bool lacks = elf && !section_named(elf, EMBEDDED_MAP_SECTION) &&
-                 !holds_any(elf, SYMBOL_NAMES, SYMBOL_ENDS) &&
-                 !holds_any(elf, CONSTANTS, RUNTIME_STRINGS);
+    bool lacks = elf && !section_named(elf, EMBEDDED_MAP_SECTION) && !shows_ml(elf, SYMBOL_NAMES) &&
+                 !shows_ml(elf, CONSTANTS);
     elf_end(elf);
     return lacks;
 }
@@ -35,15 +32,16 @@ static bool map_symbols(struct binary *binary, const struct map_request *request
     if (!binary_read_symbols(binary))
         return false;
     inputs_note(binary->debug_path);
-    if (mlton_recognise(binary))
-        return mlton_write_map(binary, request->dump, request->assembly, writer);
-    if ((request->dump || request->assembly) && !binary->is_stripped)
+    const struct map_maker *maker = NULL;
+    for (size_t i = 0; !maker && i < COUNT_OF(makers); i++)
+        maker = makers[i]->recognise(binary) ? makers[i] : NULL;
+    if ((request->dump || request->assembly) && !(maker && maker->takes_dump) &&
+        !binary->is_stripped)
         return diag_fail(binary->path, 0, "not compiled by MLton, so %s is not for it",
                          request->dump ? "--rssa" : "--assembly");
-    if (ocaml_recognise(binary))
-        return ocaml_write_map(binary, writer);
-    if (request->only_ml &&
-        !(binary->is_stripped && holds_any(binary->elf, CONSTANTS, RUNTIME_STRINGS)))
+    if (maker)
+        return maker->write(binary, request, writer);
+    if (request->only_ml && !(binary->is_stripped && shows_ml(binary->elf, CONSTANTS)))
         return true;
     if (binary->is_stripped)
         return binary_fail_stripped(binary);

@@ -44,7 +44,7 @@ static bool are_rivals(const struct loaded_map *a, const struct loaded_map *b)
             !image_names_agree(a->map->image, b->map->image) && !build_ids_agree(&a->id, &b->id));
 }
 
-/* Every MLton program has an L_247, so the maps of two programs or builds cancel out.  */
+/* Labels such as L_247 recur in every program, so the maps of two programs or builds cancel out. */
 static bool a_rival_disagrees(const struct map_set *set, const struct map_list *list,
                               const struct loaded_map *loaded, const struct map_entry *entry)
 {
@@ -183,11 +183,13 @@ static void name_symbol(struct resolver *resolver, const struct symbol *symbol, 
 
 static void note_unnamed(struct resolver *resolver, struct symbol symbol, struct name *out)
 {
-    bool is_label = !out->map && languages_find_opaque(symbol.text);
+    const struct language *owner = out->map ? NULL : language_of_opaque(symbol.text);
     out->opaque =
-        is_label || span_is(symbol.text, "[unknown]") || span_is(symbol.text, "(no symbols)");
-    if (is_label && symbol.form != FORM_WORD && resolver->unnamed_labels++ == 0)
+        owner || span_is(symbol.text, "[unknown]") || span_is(symbol.text, "(no symbols)");
+    if (owner && symbol.form != FORM_WORD && resolver->unnamed_labels++ == 0) {
         buf_set(&resolver->label_image, symbol.image);
+        resolver->label_language = owner;
+    }
 }
 
 static void withhold_name(struct known_image *image, struct name *out)
@@ -353,13 +355,15 @@ void resolver_advise(const struct resolver *resolver)
     if (!lacks_map)
         map_set_report_unused(set);
     else if (other && image.len)
-        diag_note("the MLton labels of %.*s have no map (%s is for %.*s); make one with mlmap, "
+        diag_note("the %s labels of %.*s have no map (%s is for %.*s); make one with mlmap, "
                   "whose --image option serves a renamed copy",
-                  SPAN_ARG(image), other->map->path, SPAN_ARG(other->map->image));
+                  resolver->label_language->title, SPAN_ARG(image), other->map->path,
+                  SPAN_ARG(other->map->image));
     else
-        diag_note("these are MLton labels; to name them, add '-e %.*s', or '-m' and a map from "
-                  "mlmap or mlton-map",
-                  SPAN_ARG(image.len ? image : SPAN("PROGRAM")));
+        diag_note("these are %s labels; to name them, add '-e %.*s', or '-m' and a map from "
+                  "mlmap or %s",
+                  resolver->label_language->title, SPAN_ARG(image.len ? image : SPAN("PROGRAM")),
+                  resolver->label_language->map_tool);
 }
 
 void resolver_free(struct resolver *resolver)

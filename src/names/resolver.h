@@ -56,6 +56,7 @@ struct resolver {
     /* For resolver_advise.  */
     size_t unnamed_labels;
     struct buf label_image;
+    const struct language *label_language;
     bool said_symbol_limit, said_name_limit, said_time_limit, said_rivals;
 };
 
@@ -78,7 +79,7 @@ struct prefix {
 void resolver_find_prefixes(struct resolver *resolver, struct span image,
                             const struct intern *texts, struct prefix *prefixes);
 
-/* Say on standard error how to name the MLton labels that were left, if they were many, or else
+/* Say on standard error how to name the labels that were left, if they were many, or else
    which maps were of no use.  */
 void resolver_advise(const struct resolver *resolver);
 void resolver_free(struct resolver *resolver);

@@ -1,7 +1,7 @@
 /* Reads a dump.  If it is accepted, makes up a program with its labels, writes that program's
    map, and requires the map's reader to accept the result.  What follows a form feed is the
    program's assembly.  */
-#include "languages/mlton.h"
+#include "languages/mlton/labels.h"
 #include "map/map.h"
 #include "mapmaker/mlton/pieces.h"
 #include "mapmaker/mlton/steps.h"

@@ -48,6 +48,7 @@ static bool looks_cut(struct span text)
 
 const struct language ocaml_language = {
     .name = "ocaml",
+    .source_suffix = ".ml",
     .cues = (const struct cue[]){{{"c", "a", "m", "l"}}, {{"_", "C"}}, {{0}}},
     .frame_cues = (const struct cue[]){{{" ", CAPITALS}}, {{0}}},
     .prefixes = (const char *const[]){"caml", "_caml", "_Caml", "__Caml", NULL},

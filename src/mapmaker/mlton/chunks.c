@@ -15,7 +15,7 @@
 
 #include "base/diag.h"
 #include "base/reader.h"
-#include "languages/mlton.h"
+#include "languages/mlton/labels.h"
 
 #include <unistd.h>
 

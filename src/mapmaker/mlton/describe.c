@@ -1,6 +1,6 @@
 #include "mapmaker/mlton/describe.h"
 
-#include "languages/mlton.h"
+#include "languages/mlton/labels.h"
 
 #include <libiberty.h>
 #include <unistd.h>

@@ -10,7 +10,7 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-#include "languages/mlton.h"
+#include "languages/mlton/labels.h"
 #include "mapmaker/mlton/flow.h"
 #include "mapmaker/mlton/token.h"
 #include "mapmaker/mlton/transfer.h"

@@ -1,7 +1,7 @@
 /* Writes a map's header, and an entry for each of a program's code symbols.  */
 #include "mapmaker/mlton/steps.h"
 
-#include "languages/mlton.h"
+#include "languages/mlton/labels.h"
 #include "mapmaker/mlton/rows.h"
 
 enum { MOST_NAMES_OF_A_CHUNK = 24 };

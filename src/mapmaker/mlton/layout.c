@@ -3,7 +3,7 @@
 #include "mapmaker/mlton/steps.h"
 
 #include "elf/symbols.h"
-#include "languages/mlton.h"
+#include "languages/mlton/labels.h"
 
 /* What lies between two symbols.  NULL is no bound.  */
 struct code_range {
@@ -35,7 +35,7 @@ static inline bool lies_in(const struct code_range *stretch, const struct binary
 const struct binary_symbol *layout_find_gate(const struct binary *binary)
 {
     ARRAY_EACH (symbol, binary->symbols)
-        if (symbol->is_code && span_is(symbol->name, "MLton_jumpToSML"))
+        if (symbol->is_code && span_is(symbol->name, MLTON_GATE))
             return symbol;
     return NULL;
 }

@@ -11,7 +11,7 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-#include "languages/mlton.h"
+#include "languages/mlton/labels.h"
 #include "mapmaker/mlton/token.h"
 
 struct lexer {

@@ -4,7 +4,7 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-#include "languages/mlton.h"
+#include "languages/mlton/labels.h"
 
 #include <libiberty.h>
 

@@ -1,12 +1,13 @@
-#include "mapmaker/mlton/mlton.h"
-
+/* The map of a program that MLton compiled.  */
 #include "base/diag.h"
+#include "languages/mlton/labels.h"
+#include "mapmaker/make_map.h"
 #include "mapmaker/mlton/steps.h"
 
 #include <libiberty.h>
 #include <unistd.h>
 
-bool mlton_recognise(const struct binary *binary)
+static bool recognise(const struct binary *binary)
 {
     return layout_find_gate(binary) || has_chunks(binary);
 }
@@ -29,10 +30,11 @@ static bool use_dump(struct dump *dump, const char *path, struct code *code, str
     return read && match_dump(code, binary, dump);
 }
 
-bool mlton_write_map(struct binary *binary, const char *dump_path, const char *assembly,
-                     struct map_writer *writer)
+static bool write_map(struct binary *binary, const struct map_request *request,
+                      struct map_writer *writer)
 {
-    char *usual_path = concat(binary->path, ".implementProfiling.pre.rssa", NULL);
+    const char *dump_path = request->dump, *assembly = request->assembly;
+    char *usual_path = concat(binary->path, MLTON_DUMP_SUFFIX, NULL);
     if (!dump_path && access(usual_path, F_OK) == 0)
         dump_path = usual_path;
 
@@ -57,3 +59,6 @@ bool mlton_write_map(struct binary *binary, const char *dump_path, const char *a
     free(usual_path);
     return known;
 }
+
+const struct map_maker mlton_maker = {
+    MLTON_GATE "|nextChunks|", "Missing -- at end of @MLton args.|", true, recognise, write_map};

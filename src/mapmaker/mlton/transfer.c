@@ -1,6 +1,6 @@
 #include "mapmaker/mlton/transfer.h"
 
-#include "languages/mlton.h"
+#include "languages/mlton/labels.h"
 
 static bool is_separator(int c)
 {

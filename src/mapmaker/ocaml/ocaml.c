@@ -1,6 +1,6 @@
-#include "mapmaker/ocaml/ocaml.h"
-
+/* The map of a program from ocamlopt.  */
 #include "base/diag.h"
+#include "mapmaker/make_map.h"
 #include "mapmaker/ocaml/steps.h"
 
 static bool is_bytecode_runtime(const struct binary *binary)
@@ -9,7 +9,7 @@ static bool is_bytecode_runtime(const struct binary *binary)
            binary_find_symbol(binary, "caml_bytecode_interpreter");
 }
 
-bool ocaml_recognise(const struct binary *binary)
+static bool recognise(const struct binary *binary)
 {
     ARRAY_EACH (symbol, binary->symbols)
         if (is_code_marker(symbol))
@@ -17,8 +17,8 @@ bool ocaml_recognise(const struct binary *binary)
     return is_bytecode_runtime(binary);
 }
 
-/* The user does not compile it.  */
-/* OCaml 4 builds a part of its threads library without -g.  */
+/* Advice to compile with -g is of no use for these.  OCaml 4 builds a part of its threads library
+   without it.  */
 static bool is_standard_library(struct span unit)
 {
     static const char *const units[] = {"Std_exit",  "Mutex",  "Condition",
@@ -74,8 +74,10 @@ static void advise(struct binary *binary, const struct program *program)
                      SPAN_ARG(unit));
 }
 
-bool ocaml_write_map(struct binary *binary, struct map_writer *writer)
+static bool write_map(struct binary *binary, const struct map_request *request,
+                      struct map_writer *writer)
 {
+    (void)request;
     struct program program = {0};
     program_read(&program, binary);
     bool is_native = program.functions.count > 0;
@@ -92,3 +94,6 @@ bool ocaml_write_map(struct binary *binary, struct map_writer *writer)
                            "symbols; build the program with ocamlopt (in dune, the .exe target)"
                          : "no symbols of OCaml functions are left; give the unstripped program");
 }
+
+const struct map_maker ocaml_maker = {"__code_begin|.code_begin|$code_begin|", "CAMLRUNPARAM|",
+                                      false, recognise, write_map};

@@ -1,5 +1,6 @@
-#include "languages/mlton.h"
+#include "languages/mlton/labels.h"
 
+#include "base/child.h"
 #include "languages/language.h"
 
 static const struct {
@@ -93,11 +94,22 @@ static bool looks_cut(struct span text)
     return span_ends(text, "_");
 }
 
+static void note_dump(const char *program)
+{
+    child_will_read(format_text("%s" MLTON_DUMP_SUFFIX, program));
+    for (unsigned n = 0; child_will_read(format_text("%s.%u.c", program, n)); n++)
+        continue;
+}
+
 const struct language mlton_language = {
     .name = "mlton",
+    .source_suffix = ".sml",
     .cues = (const struct cue[]){{{"_", DIGITS}}, {{0}}},
     .is_label = is_label,
     .is_opaque = is_opaque,
+    .title = "MLton",
+    .map_tool = "mlton-map",
+    .note_dump = note_dump,
     .looks_cut = looks_cut,
     .top_level = "<main>",
     .runtime_map = "mlton-runtime.map",
