@@ -1,6 +1,5 @@
-/* A profile laid on its sources: what every writer shows.  Each sample is in one part, and each
-   part is either on a line of a file that was found or among its function's unplaced samples.
-   Every `sums` has one amount for each event, and "hottest" is by the first event.  */
+/* The figures of functions, laid on their sources.  Each sample is either on a line of a file that
+   was found, or among the unplaced.  "Hottest" is by self in the main event.  */
 #ifndef MLFILT_ANALYSIS_ANNOTATION_H
 #define MLFILT_ANALYSIS_ANNOTATION_H
 
@@ -18,127 +17,111 @@ enum placement {
 
 enum { PLACEMENT_COUNT = PAST_THE_END + 1 };
 
-static inline bool is_placed(enum placement placement)
-{
-    return placement <= ON_DEFINITION;
-}
-
-/* A function that has samples of its own.  */
-struct listed_function {
-    uint32_t id; /* in the profile */
-    struct span name;
-    struct span label; /* with its place, and its symbol if another would read alike */
-    struct span symbol, image;
-    uint32_t category;
-    uint32_t reference, line; /* of the definition; NO_ID if it is not known */
-    /* Where its total is shown: the definition, else its hottest line, else NO_ID.  */
-    uint32_t shown_file, shown_line;
-    uint32_t next_shown_there;
-    struct amount *sums;
-    struct amount *unplaced; /* NULL if there are none */
-    enum placement why_unplaced;
+/* A line of a file that was found.  Otherwise the file is NULL.  */
+struct file_line {
+    struct source_file *file;
+    uint32_t line;
 };
 
-/* The samples of one function on one line.  */
+/* The frames of one function on one line.  */
 struct part {
-    uint32_t function;
-    uint32_t reference, file, line; /* the first two may be NO_ID */
+    struct listed_function *function;
+    const struct category *category;
+    uint32_t source, line; /* NO_ID and 0 if they are not known */
     enum placement placement;
+    struct mark *mark; /* NULL if it is not placed */
+    struct amount *self;
+    struct amount *innermost; /* the samples in which this is the function's innermost frame */
+};
+
+/* What the sources add to a row of the figures.  */
+struct listed_function {
+    const struct figure_row *row;
+    struct span label;  /* its name and place, and its symbol if another would read alike */
+    struct span symbol; /* one of them */
+    bool has_self;      /* in some event of the current profile */
+    uint32_t rank;      /* its index in by_self */
+    struct file_line definition;
+    /* For each event, the line that its innermost frame was on most often; else its definition.  */
+    struct file_line *hottest;
+    const struct part *parts; /* by source and line */
+    size_t part_count;
+    const struct listed_function *next_at_mark;
+    const struct sample *last; /* for lines.c */
+};
+
+/* A function's samples in one category that are on no line.  */
+struct unplaced {
+    const struct listed_function *function;
+    const struct category *category;
+    enum placement why;
     struct amount *sums;
 };
 
-/* A line with samples, a call, or a function's total.  */
+/* A line with samples, a call, or a function's figures.  */
 struct mark {
     uint32_t line;
-    uint32_t column;     /* of its first word, in bytes from 1 */
-    struct amount *sums; /* NULL if it has no samples */
-    enum placement placement;
-    uint32_t function, function_count; /* the hottest there, and how many there are */
-    uint32_t first_shown;              /* of the functions whose totals go here, or NO_ID */
-    /* If there are stacks or a base: in the first event, the samples of which it is the innermost
-       line, and those that have it anywhere.  */
-    struct cost self[SIDE_COUNT], total[SIDE_COUNT];
+    uint32_t column; /* of its first word, in bytes from 1 */
+    struct amount *self, *total;
     bool is_call;
-    uint32_t first_row; /* if there are stacks: of the figures' rows that go here, plus one; or 0 */
+    const struct part *hottest;              /* NULL if the line has no samples of its own */
+    uint32_t function_count;                 /* of those that have samples here */
+    const struct listed_function *functions; /* the first of those whose figures are shown here */
+    const struct sample *last;               /* for lines.c */
 };
 
-/* A line of a file that was found.  Otherwise the file is NO_ID.  */
-struct file_line {
-    uint32_t file, line;
-};
+/* What a line's change is of.  */
+static inline const struct amount *mark_cost(const struct mark *mark)
+{
+    return mark->is_call ? mark->total : mark->self;
+}
 
 struct source_file {
     struct source_text source;
-    bool is_newer; /* than the program or the profile */
+    uint32_t number;            /* from 1, hottest first */
+    bool is_newer;              /* than the program or the profile */
+    uint32_t last_sampled_line; /* if that is past the end; else 0 */
     struct amount *sums;
-    ARRAY(struct mark) marks; /* by line */
-};
-
-struct category {
-    struct span name;
-    struct amount *sums, *unplaced;
+    ARRAY(struct mark *) marks; /* by line */
 };
 
 struct annotation {
-    const struct figures *figures; /* of functions, in the first event */
-    struct span mine_rule;
-    double focused_percent; /* of the profile that --focus left, or 0 */
-    int64_t saved_at;       /* when the profile was, as from modified_at; or 0 */
-    ARRAY(struct event) events;
-    struct amount *total, *unplaced, *by_placement[PLACEMENT_COUNT];
-    double hottest_line; /* its percentage */
+    const struct figures *figures; /* of functions */
+    int64_t saved_at;              /* when the profile was, as from modified_at; or 0 */
 
-    /* These three are hottest first.  */
-    ARRAY(struct listed_function) functions;
-    ARRAY(struct source_file) files;
-    ARRAY(struct category) categories;
-    ARRAY(struct reference) references;
-    size_t sampled_references;         /* those come first; the others only have calls */
-    ARRAY(uint32_t) source_references; /* for each source of the profile, plus one; or 0 */
-    ARRAY(uint32_t)
-    row_functions; /* for each row of the figures, a function of the profile, likewise */
-    ARRAY(uint32_t) next_rows; /* for each row, the next at its mark, likewise */
+    bool has_places;                         /* some source was sought */
+    ARRAY(struct source_file *) files;       /* hottest first */
+    ARRAY(struct source_file *) file_of;     /* for each source of the profile, or NULL */
+    ARRAY(struct listed_function) functions; /* for each row of the figures */
+    ARRAY(struct listed_function *) by_self; /* all of them, hottest first */
+    /* Those that a table lists: with stacks or a base, as the figures order them.  */
+    ARRAY(struct listed_function *) order;
     ARRAY(struct part) parts;
+    ARRAY(struct unplaced) unplaced; /* in the order of by_self */
+    struct amount *unplaced_sums, *by_placement[PLACEMENT_COUNT];
+    ARRAY(struct amount *) unplaced_by_category; /* by rank */
+    struct amount *hottest_line; /* the most self that any line has, in each event */
 
-    struct arena texts;
-    struct objalloc *amounts;
+    struct intern labels, mark_keys;
+    ARRAY(struct mark *) marks; /* by key */
 };
 
-/* The figures' event comes first here.  */
-static inline uint32_t annotation_event_of(const struct annotation *annotation,
-                                           const struct sample *sample)
-{
-    uint32_t first = annotation->figures->events[CURRENT];
-    return sample->event == first ? 0 : sample->event + (sample->event < first);
-}
+/* Fill in an ANNOTATION that has only its first two fields.  Warns of files that are missing, newer
+   than their program, or too short.  */
+void annotation_make(struct annotation *annotation, struct finder *finder);
+void annotation_free(struct annotation *annotation);
+/* Its steps, in files.c and lines.c.  */
+void annotation_find_files(struct annotation *annotation, struct finder *finder);
+void annotation_count_lines(struct annotation *annotation);
+/* The mark at a line, which is added if it is new; NULL if AT has no file.  */
+struct mark *annotation_mark(struct annotation *annotation, struct file_line at);
 
-/* Zeros, which last until annotation_free.  */
-struct amount *sums_new(struct annotation *annotation);
-void sums_add(const struct annotation *annotation, struct amount *sums, const struct amount *more);
-/* Negative if A is the hotter.  */
-int sums_compare(const struct amount *a, const struct amount *b);
-/* Whether some event has samples there, and at least PERCENT of its own.  SUMS may be NULL.  */
-bool sums_reach(const struct annotation *annotation, const struct amount *sums, double percent);
-
-enum { HOTTEST = 4 };
-/* From 1 to HOTTEST.  */
-int heat_beside(double amount, double hottest);
-/* The same beside the hottest line; 0 for no samples.  */
-int heat_of(const struct annotation *annotation, const struct amount *sums);
-
-/* NO_ID if there is none, or REFERENCE is NO_ID.  */
-uint32_t annotation_file_of(const struct annotation *annotation, uint32_t reference);
-/* Where the file was found, else its name as recorded; nothing for NO_ID.  */
-struct span annotation_path_of(const struct annotation *annotation, uint32_t reference);
 /* SOURCE is one of the current profile's, or NO_ID.  */
-uint32_t annotation_reference_of(const struct annotation *annotation, uint32_t source);
 struct file_line annotation_line(const struct annotation *annotation, uint32_t source,
                                  uint32_t line);
-/* NULL for a row that the current profile has no function for.  */
-const struct function *annotation_function_of_row(const struct annotation *annotation,
-                                                  uint32_t row);
+/* Where its file was found, else its name as recorded; nothing for NO_ID.  */
+struct span annotation_path_of(const struct annotation *annotation, uint32_t source);
 /* Whether PATH is one of the sources, under any name.  */
 bool annotation_has_source(const struct annotation *annotation, const char *path);
-void annotation_free(struct annotation *annotation);
 
 #endif

@@ -1,11 +1,11 @@
 #include "analysis/calls.h"
 
+#include "analysis/match.h"
+
 struct call_finder {
     const struct figures *figures;
     struct calls calls;
     struct intern keys, files;
-    ARRAY(size_t) last_samples; /* for each call, the last that counted in it, from 1 */
-    size_t sample_number;
 };
 
 /* A call within a module is no step of a stack of modules.  */
@@ -14,87 +14,75 @@ static bool is_step(const struct figures *figures, uint32_t caller, uint32_t cal
     return figures->kind <= LINE_ROWS || caller != callee;
 }
 
-static void count_call(struct call_finder *finder, enum side side, const struct sample *sample,
-                       size_t callee)
+/* The call that FRAME makes, which is added if it is new.  */
+static struct call *find_call(struct call_finder *finder, const struct visit *visit, size_t frame)
 {
-    const struct profile *profile = finder->figures->profiles[side];
-    const uint32_t *row_at = finder->figures->row_at[side].items,
-                   from = sample->locations[callee + 1];
-    const struct location *site = &profile->locations.items[from];
+    const struct figures *figures = finder->figures;
+    const struct profile *profile = visit->profile;
+    const struct location *site = visit_location(visit, frame);
     struct span file = site->source == NO_ID ? NO_TEXT : profile->sources.items[site->source].name;
-    bool is_lost = figures_lose_line(finder->figures, side, site);
-    const uint32_t key[] = {row_at[from], row_at[sample->locations[callee]],
+    bool is_current = visit->side == CURRENT;
+    bool is_lost = line_has_no_match(figures, visit->side, site);
+    const uint32_t key[] = {visit_row(figures, visit, frame), visit_row(figures, visit, frame - 1),
                             intern_add(&finder->files, 0, file),
-                            finder->figures->kind > LINE_ROWS ? site->line
-                            : is_lost                         ? 0
-                                                              : line_in_function(profile, site)};
+                            figures->kind > LINE_ROWS ? site->line
+                            : is_lost                 ? 0
+                                                      : line_in_function(profile, site)};
     uint32_t id = intern_add(&finder->keys, 0, BYTES_OF(key));
-    if (id == finder->calls.list.count) {
+    if (id == finder->calls.list.count)
         *ARRAY_PUSH(finder->calls.list) =
             (struct call){key[0],
                           key[1],
                           file,
                           site->line,
                           .is_definition = site->precision == AT_DEFINITION,
-                          .location = side == CURRENT ? from : NO_ID};
-        (void)ARRAY_PUSH(finder->last_samples);
-    }
+                          .source = is_current ? site->source : NO_ID,
+                          .is_current = is_current,
+                          .sums = sums_new(figures)};
     struct call *call = &finder->calls.list.items[id];
     /* Calls from several lines have become one.  */
-    if (is_lost && side == CURRENT && call->line != site->line) {
+    if (is_lost && is_current && call->line != site->line) {
         call->line = profile_function(profile, site->function)->line;
         call->is_definition = true;
     }
-    if (finder->last_samples.items[id] != finder->sample_number)
-        cost_add(&call->costs[side], &sample->amount);
-    finder->last_samples.items[id] = finder->sample_number;
+    call->occurrences += visit->sample->amount.count;
+    return call;
 }
 
-static int compare_costs(const struct cost *a, const struct cost *b)
+static int compare_weights(const struct figures *figures, const struct amount *a,
+                           const struct amount *b)
 {
-    enum side side = a[CURRENT].weight != b[CURRENT].weight ? CURRENT : BASE;
-    return COMPARE(b[side].weight, a[side].weight);
+    return a->weight != b->weight
+               ? COMPARE(b->weight, a->weight)
+               : COMPARE(sums_base(figures, b).weight, sums_base(figures, a).weight);
 }
 
 static int compare_calls(const void *left, const void *right, void *context)
 {
     const struct figure_row *rows = ((const struct figures *)context)->rows.items;
     const struct call *a = left, *b = right;
-    int order = compare_costs(a->costs, b->costs);
+    int order = compare_weights(context, a->sums, b->sums);
     order = order ? order : span_compare(rows[a->caller].name, rows[b->caller].name);
     order = order ? order : COMPARE(a->line, b->line);
     return order ? order : span_compare(rows[a->callee].name, rows[b->callee].name);
 }
 
-/* The links are numbered from 1.  */
 static void link_calls(struct calls *calls, size_t row_count)
 {
     ARRAY_REACH(calls->firsts, 2 * row_count);
-    for (uint32_t number = (uint32_t)calls->list.count; number > 0; number--) {
-        struct call *call = &calls->list.items[number - 1];
+    for (size_t i = calls->list.count; i-- > 0;) {
+        struct call *call = &calls->list.items[i];
         for (size_t as_callee = 0; as_callee < 2; as_callee++) {
-            uint32_t *first =
-                &calls->firsts
-                     .items[2 * (size_t)(as_callee ? call->callee : call->caller) + as_callee];
-            call->next[as_callee] = *first;
-            *first = number;
+            size_t at = 2 * (size_t)(as_callee ? call->callee : call->caller) + as_callee;
+            call->next[as_callee] = calls->firsts.items[at];
+            calls->firsts.items[at] = call;
         }
     }
 }
 
-static const struct call *call_numbered(const struct calls *calls, uint32_t number)
-{
-    return number ? &calls->list.items[number - 1] : NULL;
-}
-
 const struct call *calls_first(const struct calls *calls, uint32_t row, bool as_callee)
 {
-    return call_numbered(calls, calls->firsts.items[2 * (size_t)row + as_callee]);
-}
-
-const struct call *calls_next(const struct calls *calls, const struct call *call, bool as_callee)
-{
-    return call_numbered(calls, call->next[as_callee]);
+    return calls->firsts.count ? calls->firsts.items[2 * (size_t)row + as_callee] : NULL;
 }
 
 void calls_free(struct calls *calls)
@@ -103,56 +91,77 @@ void calls_free(struct calls *calls)
     ARRAY_FREE(calls->firsts);
 }
 
+static struct calls finish_calls(struct call_finder *finder)
+{
+    if (finder->calls.list.count)
+        qsort_r(finder->calls.list.items, finder->calls.list.count, sizeof(struct call),
+                compare_calls, (void *)finder->figures);
+    link_calls(&finder->calls, finder->figures->rows.count);
+    intern_free(&finder->keys);
+    intern_free(&finder->files);
+    return finder->calls;
+}
+
 struct calls calls_find(const struct figures *figures, const bool *wanted)
 {
     struct call_finder finder = {.figures = figures};
-    for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++) {
-        const uint32_t *row_at = figures->row_at[side].items;
-        ARRAY_EACH (sample, figures->profiles[side]->samples) {
-            finder.sample_number++;
-            for (size_t i = 0; i + 1 < sample->depth && sample->event == figures->events[side];
-                 i++) {
-                uint32_t callee = row_at[sample->locations[i]],
-                         caller = row_at[sample->locations[i + 1]];
-                if (is_step(figures, caller, callee) &&
-                    (!wanted || wanted[caller] || wanted[callee]))
-                    count_call(&finder, side, sample, i);
-            }
+    EACH_SAMPLE (visit, figures) {
+        for (size_t i = 1; i < visit.sample->depth && visit.is_main; i++) {
+            uint32_t caller = visit_row(figures, &visit, i);
+            uint32_t callee = visit_row(figures, &visit, i - 1);
+            if (!is_step(figures, caller, callee) || (wanted && !wanted[caller] && !wanted[callee]))
+                continue;
+            struct call *call = find_call(&finder, &visit, i);
+            visit_count_once(&visit, call->sums, &call->last);
         }
     }
-    if (finder.calls.list.count)
-        qsort_r(finder.calls.list.items, finder.calls.list.count, sizeof(struct call),
-                compare_calls, (void *)figures);
-    link_calls(&finder.calls, figures->rows.count);
-    intern_free(&finder.keys);
-    intern_free(&finder.files);
-    ARRAY_FREE(finder.last_samples);
-    return finder.calls;
+    return finish_calls(&finder);
 }
 
-/* KEYS numbers the nodes but for the root.  */
+struct calls calls_find_outermost(const struct figures *figures)
+{
+    struct call_finder finder = {.figures = figures};
+    ARRAY(const struct sample *) entered = {0}; /* for each row, the last sample that had it */
+    ARRAY_REACH(entered, figures->rows.count);
+    EACH_SAMPLE (visit, figures) {
+        for (size_t i = visit.sample->depth - 1; i > 0; i--) {
+            const struct call *call = find_call(&finder, &visit, i);
+            entered.items[call->caller] = visit.sample;
+            visit_count_once(&visit, call->sums, &entered.items[call->callee]);
+        }
+    }
+    ARRAY_FREE(entered);
+    return finish_calls(&finder);
+}
+
+static void add_node(struct call_tree *tree, const struct figures *figures, uint32_t row,
+                     uint32_t parent)
+{
+    uint32_t depth = tree->nodes.count ? tree->nodes.items[parent].depth + 1 : 0;
+    *ARRAY_PUSH(tree->nodes) = (struct call_node){row, parent, depth, .total = sums_new(figures),
+                                                  .self = sums_new(figures)};
+}
+
+/* KEYS numbers all nodes but the root.  */
 static void add_branch(struct call_tree *tree, struct intern *keys, const struct figures *figures,
-                       enum side side, const struct sample *sample)
+                       const struct visit *visit)
 {
     uint32_t at = 0;
-    cost_add(&tree->nodes.items->total[side], &sample->amount);
-    for (size_t i = sample->depth; i-- > 0;) {
-        uint32_t row = figures->row_at[side].items[sample->locations[i]], parent = at;
+    for (size_t i = visit->sample->depth; i-- > 0;) {
+        uint32_t row = visit_row(figures, visit, i), parent = at;
         if (!is_step(figures, tree->nodes.items[parent].row, row))
             continue;
         at = intern_add(keys, parent, BYTES_OF(row)) + 1;
-        if (at == tree->nodes.count) {
-            struct call_node node = {row, parent, .depth = tree->nodes.items[parent].depth + 1};
-            *ARRAY_PUSH(tree->nodes) = node;
-        }
-        cost_add(&tree->nodes.items[at].total[side], &sample->amount);
+        if (at == tree->nodes.count)
+            add_node(tree, figures, row, parent);
+        visit_count(visit, tree->nodes.items[at].total);
     }
-    cost_add(&tree->nodes.items[at].self[side], &sample->amount);
+    visit_count(visit, tree->nodes.items[at].self);
 }
 
 struct node_order {
     const struct call_node *nodes;
-    const struct figure_row *rows;
+    const struct figures *figures;
 };
 
 static int compare_nodes(const void *left, const void *right, void *context)
@@ -160,9 +169,10 @@ static int compare_nodes(const void *left, const void *right, void *context)
     const struct node_order *order = context;
     const struct call_node *a = &order->nodes[*(const uint32_t *)left],
                            *b = &order->nodes[*(const uint32_t *)right];
-    int result =
-        a->parent != b->parent ? COMPARE(a->parent, b->parent) : compare_costs(a->total, b->total);
-    result = result ? result : span_compare(order->rows[a->row].name, order->rows[b->row].name);
+    int result = a->parent != b->parent ? COMPARE(a->parent, b->parent)
+                                        : compare_weights(order->figures, a->total, b->total);
+    const struct figure_row *rows = order->figures->rows.items;
+    result = result ? result : span_compare(rows[a->row].name, rows[b->row].name);
     return result ? result : COMPARE(a, b);
 }
 
@@ -170,11 +180,9 @@ struct call_tree call_tree_make(const struct figures *figures)
 {
     struct call_tree tree = {0};
     struct intern keys = {0};
-    ARRAY_PUSH(tree.nodes)->row = NO_ID;
-    for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++)
-        ARRAY_EACH (sample, figures->profiles[side]->samples)
-            if (sample->event == figures->events[side])
-                add_branch(&tree, &keys, figures, side, sample);
+    add_node(&tree, figures, NO_ID, 0);
+    EACH_SAMPLE (visit, figures)
+        add_branch(&tree, &keys, figures, &visit);
     intern_free(&keys);
 
     ARRAY(uint32_t) sorted = {0};
@@ -182,7 +190,7 @@ struct call_tree call_tree_make(const struct figures *figures)
         *ARRAY_PUSH(sorted) = id;
     if (sorted.count)
         qsort_r(sorted.items, sorted.count, sizeof *sorted.items, compare_nodes,
-                &(struct node_order){tree.nodes.items, figures->rows.items});
+                &(struct node_order){tree.nodes.items, figures});
     for (size_t i = sorted.count; i-- > 0;) {
         struct call_node *node = &tree.nodes.items[sorted.items[i]];
         node->next_sibling = tree.nodes.items[node->parent].first_child;

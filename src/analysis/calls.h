@@ -1,5 +1,5 @@
-/* Who calls whom, among the rows of finished figures.  Both views read the stacks as they are when
-   they are made, and so show a recursion folded if it has been since.  */
+/* Who calls whom, among the rows of finished figures.  The calls and the tree read the stacks
+   anew, so they show a recursion folded if that was done after figures_make.  */
 #ifndef MLFILT_ANALYSIS_CALLS_H
 #define MLFILT_ANALYSIS_CALLS_H
 
@@ -11,22 +11,31 @@ struct call {
     struct span file;        /* of the call site; empty if that is not known */
     uint32_t line;
     bool is_definition; /* LINE is only where the caller starts */
-    uint32_t
-        location; /* the caller's in the current profile; NO_ID if only the base has the call */
-    struct cost costs[SIDE_COUNT];
-    uint32_t next[2]; /* for calls_next */
+    uint32_t source;    /* of the call site, if the current profile has the call; else NO_ID */
+    bool is_current;
+    struct amount *sums;
+    uint64_t occurrences;       /* how often samples have it, in all events and at every depth */
+    const struct sample *last;  /* that was counted in its sums */
+    const struct call *next[2]; /* of the caller, and of the callee */
 };
 
 struct calls {
-    ARRAY(struct call) list; /* hottest first */
-    ARRAY(uint32_t) firsts;  /* two for each row */
+    ARRAY(struct call) list;           /* hottest first */
+    ARRAY(const struct call *) firsts; /* two for each row */
 };
 
-/* WANTED has a flag for each row whose callers and callees are needed, or is NULL for all.  */
+/* In the main event.  WANTED has a flag for each row whose callers and callees are needed, or is
+ * NULL for all.  */
 struct calls calls_find(const struct figures *figures, const bool *wanted);
-/* The calls of ROW, hottest first: to it if AS_CALLEE, else from it.  NULL after the last.  */
+/* In all events.  A sample counts only in the outermost call of each function, so that the calls
+   of a function add up to its total.  */
+struct calls calls_find_outermost(const struct figures *figures);
+/* Goes through the calls of ROW, hottest first: those to it if AS_CALLEE, else those from it.  */
+#define EACH_CALL(each, calls, row, as_callee)                                                     \
+    for (const struct call *each = calls_first(calls, row, as_callee); each;                       \
+         each = each->next[as_callee])
+
 const struct call *calls_first(const struct calls *calls, uint32_t row, bool as_callee);
-const struct call *calls_next(const struct calls *calls, const struct call *call, bool as_callee);
 void calls_free(struct calls *calls);
 
 /* The stacks that start alike, from the outermost frame.  */
@@ -34,7 +43,7 @@ struct call_node {
     uint32_t row; /* NO_ID for the root, which is node 0 */
     uint32_t parent, depth;
     uint32_t first_child, next_sibling; /* hottest first; 0 for none */
-    struct cost total[SIDE_COUNT], self[SIDE_COUNT];
+    struct amount *total, *self;
 };
 
 struct call_tree {

@@ -1,68 +1,82 @@
-/* Self, total and charged for each function, line, module, file or category of one profile, or of
-   two side by side.  Set the fields down to SORT, and call figures_make.  */
+/* Self, total and charged for each row of a profile, alone or beside a base.  Every view shows
+   these figures and counts none of its own.  Set the fields down to SORT, call figures_add_event
+   for the main event and then for any others, and call figures_make.
+
+   A figure is a `sums`: an array with an amount for each event that was added, so that the main
+   event's is the first, and then one for the base's.  Its items are called series.  */
 #ifndef MLFILT_ANALYSIS_FIGURES_H
 #define MLFILT_ANALYSIS_FIGURES_H
 
 #include "profile/pattern.h"
 
 enum row_kind { FUNCTION_ROWS, LINE_ROWS, MODULE_ROWS, FILE_ROWS, CATEGORY_ROWS };
+/* What --by calls each kind.  It ends with NULL.  */
+extern const char *const row_kind_names[];
 
 /* The samples in which a row is the innermost frame that is mine, the innermost of all, or any.  */
 enum figure { CHARGED, SELF, TOTAL, FIGURE_COUNT };
+/* What --sort calls each.  It ends with NULL.  */
+extern const char *const figure_names[];
 /* To sort by: charged, or self if there are no stacks.  */
 #define BEST_FIGURE FIGURE_COUNT
 
-struct cost {
-    uint64_t weight; /* in the event's own unit */
-    uint64_t count;  /* of samples */
+struct category {
+    struct span name;
+    enum category_kind kind;
+    uint32_t rank; /* its index in the figures' categories */
+    struct amount *sums;
 };
 
-static inline void cost_add(struct cost *cost, const struct amount *amount)
-{
-    cost->weight += amount->weight;
-    cost->count += amount->count;
-}
-
-/* Where the samples fell that are charged to a row, or those of the whole profile.  */
+/* A list of how much of the main event's weight fell in each category.  */
 struct spending {
-    struct span category;
+    const struct category *category;
     uint64_t weight;
-    uint64_t mine; /* the part of that which is in my own code */
-    uint32_t next; /* NO_ID after the last */
+    uint64_t mine; /* the part of the weight that is in my own code */
+    const struct spending *next;
 };
 
 struct figure_row {
     struct span name, file; /* the file is empty if it is not known */
     uint32_t line;
-    struct span category; /* of its first function */
+    const struct function *function; /* its first in the current profile, or NULL */
+    struct category *category;       /* of its first function */
     bool is_mine;
-    bool is_stand_in; /* "<major GC>": what has nothing of mine, or no module or file */
-    struct cost costs[SIDE_COUNT][FIGURE_COUNT];
-    uint32_t first_spending; /* in the current profile */
+    bool is_stand_in;      /* "<major GC>": what has nothing of mine, or no module or file */
+    bool is_in_main_event; /* in either profile */
+    struct amount *sums[FIGURE_COUNT];
+    const struct spending *spendings; /* of what is charged to it */
+    const struct sample *last;        /* that was counted in its total */
 };
 
 struct figures {
-    /* Named and expanded.  BASE may be NULL.  */
-    struct profile *profiles[SIDE_COUNT];
-    uint32_t events[SIDE_COUNT];
+    const struct profile *profiles[SIDE_COUNT]; /* named and expanded; BASE may be NULL */
+    uint32_t main_events[SIDE_COUNT];
     const struct selection *mine;
+    struct span mine_rule;  /* how MINE was chosen, in words */
+    double focused_percent; /* of the profile that --focus left, or 0 */
     enum row_kind kind;
     enum figure sort;
 
+    ARRAY(struct event) events;
     ARRAY(struct figure_row) rows;
-    ARRAY(uint32_t) order;              /* of the rows: the hottest, or the most changed, first */
-    ARRAY(uint32_t) row_at[SIDE_COUNT]; /* for each location; NO_ID if it has no samples */
-    ARRAY(struct spending) spendings;
-    uint32_t first_spending;
-    struct cost total[SIDE_COUNT];
-    /* Of the current profile.  */
+    ARRAY(uint32_t) order; /* of the rows in the main event: the hottest or most changed first */
+    ARRAY(uint32_t) row_at[SIDE_COUNT];  /* for each location; NO_ID if it has no samples */
+    ARRAY(struct category *) categories; /* hottest first */
+    struct amount *total;
+    const struct spending *spendings;
+
+    /* Of the current profile's main event.  */
     bool has_stacks;
     uint64_t short_weight; /* of the stacks that stop short */
     uint64_t mixed_weight; /* of the samples in blocks that mix functions */
 
+    ARRAY(uint32_t) series_of; /* for each event of the current profile, plus one; or 0 */
     struct intern texts;
+    struct objalloc *pool;
 };
 
+/* EVENT is one of the current profile's.  */
+void figures_add_event(struct figures *figures, uint32_t event);
 void figures_make(struct figures *figures);
 void figures_free(struct figures *figures);
 
@@ -73,16 +87,69 @@ static inline bool figures_compare(const struct figures *figures)
 
 static inline const struct event *figures_event(const struct figures *figures)
 {
-    return &figures->profiles[CURRENT]->events.items[figures->events[CURRENT]];
+    return &figures->profiles[CURRENT]->events.items[figures->main_events[CURRENT]];
 }
 
-/* Of the profile on that side.  */
-double figures_percent(const struct figures *figures, enum side side, uint64_t weight);
-/* Whether either side has at least PERCENT of its profile.  */
-bool figures_reach(const struct figures *figures, struct cost current, struct cost base,
-                   double percent);
-/* Whether the change is within twice its sampling error.  False if the samples were not counted. */
-bool figures_is_noise(const struct figures *figures, struct cost current, struct cost base);
+/* A sample that the figures count.  */
+struct visit {
+    enum side side;
+    const struct profile *profile;
+    const struct sample *sample;
+    const uint32_t *stack; /* its locations, from the innermost */
+    size_t series;
+    bool is_main; /* it is of the main event, in either profile */
+    size_t next;
+};
+
+bool figures_visit(const struct figures *figures, struct visit *visit);
+#define EACH_SAMPLE(visit, figures) for (struct visit visit = {0}; figures_visit(figures, &visit);)
+
+static inline const struct location *visit_location(const struct visit *visit, size_t frame)
+{
+    return &visit->profile->locations.items[visit->stack[frame]];
+}
+
+static inline uint32_t visit_row(const struct figures *figures, const struct visit *visit,
+                                 size_t frame)
+{
+    return figures->row_at[visit->side].items[visit->stack[frame]];
+}
+
+static inline void visit_count(const struct visit *visit, struct amount *sums)
+{
+    amount_add(&sums[visit->series], &visit->sample->amount);
+}
+
+/* Count the sample once, however many of its frames belong to SUMS.  *LAST remembers it.  */
+static inline void visit_count_once(const struct visit *visit, struct amount *sums,
+                                    const struct sample **last)
+{
+    if (*last != visit->sample)
+        visit_count(visit, sums);
+    *last = visit->sample;
+}
+
+/* sums.c.  These two give zeros, which last until figures_free.  */
+void *figures_allocate(const struct figures *figures, size_t size);
+struct amount *sums_new(const struct figures *figures);
+
+static inline struct amount sums_base(const struct figures *figures, const struct amount *sums)
+{
+    return sums[figures->events.count];
+}
+
+void sums_add(const struct figures *figures, struct amount *sums, const struct amount *more);
+/* Negative if A is the hotter in the main event.  */
+int sums_compare(const struct amount *a, const struct amount *b);
+/* Whether some event of the current profile has samples there, and at least PERCENT.  */
+bool sums_reach(const struct figures *figures, const struct amount *sums, double percent);
+/* The same for the main event alone, but in either profile.  */
+bool either_side_reaches(const struct figures *figures, const struct amount *sums, double percent);
+/* WEIGHT as a share of the current profile's main event.  */
+double figures_percent(const struct figures *figures, uint64_t weight);
+/* Add ROW's self and charged to those of SUM, which starts as zeros.  Totals overlap, and so have
+   no sum.  */
+void row_add(const struct figures *figures, struct figure_row *sum, const struct figure_row *row);
 
 /* stacks.c: set has_stacks, short_weight and mixed_weight.  figures_make calls it.  */
 void figures_judge_stacks(struct figures *figures);
@@ -90,13 +157,5 @@ void figures_judge_stacks(struct figures *figures);
 void figures_advise_on_stacks(const struct figures *figures, struct buf *out);
 /* Likewise on blocks that mix functions.  */
 void figures_advise_on_blocks(const struct figures *figures, struct buf *out);
-
-/* Whether LOCATION of SIDE is on a line that cannot be found again in the other profile.  */
-static inline bool figures_lose_line(const struct figures *figures, enum side side,
-                                     const struct location *location)
-{
-    return figures_compare(figures) &&
-           function_is_unit_code(profile_function(figures->profiles[side], location->function));
-}
 
 #endif

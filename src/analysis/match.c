@@ -85,18 +85,17 @@ static void find_shared_images(struct matcher_of_builds *matcher, const struct f
     intern_free(&builds);
 }
 
-static void add_sampled(struct matcher_of_builds *matcher, const struct figures *figures,
-                        enum side side)
+static void add_sampled(struct matcher_of_builds *matcher, const struct figures *figures)
 {
-    const struct profile *profile = figures->profiles[side];
-    ARRAY(bool) seen = {0};
-    ARRAY_REACH(seen, profile->functions->list.count);
-    ARRAY_EACH (sample, profile->samples) {
-        for (size_t i = 0; i < sample->depth && sample->event == figures->events[side]; i++) {
-            uint32_t id = profile->locations.items[sample->locations[i]].function;
-            if (!seen.items[id])
-                add_candidate(matcher, side, id, profile_function(profile, id));
-            seen.items[id] = true;
+    ARRAY(bool) seen = {0}; /* for each function, on each side */
+    EACH_SAMPLE (visit, figures) {
+        for (size_t i = 0; i < visit.sample->depth && visit.is_main; i++) {
+            uint32_t id = visit_location(&visit, i)->function;
+            size_t index = (size_t)id * SIDE_COUNT + visit.side;
+            ARRAY_REACH(seen, index);
+            if (!seen.items[index])
+                add_candidate(matcher, visit.side, id, profile_function(visit.profile, id));
+            seen.items[index] = true;
         }
     }
     ARRAY_FREE(seen);
@@ -125,14 +124,13 @@ struct matches matches_find(const struct figures *figures)
     struct matches matches = {0};
     struct matcher_of_builds matcher = {0};
     uint32_t number = 0;
-    if (figures_compare(figures))
-        find_shared_images(&matcher, figures);
-    for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++) {
+    for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++)
         while (matches.of[side].count < figures->profiles[side]->functions->list.count)
             *ARRAY_PUSH(matches.of[side]) = number++;
-        if (figures_compare(figures))
-            add_sampled(&matcher, figures, side);
-    }
+    if (!figures_compare(figures))
+        return matches;
+    find_shared_images(&matcher, figures);
+    add_sampled(&matcher, figures);
     ARRAY_SORT(matcher.candidates, compare_candidates);
     const struct candidate *candidates = matcher.candidates.items;
     for (size_t start = 0, end = 0; start < matcher.candidates.count; start = end) {
@@ -151,4 +149,18 @@ void matches_free(struct matches *matches)
 {
     for (enum side side = CURRENT; side < SIDE_COUNT; side++)
         ARRAY_FREE(matches->of[side]);
+}
+
+/* A line of the base is taken to be as far into its function as it was.  */
+struct source_line line_matched(const struct figures *figures, uint32_t location)
+{
+    const struct profile *base = figures->profiles[BASE];
+    const struct location *old = &base->locations.items[location];
+    const struct function *now =
+        figures->rows.items[figures->row_at[BASE].items[location]].function;
+    if (!now || old->source == NO_ID ||
+        old->source != profile_function(base, old->function)->source ||
+        line_has_no_match(figures, BASE, old))
+        return (struct source_line){NO_ID, 0};
+    return (struct source_line){now->source, now->line + line_in_function(base, old)};
 }

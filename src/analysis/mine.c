@@ -48,7 +48,7 @@ static void add_dune_project(struct project *project, struct span program)
     free(path);
 }
 
-static bool has_source(struct project *project, struct reference *reference)
+static bool has_source(struct project *project, const struct reference *reference)
 {
     const struct source *source = &reference->source;
     add_dune_project(project, source->program);
@@ -75,22 +75,16 @@ static bool has_source(struct project *project, struct reference *reference)
 static void select_project(struct selection *mine, struct project *project,
                            const struct profile *profile, enum side side)
 {
-    ARRAY(struct reference) references = {0};
-    ARRAY_EACH (source, profile->sources)
-        *ARRAY_PUSH(references) = (struct reference){*source, .file = NO_ID};
-    ARRAY_EACH (function, profile->functions->list)
-        if (function->source < references.count)
-            reference_add_landmark(&references.items[function->source], function->name,
-                                   function->line);
+    struct references references = references_of(profile);
     enum { UNASKED, INSIDE, OUTSIDE };
     ARRAY(int) answers = {0};
-    ARRAY_REACH(answers, references.count);
+    ARRAY_REACH(answers, references.list.count);
     for (uint32_t id = 0; id < profile->functions->list.count; id++) {
         const struct function *function = profile_function(profile, id);
-        if (function->source >= references.count || !function_is_ml(function) ||
+        if (function->source >= references.list.count || !function_is_ml(function) ||
             function_is_helper(function))
             continue;
-        struct reference *reference = &references.items[function->source];
+        const struct reference *reference = &references.list.items[function->source];
         int *answer = &answers.items[function->source];
         /* The base may have been built elsewhere, and its sources have been edited since.  */
         if (*answer == UNASKED)
@@ -105,9 +99,7 @@ static void select_project(struct selection *mine, struct project *project,
             selection_add(mine, side, id);
         }
     }
-    ARRAY_EACH (reference, references)
-        ARRAY_FREE(reference->landmarks);
-    ARRAY_FREE(references);
+    references_free(&references);
     ARRAY_FREE(answers);
 }
 
@@ -140,7 +132,7 @@ static bool is_ml_outside_library(const struct function *function)
 
 static bool is_program(const struct function *function)
 {
-    return span_is(function->category, "program") && !span_starts(function->name, "[");
+    return function->kind == CATEGORY_PROGRAM && !span_starts(function->name, "[");
 }
 
 static bool select_where(struct selection *mine, struct profile *const profiles[SIDE_COUNT],

@@ -24,8 +24,7 @@ static struct stack_sight sight_of(const struct profile *profile, const struct l
     const struct function *function = profile_function(profile, location->function);
     bool is_call = !location_is_inlined(location),
          is_incomplete = span_is(function->name, INCOMPLETE_FRAME);
-    bool is_known =
-        !span_is(function->category, "kernel") && !span_is(function->category, "unknown");
+    bool is_known = function->kind != CATEGORY_KERNEL && function->kind != CATEGORY_UNKNOWN;
     return (struct stack_sight){is_call, is_call && is_known, function_is_ml(function),
                                 is_incomplete, languages_have_top_level(function->name)};
 }
@@ -40,13 +39,14 @@ void figures_judge_stacks(struct figures *figures)
     struct intern commands = {0};
     ARRAY(struct command_sight) by_command = {0};
     bool has_inlined = false;
-    ARRAY_EACH (sample, profile->samples) {
-        if (sample->event != figures->events[CURRENT])
+    EACH_SAMPLE (visit, figures) {
+        const struct sample *sample = visit.sample;
+        if (visit.series != 0)
             continue;
         struct stack_sight stack = {0};
         for (size_t i = 0; i < sample->depth; i++) {
-            assert(sample->locations[i] < sights.count);
-            const struct stack_sight *frame = &sights.items[sample->locations[i]];
+            assert(visit.stack[i] < sights.count);
+            const struct stack_sight *frame = &sights.items[visit.stack[i]];
             stack.calls += frame->calls;
             stack.known += frame->known;
             stack.has_ml |= frame->has_ml;
@@ -62,7 +62,7 @@ void figures_judge_stacks(struct figures *figures)
             figures->short_weight += sample->amount.weight;
         else if (!stack.has_ml)
             by_command.items[command].without_ml += sample->amount.weight;
-        if (profile->locations.items[*sample->locations].is_mixed)
+        if (visit_location(&visit, 0)->is_mixed)
             figures->mixed_weight += sample->amount.weight;
     }
     ARRAY_EACH (command, by_command)
@@ -76,7 +76,7 @@ void figures_judge_stacks(struct figures *figures)
 
 void figures_advise_on_stacks(const struct figures *figures, struct buf *out)
 {
-    double percent = figures_percent(figures, CURRENT, figures->short_weight);
+    double percent = figures_percent(figures, figures->short_weight);
     if (!figures->has_stacks)
         buf_add_string(out,
                        "No call stacks, so only self time: record them with mlrecord PROGRAM.");
@@ -93,5 +93,5 @@ void figures_advise_on_blocks(const struct figures *figures, struct buf *out)
             out,
             "%.1f%% of the samples are in blocks that mix functions, and count for one of them; "
             "mlton-map --statements and a profile with addresses tell them apart.",
-            figures_percent(figures, CURRENT, figures->mixed_weight));
+            figures_percent(figures, figures->mixed_weight));
 }

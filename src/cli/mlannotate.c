@@ -1,4 +1,3 @@
-#include "analysis/steps.h"
 #include "base/inputs.h"
 #include "cli/study.h"
 #include "views/source/writers.h"
@@ -26,7 +25,7 @@ static const struct command command = {
 
 struct annotate_job {
     struct study study;
-    struct view view;
+    struct source_view view;
     annotation_writer *write;
     const char *tree;
 };
@@ -66,7 +65,7 @@ static void parse_option(struct annotate_job *job, int key)
 static void parse_options(struct annotate_job *job, int argc, char **argv)
 {
     job->write = write_source;
-    job->view = (struct view){.threshold = -1, .context = 3};
+    job->view = (struct source_view){.threshold = -1, .context = 3};
     for (int key; (key = options_next(&command, argc, argv)) != OPTIONS_END;)
         parse_option(job, key);
     if (job->view.threshold < 0)
@@ -75,6 +74,10 @@ static void parse_options(struct annotate_job *job, int argc, char **argv)
         options_fail("--tree needs the name of a folder");
     if (job->tree && job->write == write_source)
         job->write = write_overview;
+    /* These show no change, and a comparison merges the functions that it cannot match.  */
+    if (job->write == write_callgrind || job->write == write_quickfix)
+        job->study.sides[BASE].path = NULL;
+    job->study.shows_all_events = true;
     study_operands(&job->study, argc, argv);
 }
 
@@ -84,7 +87,8 @@ static bool write_out(struct annotate_job *job, const struct annotation *annotat
     struct writer out;
     if (job->study.output && annotation_has_source(annotation, job->study.output))
         return diag_fail(job->study.output, 0, "this is one of the sources; give -o another name");
-    if ((job->tree && !write_tree(annotation, job->tree)) || !writer_open(&out, job->study.output))
+    if ((job->tree && !write_copies(annotation, job->tree)) ||
+        !writer_open(&out, job->study.output))
         return false;
     job->view.color = study_wants_color(&job->study, out.fd);
     job->write(annotation, &job->view, &out);
@@ -97,20 +101,15 @@ static bool run(struct annotate_job *job)
     struct study *study = &job->study;
     if (!study_load(study) || !study_check_events(study) || !study_reckon(study))
         return false;
-    struct annotation annotation = {.figures = &study->figures,
-                                    .mine_rule = buf_span(&study->mine_rule),
-                                    .focused_percent = study->focused_percent,
-                                    .saved_at = study->sides[CURRENT].saved_at};
-    collect_samples(&annotation);
-    if (!annotation.references.count)
+    struct annotation annotation = {&study->figures, .saved_at = study->sides[CURRENT].saved_at};
+    study_advise(study, figures_advise_on_blocks);
+    annotation_make(&annotation, &study->finder);
+    if (!annotation.has_places)
         diag_note(study->sides[CURRENT].resolver.maps.maps.count
                       ? "no sample has a place in the source; is the map of this program, and was "
                         "that built with " ML_BUILD_ADVICE "?"
                       : "the report does not say where its functions are; add '-e PROGRAM' or "
                         "'-m MAP'");
-    study_advise(study, figures_advise_on_blocks);
-    place_samples(&annotation, &study->finder);
-    mark_lines(&annotation);
     bool done = write_out(job, &annotation);
     annotation_free(&annotation);
     return done;

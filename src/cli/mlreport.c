@@ -1,7 +1,7 @@
 #include "cli/study.h"
 #include "merge/export.h"
 #include "pprof/pprof.h"
-#include "views/table/write.h"
+#include "views/table/view.h"
 
 #include <getopt.h>
 #include <libiberty.h>
@@ -40,13 +40,11 @@ struct report_job {
 
 static void parse_option(struct report_job *job, int key)
 {
-    static const char *const kinds[] = {"function", "line", "module", "file", "category", NULL};
-    static const char *const figures[] = {"charged", "self", "total", NULL};
     static const char *const formats[] = {"text", "json", "csv", "folded", "pprof", NULL};
     if (key == BY)
-        job->study.figures.kind = (enum row_kind)options_choose("--by", optarg, kinds);
+        job->study.figures.kind = (enum row_kind)options_choose("--by", optarg, row_kind_names);
     else if (key == SORT)
-        job->study.figures.sort = (enum figure)options_choose("--sort", optarg, figures);
+        job->study.figures.sort = (enum figure)options_choose("--sort", optarg, figure_names);
     else if (key == CALLERS)
         job->callers = optarg;
     else if (key == TREE)
@@ -62,7 +60,6 @@ static void parse_option(struct report_job *job, int key)
 static void parse_options(struct report_job *job, int argc, char **argv)
 {
     job->threshold = -1;
-    job->study.joins_cores = true;
     job->study.figures.sort = BEST_FIGURE;
     for (int key; (key = options_next(&command, argc, argv)) != OPTIONS_END;)
         parse_option(job, key);
@@ -80,11 +77,12 @@ static void parse_options(struct report_job *job, int argc, char **argv)
 }
 
 /* A flag for each row of a matching function, for the caller to free.  NULL after a report.  */
-static bool *choose_rows(const struct figures *figures, const char *pattern)
+static bool *choose_rows(const struct study *study, const char *pattern)
 {
+    const struct figures *figures = &study->figures;
     struct selection selection = {0};
     bool *chosen = xcalloc(figures->rows.count, sizeof *chosen), has_one = false;
-    bool is_valid = selection_add_matches(&selection, "--callers", pattern, figures->profiles);
+    bool is_valid = selection_add_matches(&selection, "--callers", pattern, study->profiles);
     for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
         for (size_t id = 0; id < figures->row_at[side].count; id++) {
             uint32_t row = figures->row_at[side].items[id];
@@ -101,7 +99,7 @@ static bool *choose_rows(const struct figures *figures, const char *pattern)
     return NULL;
 }
 
-static void measure_terminal(struct report_view *view, int fd, bool may_cut_rows)
+static void measure_terminal(struct table_view *view, int fd, bool may_cut_rows)
 {
     struct winsize size = {0};
     const char *columns = getenv("COLUMNS");
@@ -114,20 +112,18 @@ static void measure_terminal(struct report_view *view, int fd, bool may_cut_rows
 
 static void write_view(struct report_job *job, const bool *chosen, struct writer *out)
 {
-    static report_writer *const writers[] = {write_report_text, write_report_json,
-                                             write_report_csv};
+    static figures_writer *const writers[] = {write_figures_text, write_figures_json,
+                                              write_figures_csv};
     const struct study *study = &job->study;
     struct calls calls = chosen ? calls_find(&study->figures, chosen) : (struct calls){0};
     struct call_tree tree =
         job->wants_tree ? call_tree_make(&study->figures) : (struct call_tree){0};
-    struct report_view view = {&study->figures,
-                               buf_span(&study->mine_rule),
-                               chosen,
-                               &calls,
-                               job->wants_tree ? &tree : NULL,
-                               .threshold = job->threshold < 0 ? 0.5 : job->threshold,
-                               .focused_percent = study->focused_percent,
-                               .color = study_wants_color(study, out->fd)};
+    struct table_view view = {&study->figures,
+                              chosen,
+                              &calls,
+                              job->wants_tree ? &tree : NULL,
+                              .threshold = job->threshold < 0 ? 0.5 : job->threshold,
+                              .color = study_wants_color(study, out->fd)};
     measure_terminal(&view, out->fd, job->threshold < 0);
     writers[job->format](&view, out);
     calls_free(&calls);
@@ -154,7 +150,7 @@ static bool run(struct report_job *job)
     bool is_ready = study_load(&job->study) &&
                     (job->format != AS_PPROF || study_check_events(&job->study)) &&
                     study_reckon(&job->study) &&
-                    (!job->callers || (chosen = choose_rows(figures, job->callers))) &&
+                    (!job->callers || (chosen = choose_rows(&job->study, job->callers))) &&
                     writer_open(&out, job->study.output);
     if (!is_ready) {
         free(chosen);
@@ -168,10 +164,10 @@ static bool run(struct report_job *job)
         study_advise(&job->study, figures_advise_on_blocks);
     }
     if (job->format == AS_PPROF)
-        pprof_write(figures->profiles[CURRENT], figures->events[CURRENT], &out);
+        pprof_write(figures->profiles[CURRENT], figures->main_events[CURRENT], &out);
     else if (job->format == AS_FOLDED)
-        write_folded(figures->profiles[CURRENT], figures->events[CURRENT], &(struct spelling){0},
-                     &out);
+        write_folded(figures->profiles[CURRENT], figures->main_events[CURRENT],
+                     &(struct spelling){0}, &out);
     else
         write_view(job, chosen, &out);
     writer_close(&out);

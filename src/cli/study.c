@@ -159,14 +159,17 @@ static bool load_side(struct study *study, enum side which)
     side->saved_at = input.saved_at;
     progress_start(input.reader.fd);
     bool is_pprof = pprof_recognise(input_start(&input));
-    bool read = is_pprof ? read_pprof(side, &input, &study->figures.events[which])
+    bool read = is_pprof ? read_pprof(side, &input, &study->figures.main_events[which])
                          : input_check_maps(&input) &&
                                read_text_profile(&input.reader, &side->resolver, &side->profile);
     progress_stop();
     if (!input_close(&input) || !read)
         return false;
-    if (!is_pprof && study->joins_cores && !study->event && profile_join_twins(&side->profile))
+    if (!is_pprof && !study->event && profile_join_twins(&side->profile)) {
         diag_note("the event is that of every kind of core; choose one with --event");
+        profile_share_out(&side->profile);
+        study->has_joined_cores = true;
+    }
     if (!is_pprof) {
         profile_name(&side->profile, &side->functions);
         note_builds(&side->profile, &side->resolver.maps);
@@ -174,7 +177,7 @@ static bool load_side(struct study *study, enum side which)
     protect_programs_and_sources(&side->profile);
     resolver_advise(&side->resolver);
     profile_expand(&side->profile);
-    study->figures.profiles[which] = &side->profile;
+    study->figures.profiles[which] = study->profiles[which] = &side->profile;
     return true;
 }
 
@@ -193,7 +196,7 @@ static bool choose_base_event(struct study *study)
     buf_free(&names);
     if (id == NO_ID)
         return false;
-    const struct event *other = &base->events.items[study->figures.events[BASE] = id];
+    const struct event *other = &base->events.items[study->figures.main_events[BASE] = id];
     if (strcmp(event_weight_unit(event), event_weight_unit(other)) != 0)
         return diag_fail(study->sides[BASE].path, 0,
                          "cannot be compared: its event is counted in %s, and the profile's in %s",
@@ -212,7 +215,7 @@ static bool select_all(struct study *study, struct selection *selection, const c
 {
     ARRAY_EACH (pattern, patterns->list) {
         size_t before = selection->count;
-        if (!selection_add_matches(selection, option, *pattern, study->figures.profiles))
+        if (!selection_add_matches(selection, option, *pattern, study->profiles))
             return false;
         if (selection->count == before)
             diag_note_at(option, 0, "no function or file matches '%s'", *pattern);
@@ -235,7 +238,7 @@ static bool focus_and_hide(struct study *study)
             profile_hide(&study->sides[side].profile, &study->sides[side].functions, &hide, side);
     }
     if (focus.count && whole)
-        study->focused_percent =
+        study->figures.focused_percent =
             100 * (double)figures_event(&study->figures)->total.weight / (double)whole;
     selection_free(&focus);
     selection_free(&hide);
@@ -246,7 +249,7 @@ bool study_load(struct study *study)
 {
     return load_side(study, CURRENT) &&
            (!study->event || profile_choose_event(&study->sides[CURRENT].profile, study->event,
-                                                  &study->figures.events[CURRENT])) &&
+                                                  &study->figures.main_events[CURRENT])) &&
            (!study->sides[BASE].path || (load_side(study, BASE) && choose_base_event(study))) &&
            focus_and_hide(study);
 }
@@ -261,6 +264,18 @@ bool study_check_events(const struct study *study)
                      side->profile.events.count, LIMIT_EVENTS);
 }
 
+static void add_events(struct study *study)
+{
+    struct figures *figures = &study->figures;
+    const struct profile *profile = figures->profiles[CURRENT];
+    figures_add_event(figures, figures->main_events[CURRENT]);
+    /* The events of other kinds of core are empty once they have been joined to the main one.  */
+    for (uint32_t id = 0; id < profile->events.count && study->shows_all_events; id++)
+        if (id != figures->main_events[CURRENT] &&
+            (profile->events.items[id].total.count || !study->has_joined_cores))
+            figures_add_event(figures, id);
+}
+
 bool study_reckon(struct study *study)
 {
     if (!select_all(study, &study->mine, "--mine", &study->mine_patterns))
@@ -270,12 +285,14 @@ bool study_reckon(struct study *study)
                    study->mine_rule.len ? " or " : "what matches --mine ", *pattern);
     if (!study->mine_patterns.list.count)
         buf_add_string(&study->mine_rule,
-                       choose_mine(&study->mine, study->figures.profiles, &study->finder));
+                       choose_mine(&study->mine, study->profiles, &study->finder));
     study->figures.mine = &study->mine;
+    study->figures.mine_rule = buf_span(&study->mine_rule);
+    add_events(study);
     figures_make(&study->figures);
     for (enum side side = CURRENT; side < SIDE_COUNT && study->figures.profiles[side]; side++)
         if (study->folds_recursion)
-            profile_fold_recursion(study->figures.profiles[side]);
+            profile_fold_recursion(study->profiles[side]);
     return true;
 }
 

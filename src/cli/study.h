@@ -54,11 +54,12 @@ struct study {
     struct patterns_given mine_patterns, focus_patterns, hide_patterns;
     const char *output, *event;
     bool folds_recursion, no_auto_map;
-    bool joins_cores; /* of a hybrid CPU, unless an event is chosen */
+    bool shows_all_events; /* and not only the main one */
     enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
 
     struct study_side sides[SIDE_COUNT];
-    double focused_percent; /* of the profile that --focus left, or 0 */
+    struct profile *profiles[SIDE_COUNT]; /* those of the sides that were loaded */
+    bool has_joined_cores;
     struct selection mine;
     struct buf mine_rule;
     struct figures figures; /* its kind and sort are the caller's to set */

@@ -3,6 +3,41 @@
 #include "base/install.h"
 #include "builds/image_name.h"
 
+static const char *const names[CATEGORY_KIND_COUNT] = {
+    [CATEGORY_USERS] = "",
+    [CATEGORY_PROGRAM] = "program",
+    [CATEGORY_STANDARD_LIBRARY] = "standard library",
+    [CATEGORY_MAJOR_GC] = "major GC",
+    [CATEGORY_MINOR_GC] = "minor GC",
+    [CATEGORY_COMPACTION] = "GC compaction",
+    [CATEGORY_GC] = "GC",
+    [CATEGORY_ALLOCATION] = "allocation",
+    [CATEGORY_WRITE_BARRIER] = "write barrier",
+    [CATEGORY_COMPARE_AND_HASH] = "compare and hash",
+    [CATEGORY_DOMAIN_SYNC] = "domain sync",
+    [CATEGORY_GLUE] = "glue",
+    [CATEGORY_BIGNUMS] = "bignums",
+    [CATEGORY_RUNTIME] = "runtime",
+    [CATEGORY_C_LIBRARY] = "C library",
+    [CATEGORY_OTHER_LIBRARIES] = "other libraries",
+    [CATEGORY_OTHER_C_CODE] = "other C code",
+    [CATEGORY_KERNEL] = "kernel",
+    [CATEGORY_UNKNOWN] = "unknown",
+};
+
+struct span category_name(enum category_kind kind)
+{
+    return span_of(names[kind]);
+}
+
+enum category_kind category_kind_of(struct span name)
+{
+    for (enum category_kind kind = CATEGORY_USERS; kind < CATEGORY_KIND_COUNT; kind++)
+        if (span_is(name, names[kind]))
+            return kind;
+    return span_ends(name, " GC") || span_starts(name, "GC ") ? CATEGORY_GC : CATEGORY_USERS;
+}
+
 static bool load(struct categories *categories, const char *file)
 {
     char *path = installed_map(file);
@@ -58,7 +93,7 @@ void categories_observe(struct categories *categories, struct symbol symbol)
 {
     uint32_t image = intern_add(&categories->images, 0, symbol.image);
     struct rule_subject subject = subject_of(symbol);
-    /* perf and build ids are younger than some runtimes, whose names are then free again.  */
+    /* Rules for runtimes that predate perf and build ids must not match a "recent" image.  */
     if (symbol.form == FORM_PERF)
         intern_add(&categories->languages, image, SPAN("recent"));
     const struct map_list *own = users_maps(categories, symbol.image, subject.symbol);
@@ -121,7 +156,7 @@ struct span category_of(struct categories *categories, struct symbol symbol,
         if (category.len)
             return category;
     }
-    return SPAN("unknown");
+    return category_name(CATEGORY_UNKNOWN);
 }
 
 void categories_free(struct categories *categories)

@@ -6,6 +6,39 @@
 
 #include "names/resolver.h"
 
+/* The categories of maps/.  A user's map may bring others, which are known only by their names.  */
+enum category_kind {
+    CATEGORY_USERS,
+    CATEGORY_PROGRAM,
+    CATEGORY_STANDARD_LIBRARY,
+    CATEGORY_MAJOR_GC,
+    CATEGORY_MINOR_GC,
+    CATEGORY_COMPACTION,
+    CATEGORY_GC, /* the rest of the collector */
+    CATEGORY_ALLOCATION,
+    CATEGORY_WRITE_BARRIER,
+    CATEGORY_COMPARE_AND_HASH,
+    CATEGORY_DOMAIN_SYNC,
+    CATEGORY_GLUE,
+    CATEGORY_BIGNUMS,
+    CATEGORY_RUNTIME,
+    CATEGORY_C_LIBRARY,
+    CATEGORY_OTHER_LIBRARIES,
+    CATEGORY_OTHER_C_CODE,
+    CATEGORY_KERNEL,
+    CATEGORY_UNKNOWN,
+    CATEGORY_KIND_COUNT
+};
+
+struct span category_name(enum category_kind kind);
+/* A user's "GC roots" or "my GC" is of the kind CATEGORY_GC.  */
+enum category_kind category_kind_of(struct span name);
+
+static inline bool category_is_collector(enum category_kind kind)
+{
+    return kind >= CATEGORY_MAJOR_GC && kind <= CATEGORY_GC;
+}
+
 struct categories {
     struct map_set shipped;
     struct map_set *user;

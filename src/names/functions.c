@@ -117,6 +117,7 @@ static uint32_t add(struct functions *functions, struct symbol symbol, const str
         function->category = functions->grouping == BY_SYMBOL
                                  ? more
                                  : category_of(&functions->categories, symbol, name);
+    function->kind = category_kind_of(function->category);
     return id;
 }
 
@@ -132,6 +133,7 @@ uint32_t functions_restore(struct functions *functions, struct symbol symbol,
     struct function *function = &functions->list.items[id];
     function->module = module_of(symbol, name, function->name);
     function->category = category;
+    function->kind = category_kind_of(category);
     return id;
 }
 

@@ -13,8 +13,9 @@ enum grouping { BY_SYMBOL, BY_FUNCTION, BY_MODULE, BY_FILE, BY_CATEGORY };
 struct function {
     struct span name, suffix, stamp, image;
     struct place place;
-    struct span module;   /* the start of its name, or nothing */
-    struct span category; /* if the table was asked for categories */
+    struct span module;      /* the start of its name, or nothing */
+    struct span category;    /* if the table was asked for categories */
+    enum category_kind kind; /* of that category */
     enum name_origin origin;
     bool is_opaque; /* as in struct name */
     uint32_t group; /* the entry that it is added up under, which may be itself */
@@ -33,7 +34,7 @@ struct functions {
     struct buf key, label;
 };
 
-/* Without them, there is no need to observe.  */
+/* If not, functions_observe need not be called.  */
 static inline bool functions_need_rules(const struct functions *functions)
 {
     return functions->with_categories || functions->grouping > BY_FUNCTION;
@@ -61,7 +62,7 @@ void functions_free(struct functions *functions);
  * behalf.  */
 static inline bool function_is_helper(const struct function *function)
 {
-    return span_is(function->category, "standard library") || span_is(function->category, "glue");
+    return function->kind == CATEGORY_STANDARD_LIBRARY || function->kind == CATEGORY_GLUE;
 }
 
 /* A map also lists C functions, by their addresses, but with no place.  */
@@ -69,11 +70,10 @@ static inline bool function_is_ml(const struct function *function)
 {
     return function->origin == NAMED_BY_LANGUAGE ||
            (function->origin == NAMED_BY_MAP &&
-            (function->place.file.len || span_is(function->category, "program")));
+            (function->place.file.len || function->kind == CATEGORY_PROGRAM));
 }
 
-/* Such code lies all over its file and is defined at the top, so an edit anywhere shifts its lines.
- */
+/* Whether it is a unit's top-level code, which is defined at line 1 and lies all over its file.  */
 bool function_is_unit_code(const struct function *function);
 
 /* For spell.  */

@@ -317,10 +317,9 @@ static void warn_of_failure(const struct search *search)
     buf_free(&why);
 }
 
-bool find_source(struct finder *finder, struct reference *reference, struct source_text *out)
+bool find_source(struct finder *finder, const struct reference *reference, struct source_text *out)
 {
     *out = (struct source_text){0};
-    reference_sort_landmarks(reference);
     struct search search = {.finder = finder, .reference = reference, .found = out};
     struct span name = reference->source.name;
     if (span_take(&name, "$(")) {

@@ -16,8 +16,8 @@ struct finder {
     bool wants_no_library; /* look among the installed ones only to rule out a namesake */
 };
 
-/* Add the landmarks first.  Warns if it is not found, unless the finder is quiet.  */
-bool find_source(struct finder *finder, struct reference *reference, struct source_text *out);
+/* Warns if it is not found, unless the finder is quiet.  */
+bool find_source(struct finder *finder, const struct reference *reference, struct source_text *out);
 void finder_free(struct finder *finder);
 
 #endif

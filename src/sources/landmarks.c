@@ -38,7 +38,7 @@ enum likeness reference_fit(const struct reference *reference, const struct sour
     return right + wrong == 0 ? CANNOT_TELL : right > 2 * wrong ? FITS : DIFFERS;
 }
 
-void reference_add_landmark(struct reference *reference, struct span name, uint32_t line)
+static void add_landmark(struct reference *reference, struct span name, uint32_t line)
 {
     static const char *const nameless[] = {"", "(fun)", "fn", "entry", "<main>"};
     const char *dot = span_find(name, '.');
@@ -54,7 +54,22 @@ static int compare_landmarks(const void *a, const void *b)
     return COMPARE(((const struct landmark *)a)->line, ((const struct landmark *)b)->line);
 }
 
-void reference_sort_landmarks(struct reference *reference)
+struct references references_of(const struct profile *profile)
 {
-    ARRAY_SORT(reference->landmarks, compare_landmarks);
+    struct references references = {0};
+    ARRAY_EACH (source, profile->sources)
+        ARRAY_PUSH(references.list)->source = *source;
+    ARRAY_EACH (function, profile->functions->list)
+        if (function->source < references.list.count)
+            add_landmark(&references.list.items[function->source], function->name, function->line);
+    ARRAY_EACH (reference, references.list)
+        ARRAY_SORT(reference->landmarks, compare_landmarks);
+    return references;
+}
+
+void references_free(struct references *references)
+{
+    ARRAY_EACH (reference, references->list)
+        ARRAY_FREE(reference->landmarks);
+    ARRAY_FREE(references->list);
 }

@@ -11,20 +11,23 @@ struct landmark {
     struct span name;
 };
 
-/* One of the profile's sources, and the file that it leads to.  */
+/* One of the profile's sources, and what is known of the file that it refers to.  */
 struct reference {
     struct source source;
     ARRAY(struct landmark) landmarks;
-    uint32_t file;            /* the caller's number for it; NO_ID if it was not found */
     struct span outer_module; /* of its functions, if it defines any */
 };
 
+struct references {
+    ARRAY(struct reference) list; /* for each source of a profile */
+};
+
+/* PROFILE is named, and must outlive them.  */
+struct references references_of(const struct profile *profile);
+void references_free(struct references *references);
+
 enum likeness { FITS, CANNOT_TELL, DIFFERS };
 
-/* NAME is that of a function that is defined at LINE, and must outlive the reference.  */
-void reference_add_landmark(struct reference *reference, struct span name, uint32_t line);
-/* After the last landmark, and before reference_fit.  */
-void reference_sort_landmarks(struct reference *reference);
 enum likeness reference_fit(const struct reference *reference, const struct source_text *source);
 
 #endif

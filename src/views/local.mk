@@ -1,10 +1,12 @@
 libcore_a_SOURCES += \
 	src/views/callgrind.c \
+	src/views/change.c \
+	src/views/change.h \
 	src/views/folded.c \
+	src/views/page/changes.c \
 	src/views/page/data.c \
 	src/views/page/markup.c \
 	src/views/page/page.h \
-	src/views/page/rows.c \
 	src/views/page/source.c \
 	src/views/page/stacks.c \
 	src/views/page/summary.c \
@@ -13,21 +15,22 @@ libcore_a_SOURCES += \
 	src/views/phrases.c \
 	src/views/phrases.h \
 	src/views/quickfix.c \
+	src/views/screen.c \
+	src/views/screen.h \
+	src/views/source/changes.c \
 	src/views/source/listing.c \
 	src/views/source/listing.h \
 	src/views/source/wording.c \
 	src/views/source/wording.h \
+	src/views/source/write_copies.c \
 	src/views/source/write_source.c \
-	src/views/source/write_tree.c \
 	src/views/source/writers.h \
 	src/views/source_json.c \
+	src/views/table/changes.c \
+	src/views/table/data.c \
 	src/views/table/heading.c \
-	src/views/table/heading.h \
-	src/views/table/screen.c \
-	src/views/table/screen.h \
-	src/views/table/write.h \
-	src/views/table/write_data.c \
-	src/views/table/write_text.c
+	src/views/table/text.c \
+	src/views/table/view.h
 
 # The page's parts are joined in this order, and compiled in as C strings.
 PAGE_STYLE = \

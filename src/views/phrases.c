@@ -5,36 +5,30 @@
 
 enum { MILLISECOND = 1000 * 1000, SECOND = 1000 * MILLISECOND };
 
-static bool is_clock(const struct figures *figures)
+bool event_is_clock(const struct event *event)
 {
-    return strcmp(event_weight_unit(figures_event(figures)), "nanoseconds") == 0;
+    return strcmp(event_weight_unit(event), "nanoseconds") == 0;
 }
 
 void add_weight(struct buf *out, const struct figures *figures, uint64_t weight)
 {
-    if (is_clock(figures) && weight && weight < (uint64_t)10 * MILLISECOND)
+    bool is_clock = event_is_clock(figures_event(figures));
+    if (is_clock && weight && weight < (uint64_t)10 * MILLISECOND)
         buf_printf(out, "%.1f", (double)weight / MILLISECOND);
     else
-        number_write_grouped(out,
-                             is_clock(figures) ? (weight + MILLISECOND / 2) / MILLISECOND : weight);
-    buf_add_string(out, is_clock(figures) ? " ms" : "");
+        number_write_grouped(out, is_clock ? (weight + MILLISECOND / 2) / MILLISECOND : weight);
+    buf_add_string(out, is_clock ? " ms" : "");
 }
 
-void add_change(struct buf *out, const struct figures *figures, uint64_t current, uint64_t base)
-{
-    buf_fill(out, current > base ? '+' : '-', current != base);
-    add_weight(out, figures, current > base ? current - base : base - current);
-}
-
-void add_profile_size(struct buf *out, const struct figures *figures, enum side side)
+void add_profile_size(struct buf *out, const struct figures *figures, struct amount total)
 {
     const struct event *event = figures_event(figures);
-    struct cost total = figures->total[side];
-    if (is_clock(figures) && total.weight >= SECOND)
+    bool is_clock = event_is_clock(event);
+    if (is_clock && total.weight >= SECOND)
         buf_printf(out, "%.2f s", (double)total.weight / SECOND);
     else
         add_weight(out, figures, total.weight);
-    if (!is_clock(figures))
+    if (!is_clock)
         buf_printf(out, " %s", event_weight_unit(event));
     if (!span_is(event->name, "samples"))
         buf_printf(out, " of %.*s", SPAN_ARG(event->name));
@@ -64,36 +58,4 @@ struct span program_name(const struct figures *figures)
             name = image_file_name(image);
     }
     return name;
-}
-
-bool is_collector(struct span category)
-{
-    return span_is(category, COLLECTOR) || span_ends(category, " " COLLECTOR) ||
-           span_starts(category, COLLECTOR " ");
-}
-
-static int compare_spendings(const void *left, const void *right)
-{
-    const struct spending *a = left, *b = right;
-    return a->weight != b->weight ? COMPARE(b->weight, a->weight)
-                                  : span_compare(a->category, b->category);
-}
-
-struct split split_of(const struct figures *figures, uint32_t first)
-{
-    struct split split = {0};
-    struct spending collector = {.category = SPAN(COLLECTOR)};
-    for (uint32_t id = first; id != NO_ID; id = figures->spendings.items[id].next) {
-        struct spending spending = figures->spendings.items[id];
-        split.mine += spending.mine;
-        spending.weight -= spending.mine;
-        if (is_collector(spending.category))
-            collector.weight += spending.weight;
-        else if (spending.weight)
-            *ARRAY_PUSH(split.parts) = spending;
-    }
-    if (collector.weight)
-        *ARRAY_PUSH(split.parts) = collector;
-    ARRAY_SORT(split.parts, compare_spendings);
-    return split;
 }

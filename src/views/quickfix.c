@@ -5,8 +5,6 @@
 #include "views/source/wording.h"
 #include "views/source/writers.h"
 
-#include <libiberty.h>
-
 struct note {
     const struct source_file *file;
     const struct mark *mark;
@@ -15,44 +13,45 @@ struct note {
 static int compare_notes(const void *left, const void *right)
 {
     const struct note *a = left, *b = right;
-    int order = sums_compare(a->mark->sums, b->mark->sums);
-    order = order ? order : COMPARE(a->file, b->file);
+    int order = sums_compare(a->mark->self, b->mark->self);
+    order = order ? order : COMPARE(a->file->number, b->file->number);
     return order ? order : COMPARE(a->mark->line, b->mark->line);
 }
 
-static void add_note(struct buf *out, const struct annotation *annotation, const struct note *note)
+static void add_note(struct buf *out, const struct figures *figures, const struct note *note)
 {
     const struct mark *mark = note->mark;
     buf_printf(out, "%s:%u:%u: note: ", note->file->source.path, mark->line, mark->column);
-    add_figures(out, annotation, mark->sums);
-    buf_printf(out, " in %.*s", SPAN_ARG(annotation->functions.items[mark->function].name));
+    add_sums(out, figures, mark->self);
+    buf_printf(out, " in %.*s", SPAN_ARG(mark->hottest->function->row->name));
     if (mark->function_count > 1)
         buf_printf(out, " and %u more", mark->function_count - 1);
-    buf_printf(out, ", by %s", placement_word(mark->placement));
+    buf_printf(out, ", by %s", placement_word(mark->hottest->placement));
 }
 
-static void tell(const struct annotation *annotation, const char *why, struct span what,
+static void tell(const struct figures *figures, const char *why, struct span what,
                  const struct amount *sums)
 {
-    if (!sums_reach(annotation, sums, 0))
+    if (!sums_reach(figures, sums, 0))
         return;
-    struct buf figures = {0};
-    add_figures(&figures, annotation, sums);
-    diag_note("%s: %s in %.*s", why, buf_string(&figures), SPAN_ARG(what));
-    buf_free(&figures);
+    struct buf text = {0};
+    add_sums(&text, figures, sums);
+    diag_note("%s: %s in %.*s", why, buf_string(&text), SPAN_ARG(what));
+    buf_free(&text);
 }
 
-void write_quickfix(const struct annotation *annotation, const struct view *view,
+void write_quickfix(const struct annotation *annotation, const struct source_view *view,
                     struct writer *out)
 {
     ARRAY(struct note) notes = {0};
-    struct amount *cold = xcalloc(annotation->events.count, sizeof *cold);
+    const struct figures *figures = annotation->figures;
+    struct amount *cold = sums_new(figures);
     ARRAY_EACH (file, annotation->files) {
-        ARRAY_EACH (mark, file->marks) {
-            if (sums_reach(annotation, mark->sums, view->whole_files ? 0 : view->threshold))
-                *ARRAY_PUSH(notes) = (struct note){file, mark};
-            else if (mark->sums)
-                sums_add(annotation, cold, mark->sums);
+        ARRAY_EACH (mark, (*file)->marks) {
+            if (sums_reach(figures, (*mark)->self, view->whole_files ? 0 : view->threshold))
+                *ARRAY_PUSH(notes) = (struct note){*file, *mark};
+            else
+                sums_add(figures, cold, (*mark)->self);
         }
     }
     ARRAY_SORT(notes, compare_notes);
@@ -60,16 +59,16 @@ void write_quickfix(const struct annotation *annotation, const struct view *view
     struct buf text = {0};
     ARRAY_EACH (note, notes) {
         text.len = 0;
-        add_note(&text, annotation, note);
+        add_note(&text, figures, note);
         add_printable(&out->buf, buf_span(&text));
         buf_add_char(&out->buf, '\n');
         writer_drain(out);
     }
     writer_flush(out);
-    tell(annotation, "below the threshold", SPAN("colder lines"), cold);
-    ARRAY_EACH (category, annotation->categories)
-        tell(annotation, "no source", category->name, category->unplaced);
+    tell(figures, "below the threshold", SPAN("colder lines"), cold);
+    ARRAY_EACH (category, figures->categories)
+        tell(figures, "no source", (*category)->name,
+             annotation->unplaced_by_category.items[(*category)->rank]);
     buf_free(&text);
-    free(cold);
     ARRAY_FREE(notes);
 }

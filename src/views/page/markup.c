@@ -20,20 +20,19 @@ void page_add_text(struct page *page, const char *pattern)
     page->text.len = 0;
 }
 
-void page_add_figures(struct page *page, const char *pattern, const struct amount *sums)
+void page_add_sums(struct page *page, const char *pattern, const struct amount *sums)
 {
-    add_figures(&page->text, page->annotation, sums);
+    add_sums(&page->text, page->figures, sums);
     page_add_text(page, pattern);
 }
 
 void page_add_event_titles(struct page *page)
 {
-    const struct annotation *annotation = page->annotation;
-    for (size_t i = 0; i < annotation->events.count; i++) {
-        const struct event *event = &annotation->events.items[i];
+    for (size_t i = 0; i < page->figures->events.count; i++) {
+        const struct event *event = &page->figures->events.items[i];
         buf_printf(page->out, "<th class=\"n\" data-event=\"%zu\"", i);
         page_add(page, " title=\"%t\">", event->name);
-        page_add(page, "%t</th>", annotation->events.count > 1 ? event->name : SPAN("Share"));
+        page_add(page, "%t</th>", page->figures->events.count > 1 ? event->name : SPAN("Share"));
         if (event_has_counts(event))
             buf_printf(page->out, "<th class=\"n\" data-event=\"%zu\">%c%s</th>", i,
                        event->unit[0] - 'a' + 'A', event->unit + 1);
@@ -48,34 +47,28 @@ void page_add_share_cell(struct page *page, double percent)
 
 void page_add_event_cells(struct page *page, const struct amount *sums)
 {
-    for (size_t i = 0; i < page->annotation->events.count; i++) {
+    for (size_t i = 0; i < page->figures->events.count; i++) {
         page_add_share_cell(page, sums[i].percent);
-        if (event_has_counts(&page->annotation->events.items[i]))
+        if (event_has_counts(&page->figures->events.items[i]))
             buf_printf(page->out, "<td class=\"n\">%" PRIu64 "</td>", sums[i].count);
     }
 }
 
-void page_add_row_cells(struct page *page, uint32_t id)
+void page_add_function_cells(struct page *page, const struct listed_function *function,
+                             const struct category *category)
 {
-    const struct page_row *row = &page->rows.items[id];
-    bool has_line = row->hottest->file != NO_ID;
-    page_add(page, "<td class=\"name\" title=\"%t\">", row->label);
-    if (has_line)
-        buf_printf(page->out, "<a href=\"#f%u-%u\">", row->hottest->file + 1, row->hottest->line);
-    page_add(page, has_line ? "%t</a></td>" : "%t</td>", row->name);
+    const struct figure_row *row = function->row;
+    struct file_line at = *function->hottest;
+    page_add(page, "<td class=\"name\" title=\"%t\">", function->label);
+    if (at.file)
+        buf_printf(page->out, "<a href=\"#f%u-%u\">", at.file->number, at.line);
+    page_add(page, at.file ? "%t</a></td>" : "%t</td>", row->name);
     page_add(page, "<td class=\"place\">%t",
-             row->file.len ? span_basename(row->file) : image_file_name(row->image));
+             row->file.len   ? span_basename(row->file)
+             : row->function ? image_file_name(row->function->image)
+                             : NO_TEXT);
     if (row->file.len && row->line)
         buf_printf(page->out, ":%u", row->line);
-    buf_printf(page->out, "</td><td class=\"category c%u\"",
-               page->categories.items[row->category].color);
-    page_add(page, " title=\"%t\"><span>%t</span></td>",
-             page->categories.items[row->category].name);
-}
-
-const char *page_change_class(const struct page *page, struct cost current, struct cost base)
-{
-    return figures_is_noise(page->figures, current, base) ? "noise"
-           : current.weight > base.weight                 ? "more"
-                                                          : "less";
+    buf_printf(page->out, "</td><td class=\"category c%u\"", page->colors.items[category->rank]);
+    page_add(page, " title=\"%t\"><span>%t</span></td>", category->name);
 }

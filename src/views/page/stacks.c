@@ -14,8 +14,8 @@ enum { GAP_SITE = 0 };
 
 struct packed_stack {
     size_t start, depth; /* in the frames, which are sites from the outermost */
-    uint32_t series;     /* its event; the base comes after the last */
-    struct cost cost;
+    size_t series;
+    uint64_t weight, count;
 };
 
 struct stack_packer {
@@ -26,36 +26,31 @@ struct stack_packer {
     ARRAY(struct packed_stack) stacks;
 };
 
-static uint32_t site_of(struct stack_packer *packer, enum side side, uint32_t location, bool is_top)
+static uint32_t site_of(struct stack_packer *packer, const struct visit *visit, size_t frame)
 {
-    struct page *page = packer->page;
-    size_t index = 2 * (size_t)location + is_top;
-    ARRAY_REACH(packer->site_at[side], index);
-    uint32_t *site = &packer->site_at[side].items[index];
+    size_t index = 2 * (size_t)visit->stack[frame] + (frame == 0);
+    ARRAY_REACH(packer->site_at[visit->side], index);
+    uint32_t *site = &packer->site_at[visit->side].items[index];
     if (*site == GAP_SITE) {
-        uint32_t row = side == BASE ? page->figures->row_at[BASE].items[location]
-                                    : page->row_at.items[location] - 1;
-        uint32_t place = side == BASE || is_top ? 0 : page_place_of(page, location);
+        uint32_t row = visit_row(packer->page->figures, visit, frame);
+        uint32_t place = visit->side == BASE || frame == 0
+                             ? 0
+                             : page_place_of(packer->page, visit_location(visit, frame));
         *site = intern_add(&packer->sites, row, BYTES_OF(place)) + 1;
     }
     return *site;
 }
 
-static void gather(struct stack_packer *packer, enum side side)
+static void gather(struct stack_packer *packer, const struct figures *figures)
 {
-    const struct annotation *annotation = packer->page->annotation;
-    ARRAY_EACH (sample, annotation->figures->profiles[side]->samples) {
-        if (side == BASE && sample->event != annotation->figures->events[BASE])
-            continue;
-        *ARRAY_PUSH(packer->stacks) = (struct packed_stack){
-            packer->frames.count,
-            sample->depth,
-            side == BASE ? (uint32_t)annotation->events.count
-                         : annotation_event_of(annotation, sample),
-            {sample->amount.weight, sample->amount.count},
-        };
+    packer->frames.count = packer->stacks.count = 0;
+    EACH_SAMPLE (visit, figures) {
+        const struct sample *sample = visit.sample;
+        *ARRAY_PUSH(packer->stacks) =
+            (struct packed_stack){packer->frames.count, sample->depth, visit.series,
+                                  sample->amount.weight, sample->amount.count};
         for (size_t i = sample->depth; i-- > 0;) {
-            uint32_t site = site_of(packer, side, sample->locations[i], i == 0);
+            uint32_t site = site_of(packer, &visit, i);
             *ARRAY_PUSH(packer->frames) = site;
         }
     }
@@ -143,8 +138,8 @@ static void add_packed(struct stack_packer *packer, struct json *json)
         for (size_t i = stem; i < stack->depth; i++)
             add_varint(&plain, packer->frames.items[stack->start + i]);
         add_varint(&plain, stack->series);
-        add_varint(&plain, stack->cost.weight);
-        add_varint(&plain, stack->cost.count);
+        add_varint(&plain, stack->weight);
+        add_varint(&plain, stack->count);
     }
     gzip_pack(buf_span(&plain), &packed);
     buf_add_char(json_value(json, "packed"), '"');
@@ -154,12 +149,10 @@ static void add_packed(struct stack_packer *packer, struct json *json)
     buf_free(&packed);
 }
 
-static void add_stacks(struct stack_packer *packer, struct json *json, const char *key)
+static void add_stacks(struct stack_packer *packer, const struct figures *figures,
+                       struct json *json, const char *key)
 {
-    packer->frames.count = packer->stacks.count = 0;
-    for (enum side side = CURRENT; side < SIDE_COUNT && packer->page->figures->profiles[side];
-         side++)
-        gather(packer, side);
+    gather(packer, figures);
     size_t deepest = 0, limit = 0, frames;
     ARRAY_EACH (stack, packer->stacks)
         deepest = stack->depth > deepest ? stack->depth : deepest;
@@ -175,16 +168,37 @@ static void add_stacks(struct stack_packer *packer, struct json *json, const cha
     json_close(json, '}');
 }
 
+static struct profile profile_folded(const struct profile *profile)
+{
+    struct profile copy = {.functions = profile->functions};
+    ARRAY_EACH (event, profile->events)
+        profile_event(&copy, event->name, event->unit);
+    ARRAY_EACH (location, profile->locations)
+        *ARRAY_PUSH(copy.locations) = *location;
+    ARRAY_EACH (source, profile->sources)
+        *ARRAY_PUSH(copy.sources) = *source;
+    ARRAY_EACH (sample, profile->samples)
+        profile_add_sample(&copy, sample, profile_stack(profile, sample));
+    profile_fold_recursion(&copy);
+    return copy;
+}
+
 void page_add_stacks(struct page *page, struct json *json)
 {
     struct stack_packer packer = {.page = page};
-    add_stacks(&packer, json, "whole");
-    for (enum side side = CURRENT; side < SIDE_COUNT && page->figures->profiles[side]; side++)
-        profile_fold_recursion(page->figures->profiles[side]);
-    add_stacks(&packer, json, "folded");
+    add_stacks(&packer, page->figures, json, "whole");
+    struct figures folded = *page->figures;
+    struct profile copies[SIDE_COUNT] = {0};
+    for (enum side side = CURRENT; side < SIDE_COUNT && folded.profiles[side]; side++) {
+        copies[side] = profile_folded(folded.profiles[side]);
+        folded.profiles[side] = &copies[side];
+    }
+    add_stacks(&packer, &folded, json, "folded");
+    profile_free(&copies[CURRENT]);
+    profile_free(&copies[BASE]);
 
     json_open(json, "sites", '[');
-    json_count(json, NULL, page->rows.count);
+    json_count(json, NULL, page->figures->rows.count);
     json_count(json, NULL, 0);
     for (uint32_t id = 0; id < intern_count(&packer.sites); id++) {
         uint32_t place;

@@ -1,26 +1,6 @@
 /* What the page says of the profile as a whole.  */
+#include "analysis/split.h"
 #include "views/page/page.h"
-#include "views/phrases.h"
-
-#include <libiberty.h>
-
-static void add_whole_change(struct page *page)
-{
-    const struct figures *figures = page->figures;
-    struct cost current = figures->total[CURRENT], base = figures->total[BASE];
-    add_profile_size(&page->text, figures, BASE);
-    page_add_text(page, "<p id=\"change\">Base: %t. Change: ");
-    buf_printf(page->out, "<b class=\"change %s\">", page_change_class(page, current, base));
-    add_change(&page->text, figures, current.weight, base.weight);
-    if (base.weight)
-        buf_printf(&page->text, " (%+.1f%%)",
-                   100 * ((double)current.weight / (double)base.weight - 1));
-    page_add_text(page, "%t</b></p>\n"
-                        "<p class=\"key\"><span class=\"change more\">more</span> "
-                        "<span class=\"change less\">less</span> "
-                        "<span class=\"change noise\">noise: within twice the sampling "
-                        "error</span></p>\n");
-}
 
 static void add_placements(struct page *page)
 {
@@ -28,7 +8,7 @@ static void add_placements(struct page *page)
     const char *separator = "";
     buf_add_string(page->out, "<p class=\"placements\">");
     for (enum placement each = ON_LINE; each <= PAST_THE_END; each++) {
-        if (!sums_reach(annotation, annotation->by_placement[each], 0))
+        if (!sums_reach(annotation->figures, annotation->by_placement[each], 0))
             continue;
         buf_printf(page->out, "%s%.2f%% %s", separator, annotation->by_placement[each]->percent,
                    placement_phrase(each));
@@ -37,7 +17,7 @@ static void add_placements(struct page *page)
         separator = " &middot; ";
     }
     if (page->figures->has_stacks)
-        page_add(page, " &middot; Mine: %t", annotation->mine_rule);
+        page_add(page, " &middot; Mine: %t", annotation->figures->mine_rule);
     buf_add_string(page->out, "</p>\n");
 }
 
@@ -55,7 +35,7 @@ void page_add_about(struct page *page)
 {
     buf_add_string(page->out, "<section id=\"about\">\n");
     if (figures_compare(page->figures))
-        add_whole_change(page);
+        page_add_whole_change(page);
     add_placements(page);
     add_advice(page, figures_advise_on_stacks);
     add_advice(page, figures_advise_on_blocks);
@@ -65,24 +45,19 @@ void page_add_about(struct page *page)
 /* The script shows another event's.  */
 static void add_shares(struct page *page, const struct amount *sums)
 {
-    for (size_t i = 0; i < page->annotation->events.count; i++)
+    for (size_t i = 0; i < page->figures->events.count; i++)
         buf_printf(page->out, "%s%.2f", i ? " " : " data-shares=\"", sums[i].percent);
-    page_add_figures(page, "\" title=\"%t\">", sums);
+    page_add_sums(page, "\" title=\"%t\">", sums);
 }
 
 static void add_collector(struct page *page)
 {
-    struct amount *sums = xcalloc(page->annotation->events.count, sizeof *sums);
-    ARRAY_EACH (category, page->categories)
-        if (is_collector(category->name))
-            sums_add(page->annotation, sums, category->self);
-    if (sums_reach(page->annotation, sums, 0)) {
-        buf_add_string(page->out, "<p id=\"collector\"");
-        add_shares(page, sums);
-        buf_printf(page->out, "<button>" COLLECTOR " as a whole</button> <b>%.2f%%</b></p>\n",
-                   sums->percent);
-    }
-    free(sums);
+    const struct amount *sums = collector_sums(page->figures);
+    if (!sums_reach(page->figures, sums, 0))
+        return;
+    buf_add_string(page->out, "<p id=\"collector\"");
+    add_shares(page, sums);
+    buf_printf(page->out, "<button>GC as a whole</button> <b>%.2f%%</b></p>\n", sums->percent);
 }
 
 /* The usual categories look the same on every page.  The others take the colours that are left,
@@ -90,57 +65,63 @@ static void add_collector(struct page *page)
 void page_color_categories(struct page *page)
 {
     enum { GREY = 10, COLOR_COUNT = 14 };
-    static const char *const usual[COLOR_COUNT] = {
-        "program",          "minor GC", "runtime", "major GC",  "compare and hash", "allocation",
-        "standard library", "GC",       "kernel",  "C library", "unknown",
+    static const enum category_kind usual[] = {
+        CATEGORY_PROGRAM,          CATEGORY_MINOR_GC,
+        CATEGORY_RUNTIME,          CATEGORY_MAJOR_GC,
+        CATEGORY_COMPARE_AND_HASH, CATEGORY_ALLOCATION,
+        CATEGORY_STANDARD_LIBRARY, CATEGORY_GC,
+        CATEGORY_KERNEL,           CATEGORY_C_LIBRARY,
+        CATEGORY_UNKNOWN,
     };
     bool is_taken[COLOR_COUNT] = {[GREY] = true};
-    ARRAY_EACH (category, page->categories) {
-        category->color = NO_ID;
-        for (uint32_t color = 0; usual[color]; color++)
-            if (span_is(category->name, usual[color]))
-                is_taken[category->color = color] = true;
+    ARRAY_EACH (category, page->figures->categories) {
+        *ARRAY_PUSH(page->colors) = NO_ID;
+        for (uint32_t color = 0; color < COUNT_OF(usual); color++)
+            if (span_equal((*category)->name, category_name(usual[color])))
+                is_taken[ARRAY_LAST(page->colors) = color] = true;
     }
-    ARRAY_EACH (category, page->categories) {
-        for (uint32_t color = COLOR_COUNT; category->color == NO_ID && color-- > 0;)
+    ARRAY_EACH (own, page->colors) {
+        for (uint32_t color = COLOR_COUNT; *own == NO_ID && color-- > 0;)
             if (!is_taken[color])
-                is_taken[category->color = color] = true;
-        if (category->color == NO_ID)
-            category->color = GREY;
+                is_taken[ *own = color] = true;
+        if (*own == NO_ID)
+            *own = GREY;
     }
 }
 
-/* One that only calls others is there as a key to the flame graph.  */
-static bool is_listed(const struct page *page, const struct page_category *category)
+/* A category whose functions only call others is listed as a key to the flame graph.  */
+static bool is_listed(const struct figures *figures, const struct category *category)
 {
-    return page->figures->has_stacks || sums_reach(page->annotation, category->self, 0);
+    return figures->has_stacks || sums_reach(figures, category->sums, 0);
 }
 
 void page_add_categories(struct page *page)
 {
-    const struct annotation *annotation = page->annotation;
+    const struct figures *figures = page->figures;
     buf_add_string(page->out, "<section id=\"categories\">\n<h2>Categories");
-    if (annotation->events.count > 1)
-        page_add(page, " of <span class=\"event\">%t</span>", annotation->events.items->name);
+    if (figures->events.count > 1)
+        page_add(page, " of <span class=\"event\">%t</span>", figures->events.items->name);
     buf_add_string(page->out, "</h2>\n");
     add_collector(page);
     buf_add_string(page->out, "<div class=\"split\">");
-    ARRAY_EACH (category, page->categories) {
-        if (!is_listed(page, category))
+    for (size_t rank = 0; rank < figures->categories.count; rank++) {
+        const struct category *category = figures->categories.items[rank];
+        if (!is_listed(figures, category))
             continue;
-        buf_printf(page->out, "<span class=\"c%u\" style=\"width:%.4f%%\"", category->color,
-                   category->self->percent);
+        buf_printf(page->out, "<span class=\"c%u\" style=\"width:%.4f%%\"",
+                   page->colors.items[rank], category->sums->percent);
         page_add(page, " title=\"%t\"></span>", category->name);
     }
     buf_add_string(page->out, "</div>\n<ul>\n");
-    ARRAY_EACH (category, page->categories) {
-        if (!is_listed(page, category))
+    for (size_t rank = 0; rank < figures->categories.count; rank++) {
+        const struct category *category = figures->categories.items[rank];
+        if (!is_listed(figures, category))
             continue;
-        buf_printf(page->out, "<li class=\"category c%u%s\"", category->color,
-                   sums_reach(annotation, category->self, 0) ? "" : " only-calls");
-        add_shares(page, category->self);
+        buf_printf(page->out, "<li class=\"category c%u%s\"", page->colors.items[rank],
+                   sums_reach(figures, category->sums, 0) ? "" : " only-calls");
+        add_shares(page, category->sums);
         page_add(page, "<button>%t</button>", category->name);
-        buf_printf(page->out, " <b>%.2f%%</b></li>\n", category->self->percent);
+        buf_printf(page->out, " <b>%.2f%%</b></li>\n", category->sums->percent);
     }
     buf_add_string(page->out, "</ul>\n</section>\n");
 }

@@ -1,9 +1,5 @@
 /* The table of functions, and that of the samples with no source.  */
 #include "views/page/page.h"
-#include "views/phrases.h"
-
-#include <inttypes.h>
-#include <libiberty.h>
 
 /* Past this a page is slow to open, so the coldest functions share a row.  */
 enum { MOST_ROWS = 5000 };
@@ -32,34 +28,14 @@ static void add_titles(struct page *page)
                        page->figures->has_stacks ? columns[figure].title : "Change");
     if (!page->figures->has_stacks)
         page_add_event_titles(page);
-    for (size_t i = 1; page->figures->has_stacks && i < page->annotation->events.count; i++) {
+    for (size_t i = 1; page->figures->has_stacks && i < page->figures->events.count; i++) {
         buf_printf(page->out, "<th class=\"n\" data-event=\"%zu\"", i);
-        page_add(page, " title=\"Self, in %t\">%t</th>", page->annotation->events.items[i].name);
+        page_add(page, " title=\"Self, in %t\">%t</th>", page->figures->events.items[i].name);
     }
-}
-
-static void add_change_cell(struct page *page, struct cost current, struct cost base)
-{
-    if (!current.weight && !base.weight) {
-        buf_add_string(page->out, "<td class=\"n\" style=\"--p:0\"></td>");
-        return;
-    }
-    buf_printf(page->out, "<td class=\"n\" style=\"--p:%" PRIu64 "\"><b class=\"change %s\">",
-               current.weight > base.weight ? current.weight - base.weight
-                                            : base.weight - current.weight,
-               page_change_class(page, current, base));
-    add_change(page->out, page->figures, current.weight, base.weight);
-    buf_add_string(page->out, "</b><small>");
-    add_weight(&page->text, page->figures, base.weight);
-    page->text.len = strcspn(buf_string(&page->text), " "); /* the unit is said once */
-    page_add_text(page, "%t &rarr; ");
-    add_weight(page->out, page->figures, current.weight);
-    buf_add_string(page->out, "</small></td>");
 }
 
 /* Totals overlap, so a row that stands for many has none.  */
-static void add_amounts(struct page *page, const struct figure_row *row, const struct amount *self,
-                        bool has_total)
+static void add_amounts(struct page *page, const struct figure_row *row, bool has_total)
 {
     const struct figures *figures = page->figures;
     for (enum figure figure = CHARGED; figure < FIGURE_COUNT; figure++) {
@@ -68,49 +44,38 @@ static void add_amounts(struct page *page, const struct figure_row *row, const s
         if (figure == TOTAL && !has_total)
             buf_add_string(page->out, "<td></td>");
         else if (figures_compare(figures))
-            add_change_cell(page, row->costs[CURRENT][figure], row->costs[BASE][figure]);
+            page_add_change_cell(page, row->sums[figure]);
         else
-            page_add_share_cell(
-                page, figures_percent(figures, CURRENT, row->costs[CURRENT][figure].weight));
+            page_add_share_cell(page, figures_percent(figures, row->sums[figure]->weight));
     }
     if (!figures->has_stacks)
-        page_add_event_cells(page, self);
-    for (size_t i = 1; figures->has_stacks && i < page->annotation->events.count; i++)
-        page_add_share_cell(page, self[i].percent);
-}
-
-static const struct figure_row *figures_of(const struct page *page, uint32_t id)
-{
-    static const struct figure_row none;
-    return id < page->figures->rows.count ? &page->figures->rows.items[id] : &none;
+        page_add_event_cells(page, row->sums[SELF]);
+    for (size_t i = 1; figures->has_stacks && i < page->figures->events.count; i++)
+        page_add_share_cell(page, row->sums[SELF][i].percent);
 }
 
 static void add_rest(struct page *page, size_t shown)
 {
-    struct amount *self = xcalloc(page->annotation->events.count, sizeof *self);
     struct figure_row rest = {0};
-    for (size_t i = shown; i < page->order.count; i++) {
-        uint32_t id = page->order.items[i];
-        sums_add(page->annotation, self, page->rows.items[id].self);
-        for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
-            for (enum figure figure = CHARGED; figure < TOTAL; figure++) {
-                struct cost cost = figures_of(page, id)->costs[side][figure];
-                cost_add(&rest.costs[side][figure], &(struct amount){cost.count, cost.weight, 0});
-            }
-        }
-    }
+    for (size_t i = shown; i < page->annotation->order.count; i++)
+        row_add(page->figures, &rest, page->annotation->order.items[i]->row);
     buf_add_string(page->out, "<tfoot><tr>");
-    add_amounts(page, &rest, self, false);
+    add_amounts(page, &rest, false);
     buf_printf(page->out,
                "<td colspan=\"3\">%zu colder functions, which --all lists</td></tr></tfoot>\n",
-               page->order.count - shown);
-    free(self);
+               page->annotation->order.count - shown);
+}
+
+static void open_row(struct page *page, const struct listed_function *function)
+{
+    buf_printf(page->out, "<tr data-row=\"%td\">", function - page->annotation->functions.items);
 }
 
 static size_t rows_shown(const struct page *page)
 {
-    return page->order.count > MOST_ROWS && !page->view->whole_files ? MOST_ROWS
-                                                                     : page->order.count;
+    return page->annotation->order.count > MOST_ROWS && !page->view->whole_files
+               ? MOST_ROWS
+               : page->annotation->order.count;
 }
 
 #define LAST_TITLES                                                                                \
@@ -127,73 +92,69 @@ void page_add_functions(struct page *page)
     add_titles(page);
     buf_add_string(page->out, LAST_TITLES "<tbody>\n");
     for (size_t i = 0; i < rows_shown(page); i++) {
-        uint32_t id = page->order.items[i];
-        buf_printf(page->out, "<tr data-row=\"%u\">", id);
-        add_amounts(page, figures_of(page, id), page->rows.items[id].self, true);
-        page_add_row_cells(page, id);
+        const struct listed_function *function = page->annotation->order.items[i];
+        open_row(page, function);
+        add_amounts(page, function->row, true);
+        page_add_function_cells(page, function, function->row->category);
         buf_add_string(page->out, "</tr>\n");
         writer_drain(page->writer);
     }
     buf_add_string(page->out, "</tbody>\n");
-    if (rows_shown(page) < page->order.count)
+    if (rows_shown(page) < page->annotation->order.count)
         add_rest(page, rows_shown(page));
     buf_add_string(page->out, "</table></div>\n</section>\n");
 }
 
-static int compare_unplaced(const void *left, const void *right, void *context)
+static int compare_unplaced(const void *left, const void *right)
 {
-    const struct page_row *rows = context;
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    int order = sums_compare(rows[a].unplaced, rows[b].unplaced);
-    return order ? order : span_compare(rows[a].label, rows[b].label);
+    const struct unplaced *a = left, *b = right;
+    int order = sums_compare(a->sums, b->sums);
+    return order ? order : span_compare(a->function->label, b->function->label);
 }
 
-/* A function may have lines for some of its samples.  Then the table's figure is given too.  */
-static void add_unplaced_row(struct page *page, uint32_t id)
+/* If this is only part of the function's self, the whole is given too.  */
+static void add_unplaced_row(struct page *page, const struct unplaced *unplaced)
 {
-    const struct page_row *row = &page->rows.items[id];
-    buf_printf(page->out, "<tr data-row=\"%u\">", id);
-    page_add_event_cells(page, row->unplaced);
-    page_add_row_cells(page, id);
+    const struct amount *self = unplaced->function->row->sums[SELF];
+    open_row(page, unplaced->function);
+    page_add_event_cells(page, unplaced->sums);
+    page_add_function_cells(page, unplaced->function, unplaced->category);
     bool is_part = false;
-    for (size_t i = 0; i < page->annotation->events.count; i++)
-        is_part |= row->unplaced[i].weight != row->self[i].weight;
+    for (size_t i = 0; i < page->figures->events.count; i++)
+        is_part |= unplaced->sums[i].weight != self[i].weight;
     if (is_part)
-        page_add_figures(page, "<td class=\"place\">of %t; the rest is on lines</td>", row->self);
+        page_add_sums(page, "<td class=\"place\">of %t; the rest is on lines</td>", self);
     buf_add_string(page->out, "</tr>\n");
 }
 
 void page_add_unplaced(struct page *page)
 {
     enum { MOST_UNPLACED = 100 };
-    const struct annotation *annotation = page->annotation;
-    ARRAY(uint32_t) ids = {0};
-    for (uint32_t id = 0; id < page->rows.count; id++)
-        if (sums_reach(annotation, page->rows.items[id].unplaced, 0))
-            *ARRAY_PUSH(ids) = id;
-    if (!ids.count)
+    ARRAY(struct unplaced) list = {0};
+    ARRAY_EACH (unplaced, page->annotation->unplaced)
+        *ARRAY_PUSH(list) = *unplaced;
+    if (!list.count)
         return;
-    qsort_r(ids.items, ids.count, sizeof *ids.items, compare_unplaced, page->rows.items);
-    page_add_figures(page,
-                     "<article id=\"unplaced\">\n<h3>No source <span>%t</span></h3>\n"
-                     "<div class=\"wide\"><table>\n<thead><tr>",
-                     annotation->unplaced);
+    ARRAY_SORT(list, compare_unplaced);
+    page_add_sums(page,
+                  "<article id=\"unplaced\">\n<h3>No source <span>%t</span></h3>\n"
+                  "<div class=\"wide\"><table>\n<thead><tr>",
+                  page->annotation->unplaced_sums);
     page_add_event_titles(page);
     buf_add_string(page->out, LAST_TITLES "<tbody>\n");
-    struct amount *rest = xcalloc(annotation->events.count, sizeof *rest);
-    for (size_t i = 0; i < ids.count; i++) {
+    struct amount *rest = sums_new(page->figures);
+    for (size_t i = 0; i < list.count; i++) {
         if (i < MOST_UNPLACED)
-            add_unplaced_row(page, ids.items[i]);
+            add_unplaced_row(page, &list.items[i]);
         else
-            sums_add(annotation, rest, page->rows.items[ids.items[i]].unplaced);
+            sums_add(page->figures, rest, list.items[i].sums);
     }
-    if (ids.count > MOST_UNPLACED) {
+    if (list.count > MOST_UNPLACED) {
         buf_add_string(page->out, "<tr>");
         page_add_event_cells(page, rest);
         buf_printf(page->out, "<td colspan=\"3\">%zu colder functions</td></tr>\n",
-                   ids.count - MOST_UNPLACED);
+                   list.count - MOST_UNPLACED);
     }
     buf_add_string(page->out, "</tbody>\n</table></div>\n</article>\n");
-    free(rest);
-    ARRAY_FREE(ids);
+    ARRAY_FREE(list);
 }

@@ -1,8 +1,6 @@
 /* One page that needs nothing else.  Its table and sources are whole without its script, which adds
    the flame graph, the calls and the ways to move about.  The user's text is never put in that.  */
-#include "builds/image_name.h"
 #include "views/page/page.h"
-#include "views/phrases.h"
 
 static const char style[] =
 #include "page.css.inc"
@@ -14,15 +12,10 @@ static const char controls[] =
 #include "page.html.inc"
     ;
 
-static struct span title_of(const struct annotation *annotation)
+static struct span title_of(const struct figures *figures)
 {
-    ARRAY_EACH (reference, annotation->references)
-        if (reference->source.program.len)
-            return image_file_name(reference->source.program);
-    ARRAY_EACH (function, annotation->functions)
-        if (function->image.len && !image_is_shared(function->image))
-            return image_file_name(function->image);
-    return SPAN("Profile");
+    struct span name = program_name(figures);
+    return name.len ? name : SPAN("Profile");
 }
 
 static void add_head(struct page *page)
@@ -33,30 +26,27 @@ static void add_head(struct page *page)
              "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
              "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
              "<title>%t - mlannotate</title>\n",
-             title_of(page->annotation));
+             title_of(page->figures));
     buf_printf(page->out, "<style>\n%s</style>\n</head>\n<body>\n", style);
 }
 
 static void add_header(struct page *page)
 {
-    const struct annotation *annotation = page->annotation;
-    page_add(page, "<header>\n<h1>%t</h1>\n<p>", title_of(annotation));
-    if (page->figures->has_stacks || figures_compare(page->figures)) {
-        add_profile_size(&page->text, page->figures, CURRENT);
-    } else {
-        add_figures(&page->text, annotation, annotation->total);
-        if (annotation->events.count == 1 && !span_is(annotation->events.items->name, "samples"))
-            buf_printf(&page->text, " of %.*s", SPAN_ARG(annotation->events.items->name));
-    }
-    if (annotation->focused_percent > 0)
-        buf_printf(&page->text, ", the %.1f%% in focus", annotation->focused_percent);
+    const struct figures *figures = page->figures;
+    page_add(page, "<header>\n<h1>%t</h1>\n<p>", title_of(figures));
+    if (figures->has_stacks || figures_compare(figures))
+        add_profile_size(&page->text, figures, *figures->total);
+    else
+        add_whole_sums(&page->text, figures);
+    if (figures->focused_percent > 0)
+        buf_printf(&page->text, ", the %.1f%% in focus", figures->focused_percent);
     page_add_text(page, "%t</p>\n</header>\n");
 }
 
-void write_html(const struct annotation *annotation, const struct view *view, struct writer *out)
+void write_html(const struct annotation *annotation, const struct source_view *view,
+                struct writer *out)
 {
     struct page page = {annotation, annotation->figures, view, .writer = out, .out = &out->buf};
-    page_find_rows(&page);
     page_color_categories(&page);
     add_head(&page);
     add_header(&page);
@@ -70,5 +60,7 @@ void write_html(const struct annotation *annotation, const struct view *view, st
     buf_printf(page.out, "</main>\n%s", controls);
     page_add_data(&page);
     buf_printf(page.out, "<script>\n'use strict';\n%s</script>\n</body>\n</html>\n", script);
-    page_free(&page);
+    ARRAY_FREE(page.colors);
+    intern_free(&page.places);
+    buf_free(&page.text);
 }

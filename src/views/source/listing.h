@@ -1,26 +1,26 @@
-/* A file cut into the stretches that are shown and those that are too cold.  */
+/* A file cut into the passages that are shown and those that are too cold.  */
 #ifndef MLFILT_VIEWS_SOURCE_LISTING_H
 #define MLFILT_VIEWS_SOURCE_LISTING_H
 
 #include "analysis/annotation.h"
 
-struct view {
+struct source_view {
     bool whole_files;
     double threshold; /* percent */
     uint32_t context; /* lines round a hot one */
     bool color;
 };
 
-struct stretch {
+struct passage {
     bool is_cold;
     uint32_t first, last;
     struct span text;
-    const struct mark *marks;
+    struct mark *const *marks;
     size_t mark_count;
 };
 
 struct listing {
-    ARRAY(struct stretch) stretches;
+    ARRAY(struct passage) passages;
 };
 
 struct listed_line {
@@ -29,11 +29,10 @@ struct listed_line {
     const struct mark *mark; /* or NULL */
 };
 
-/* The caller frees the stretches.  */
-struct listing listing_of(const struct annotation *annotation, const struct source_file *file,
-                          const struct view *view);
-bool stretch_take_line(struct stretch *stretch, struct listed_line *out);
-/* For the caller to free.  */
-struct amount *stretch_sums(const struct annotation *annotation, const struct stretch *stretch);
+/* The caller frees the passages.  */
+struct listing listing_of(const struct figures *figures, const struct source_file *file,
+                          const struct source_view *view);
+bool passage_take_line(struct passage *passage, struct listed_line *out);
+struct amount *passage_sums(const struct figures *figures, const struct passage *passage);
 
 #endif

@@ -1,7 +1,6 @@
 #include "views/source/wording.h"
 
 #include "base/text.h"
-#include "views/phrases.h"
 
 #include <inttypes.h>
 
@@ -27,25 +26,25 @@ bool event_has_counts(const struct event *event)
 /* An event's columns, with the blank before them.  */
 static size_t event_width(const struct event *event)
 {
-    size_t figures = PERCENT_WIDTH;
+    size_t width = PERCENT_WIDTH;
     if (event_has_counts(event))
-        figures += (size_t)digits_of(event->total.count) + 1;
+        width += (size_t)digits_of(event->total.count) + 1;
     size_t title = span_head(event->name, LONGEST_TITLE).len;
-    return 1 + (figures > title ? figures : title);
+    return 1 + (width > title ? width : title);
 }
 
-size_t gutter_width(const struct annotation *annotation)
+size_t gutter_width(const struct figures *figures)
 {
     size_t width = 0;
-    ARRAY_EACH (event, annotation->events)
+    ARRAY_EACH (event, figures->events)
         width += event_width(event);
     return width;
 }
 
-void add_gutter(struct buf *out, const struct annotation *annotation, const struct amount *sums)
+void add_gutter(struct buf *out, const struct figures *figures, const struct amount *sums)
 {
-    for (size_t i = 0; i < annotation->events.count; i++) {
-        const struct event *event = &annotation->events.items[i];
+    for (size_t i = 0; i < figures->events.count; i++) {
+        const struct event *event = &figures->events.items[i];
         int width = (int)event_width(event);
         if (!sums || !(sums[i].count || sums[i].weight))
             buf_fill(out, ' ', (size_t)width);
@@ -57,51 +56,23 @@ void add_gutter(struct buf *out, const struct annotation *annotation, const stru
     }
 }
 
-void add_gutter_titles(struct buf *out, const struct annotation *annotation)
+void add_gutter_titles(struct buf *out, const struct figures *figures)
 {
-    ARRAY_EACH (event, annotation->events) {
+    ARRAY_EACH (event, figures->events) {
         struct span title = span_head(event->name, LONGEST_TITLE);
         buf_fill(out, ' ', event_width(event) - title.len);
         add_printable(out, title);
     }
 }
 
-static void add_line_change(struct buf *out, const struct figures *figures, const struct mark *mark)
+void add_sums(struct buf *out, const struct figures *figures, const struct amount *sums)
 {
-    struct buf change = {0};
-    add_change(&change, figures, figures->total[CURRENT].weight + figures->total[BASE].weight, 0);
-    int width = (int)(change.len > strlen("+0.0 ms") ? change.len : strlen("+0.0 ms"));
-    change.len = 0;
-    bool is_noise = false;
-    if (mark && (mark->total[CURRENT].weight || mark->total[BASE].weight)) {
-        const struct cost *costs = mark->is_call ? mark->total : mark->self;
-        add_change(&change, figures, costs[CURRENT].weight, costs[BASE].weight);
-        is_noise = figures_is_noise(figures, costs[CURRENT], costs[BASE]);
-    }
-    buf_printf(out, "%*s%c ", width, buf_string(&change), is_noise ? '~' : ' ');
-    buf_free(&change);
-}
-
-void add_line_costs(struct buf *out, const struct annotation *annotation, const struct mark *mark)
-{
-    const struct figures *figures = annotation->figures;
-    if (mark && mark->is_call)
-        buf_printf(out, "(%6.2f%%) ",
-                   figures_percent(figures, CURRENT, mark->total[CURRENT].weight));
-    else if (figures->has_stacks)
-        buf_fill(out, ' ', PERCENT_WIDTH + strlen("() "));
-    if (figures_compare(figures))
-        add_line_change(out, figures, mark);
-}
-
-void add_figures(struct buf *out, const struct annotation *annotation, const struct amount *sums)
-{
-    for (size_t i = 0; i < annotation->events.count; i++) {
-        const struct event *event = &annotation->events.items[i];
+    for (size_t i = 0; i < figures->events.count; i++) {
+        const struct event *event = &figures->events.items[i];
         if (i && !sums[i].count && !sums[i].weight)
             continue;
         buf_printf(out, "%s%.2f%%", i ? ", " : "", sums[i].percent);
-        if (annotation->events.count > 1)
+        if (figures->events.count > 1)
             buf_printf(out, " %.*s", SPAN_ARG(event->name));
         struct span unit = span_of(event->unit);
         if (sums[i].count == 1)
@@ -109,6 +80,13 @@ void add_figures(struct buf *out, const struct annotation *annotation, const str
         if (event_has_counts(event))
             buf_printf(out, " (%" PRIu64 " %.*s)", sums[i].count, SPAN_ARG(unit));
     }
+}
+
+void add_whole_sums(struct buf *out, const struct figures *figures)
+{
+    add_sums(out, figures, figures->total);
+    if (figures->events.count == 1 && !span_is(figures->events.items->name, "samples"))
+        buf_printf(out, " of %.*s", SPAN_ARG(figures->events.items->name));
 }
 
 const char *placement_word(enum placement placement)
@@ -124,4 +102,25 @@ const char *placement_phrase(enum placement placement)
 char placement_letter(enum placement placement)
 {
     return placements[placement].letter;
+}
+
+char mark_letter(const struct mark *mark)
+{
+    return placement_letter(mark && mark->hottest ? mark->hottest->placement : NO_PLACE);
+}
+
+int heat_beside(double amount, double hottest)
+{
+    static const double fractions[HOTTEST - 1] = {1. / 30, 1. / 8, 1. / 2};
+    int heat = 1;
+    while (heat < HOTTEST && amount > 0 && amount >= fractions[heat - 1] * hottest)
+        heat++;
+    return heat;
+}
+
+int heat_of(const struct annotation *annotation, const struct amount *sums, size_t event)
+{
+    return sums[event].count || sums[event].weight
+               ? heat_beside(sums[event].percent, annotation->hottest_line[event].percent)
+               : 0;
 }

@@ -12,16 +12,15 @@ bool event_has_counts(const struct event *event);
 
 /* For each event a count and a percentage in fixed columns, which are blank where it has no
    samples.  SUMS may be NULL.  */
-void add_gutter(struct buf *out, const struct annotation *annotation, const struct amount *sums);
+void add_gutter(struct buf *out, const struct figures *figures, const struct amount *sums);
 /* The line that goes above them.  */
-void add_gutter_titles(struct buf *out, const struct annotation *annotation);
-size_t gutter_width(const struct annotation *annotation);
-/* What the stacks and the base say of a line, in columns of a fixed width: its total if it has a
-   call, and its change.  Nothing if there are neither.  MARK may be NULL.  */
-void add_line_costs(struct buf *out, const struct annotation *annotation, const struct mark *mark);
+void add_gutter_titles(struct buf *out, const struct figures *figures);
+size_t gutter_width(const struct figures *figures);
 
 /* "22.31% (1225 samples)", for the first event and any other with samples.  Not yet escaped.  */
-void add_figures(struct buf *out, const struct annotation *annotation, const struct amount *sums);
+void add_sums(struct buf *out, const struct figures *figures, const struct amount *sums);
+/* The same for the whole profile, with its event's name.  */
+void add_whole_sums(struct buf *out, const struct figures *figures);
 
 /* One word, for JSON and style sheets.  */
 const char *placement_word(enum placement placement);
@@ -29,5 +28,13 @@ const char *placement_word(enum placement placement);
 const char *placement_phrase(enum placement placement);
 /* A letter for the gutter.  */
 char placement_letter(enum placement placement);
+/* The letter of a line's hottest part, or a blank.  MARK may be NULL.  */
+char mark_letter(const struct mark *mark);
+
+enum { HOTTEST = 4 };
+/* From 1 to HOTTEST.  */
+int heat_beside(double amount, double hottest);
+/* The same beside the hottest line in that event; 0 for no samples.  */
+int heat_of(const struct annotation *annotation, const struct amount *sums, size_t event);
 
 #endif

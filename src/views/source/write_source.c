@@ -1,162 +1,131 @@
 /* The view for a terminal.  Each sample is in the gutter once, so the gutter adds up to the total;
    the totals of files, functions and categories stand to the right of it.  */
-#include "base/text.h"
-#include "views/phrases.h"
+#include "views/change.h"
 #include "views/source/wording.h"
 #include "views/source/writers.h"
 
-#include <libiberty.h>
-
-#define BOLD "1"
-#define FAINT "2"
-#define HEADING "1;4"
-#define SUM "36"
-#define WARNING "35"
 static const char *const heat_styles[HOTTEST + 1] = {NULL, "32", "33", "31", "1;97;41"};
 
-struct printer {
+struct source_printer {
+    struct screen *screen;
     const struct annotation *annotation;
-    const struct view *view;
-    struct writer *out;
+    const struct figures *figures;
+    const struct source_view *view;
     int number_width, costs_width;
-    struct buf text; /* gathered for the next call of paint */
 };
 
-static void paint(struct printer *printer, const char *style)
+static double threshold_of(const struct source_view *view)
 {
-    struct buf *out = &printer->out->buf;
-    bool colored = printer->view->color && style;
-    if (colored)
-        buf_printf(out, "\033[%sm", style);
-    add_printable(out, buf_span(&printer->text));
-    if (colored)
-        buf_add_string(out, "\033[m");
-    printer->text.len = 0;
+    return view->whole_files ? 0 : view->threshold;
 }
 
-static void end_line(struct printer *printer, const char *style)
+static void put_gutter(struct source_printer *printer, const struct amount *sums, bool is_cold)
 {
-    paint(printer, style);
-    buf_add_char(&printer->out->buf, '\n');
-    writer_drain(printer->out);
+    add_gutter(&printer->screen->text, printer->figures, sums);
+    screen_put(printer->screen, is_cold ? FAINT
+                                : sums  ? heat_styles[heat_of(printer->annotation, sums, 0)]
+                                        : PLAIN);
 }
 
-static void print_gutter(struct printer *printer, const struct amount *sums, const char *style)
+static void put_heading(struct source_printer *printer, const char *title,
+                        const struct amount *sums)
 {
-    add_gutter(&printer->text, printer->annotation, sums);
-    paint(printer, sums ? style : NULL);
+    struct screen *screen = printer->screen;
+    screen_end_line(screen);
+    screen_say(screen, FAINT, "== ");
+    screen_say(screen, TITLE, "%s", title);
+    buf_add_string(&screen->text, "  ");
+    add_sums(&screen->text, printer->figures, sums);
+    screen_put(screen, BOLD);
 }
 
-static void print_heading(struct printer *printer, struct span title, const struct amount *sums)
+static void print_titles(struct source_printer *printer)
 {
-    end_line(printer, NULL);
-    buf_add_string(&printer->text, "== ");
-    paint(printer, FAINT);
-    buf_add(&printer->text, title);
-    paint(printer, HEADING);
-    buf_add_string(&printer->text, "  ");
-    add_figures(&printer->text, printer->annotation, sums);
-    paint(printer, BOLD);
-}
-
-static void print_titles(struct printer *printer)
-{
-    if (printer->annotation->events.count == 1)
+    if (printer->figures->events.count == 1)
         return;
-    add_gutter_titles(&printer->text, printer->annotation);
-    end_line(printer, FAINT);
+    add_gutter_titles(&printer->screen->text, printer->figures);
+    screen_put_line(printer->screen, FAINT);
 }
 
-static void print_total(struct printer *printer, struct span name, const struct amount *sums)
+static void print_total(struct source_printer *printer, struct span name, const struct amount *sums)
 {
-    buf_add_string(&printer->text, "-- ");
-    buf_add(&printer->text, name);
-    buf_add_string(&printer->text, ": total ");
-    add_figures(&printer->text, printer->annotation, sums);
-    end_line(printer, SUM);
+    buf_printf(&printer->screen->text, "-- %.*s: total ", SPAN_ARG(name));
+    add_sums(&printer->screen->text, printer->figures, sums);
+    screen_put_line(printer->screen, SUM);
 }
 
-static void print_row(struct printer *printer, const struct figure_row *row)
+static void print_function(struct source_printer *printer, const struct figure_row *row)
 {
-    const struct figures *figures = printer->annotation->figures;
-    const struct cost *costs = row->costs[CURRENT], base = row->costs[BASE][TOTAL];
-    buf_printf(&printer->text, "-- %.*s: self %.2f%%, charged %.2f%%, total %.2f%%",
-               SPAN_ARG(row->name), figures_percent(figures, CURRENT, costs[SELF].weight),
-               figures_percent(figures, CURRENT, costs[CHARGED].weight),
-               figures_percent(figures, CURRENT, costs[TOTAL].weight));
+    const struct figures *figures = printer->figures;
+    struct screen *screen = printer->screen;
+    screen_skip(screen, gutter_width(figures) +
+                            (size_t)(printer->costs_width + printer->number_width) +
+                            strlen(" f  "));
+    if (!figures->has_stacks) {
+        print_total(printer, row->name, row->sums[SELF]);
+        return;
+    }
+    buf_printf(&screen->text, "-- %.*s: self %.2f%%, charged %.2f%%, total %.2f%%",
+               SPAN_ARG(row->name), figures_percent(figures, row->sums[SELF]->weight),
+               figures_percent(figures, row->sums[CHARGED]->weight),
+               figures_percent(figures, row->sums[TOTAL]->weight));
     if (figures_compare(figures)) {
-        buf_add_string(&printer->text, " (");
-        add_change(&printer->text, figures, costs[TOTAL].weight, base.weight);
-        buf_add_string(&printer->text, figures_is_noise(figures, costs[TOTAL], base) ? "~)" : ")");
+        buf_add_string(&screen->text, " (");
+        add_marked_change(&screen->text, figures, row->sums[TOTAL]);
+        buf_add_char(&screen->text, ')');
     }
-    end_line(printer, SUM);
+    screen_put_line(screen, SUM);
 }
 
-static void indent_to_source(struct printer *printer)
+/* A line's total if it has a call, and its change, in columns of a fixed width.  MARK may be NULL.
+ */
+static void add_line_costs(struct buf *out, const struct figures *figures, const struct mark *mark)
 {
-    print_gutter(printer, NULL, NULL);
-    buf_fill(&printer->text, ' ',
-             (size_t)(printer->costs_width + printer->number_width) + strlen(" f  "));
-    paint(printer, NULL);
+    if (mark && mark->is_call)
+        buf_printf(out, "(%6.2f%%) ", figures_percent(figures, mark->total->weight));
+    else if (figures->has_stacks)
+        buf_fill(out, ' ', PERCENT_WIDTH + strlen("() "));
+    if (figures_compare(figures))
+        add_line_change(out, figures, mark);
 }
 
-static void print_functions(struct printer *printer, const struct mark *mark)
+static void print_line(struct source_printer *printer, const struct listed_line *line)
 {
-    const struct annotation *annotation = printer->annotation;
-    for (uint32_t next = mark->first_row; next; next = annotation->next_rows.items[next - 1]) {
-        indent_to_source(printer);
-        print_row(printer, &annotation->figures->rows.items[next - 1]);
-    }
-    for (uint32_t id = mark->first_shown; id != NO_ID && !annotation->figures->has_stacks;) {
-        const struct listed_function *function = &annotation->functions.items[id];
-        indent_to_source(printer);
-        print_total(printer, function->name, function->sums);
-        id = function->next_shown_there;
-    }
-}
-
-static void print_line(struct printer *printer, const struct listed_line *line)
-{
-    const struct annotation *annotation = printer->annotation;
+    struct screen *screen = printer->screen;
     const struct mark *mark = line->mark;
-    if (mark)
-        print_functions(printer, mark);
+    for (const struct listed_function *each = mark ? mark->functions : NULL; each;
+         each = each->next_at_mark)
+        if (each->row->is_in_main_event || !printer->figures->has_stacks)
+            print_function(printer, each->row);
 
-    const struct amount *sums = mark ? mark->sums : NULL;
-    int heat = heat_of(annotation, sums);
-    print_gutter(printer, sums, heat_styles[heat]);
-    buf_printf(&printer->text, " %c ", sums ? placement_letter(mark->placement) : ' ');
+    put_gutter(printer, mark ? mark->self : NULL, false);
+    buf_printf(&screen->text, " %c ", mark_letter(mark));
     if (printer->costs_width) {
-        paint(printer, FAINT);
-        add_line_costs(&printer->text, annotation, mark);
-        paint(printer, SUM);
+        screen_put(screen, FAINT);
+        add_line_costs(&screen->text, printer->figures, mark);
+        screen_put(screen, SUM);
     }
-    buf_printf(&printer->text, "%*u |", printer->number_width, line->number);
-    paint(printer, FAINT);
+    screen_say(screen, FAINT, "%*u |", printer->number_width, line->number);
     struct span text = span_without_newline(line->text);
-    buf_fill(&printer->text, ' ', text.len > 0);
-    buf_add(&printer->text, text);
-    end_line(printer, heat >= HOTTEST - 1 ? BOLD : NULL);
+    buf_fill(&screen->text, ' ', text.len > 0);
+    buf_add(&screen->text, text);
+    bool is_bold = mark && heat_of(printer->annotation, mark->self, 0) >= HOTTEST - 1;
+    screen_put_line(screen, is_bold ? BOLD : PLAIN);
 }
 
-static void print_cold(struct printer *printer, const struct stretch *stretch)
+static void print_cold(struct source_printer *printer, const struct passage *passage)
 {
-    struct amount *sums = stretch_sums(printer->annotation, stretch);
-    print_gutter(printer, sums, FAINT);
-    free(sums);
-    buf_printf(&printer->text, "   %*s : lines %u to %u",
-               printer->costs_width + printer->number_width, "...", stretch->first, stretch->last);
-    end_line(printer, FAINT);
+    put_gutter(printer, passage_sums(printer->figures, passage), true);
+    buf_printf(&printer->screen->text, "   %*s : lines %u to %u",
+               printer->costs_width + printer->number_width, "...", passage->first, passage->last);
+    screen_put_line(printer->screen, FAINT);
 }
 
-static void print_lines(struct printer *printer, const struct source_file *file)
+static void print_lines(struct source_printer *printer, const struct source_file *file)
 {
     /* The source starts at a tab stop, so that its own tabs line up.  */
-    add_line_costs(&printer->text, printer->annotation, NULL);
-    printer->costs_width = (int)printer->text.len;
-    printer->text.len = 0;
     size_t around =
-        gutter_width(printer->annotation) + (size_t)printer->costs_width + strlen(" f  | ");
+        gutter_width(printer->figures) + (size_t)printer->costs_width + strlen(" f  | ");
     size_t digits = (size_t)digits_of(file->source.line_count);
     printer->number_width = (int)(digits > strlen("...") ? digits : strlen("..."));
     if (span_find(buf_span(&file->source.bytes), '\t'))
@@ -164,156 +133,128 @@ static void print_lines(struct printer *printer, const struct source_file *file)
             printer->number_width++;
 
     print_titles(printer);
-    struct listing listing = listing_of(printer->annotation, file, printer->view);
-    ARRAY_EACH (stretch, listing.stretches) {
+    struct listing listing = listing_of(printer->figures, file, printer->view);
+    ARRAY_EACH (passage, listing.passages) {
         struct listed_line line;
-        if (stretch->is_cold)
-            print_cold(printer, stretch);
-        while (!stretch->is_cold && stretch_take_line(stretch, &line))
+        if (passage->is_cold)
+            print_cold(printer, passage);
+        while (!passage->is_cold && passage_take_line(passage, &line))
             print_line(printer, &line);
     }
-    ARRAY_FREE(listing.stretches);
+    ARRAY_FREE(listing.passages);
 }
 
-static void print_unplaced_category(struct printer *printer, uint32_t category)
+static void print_unplaced_category(struct source_printer *printer, const struct category *category)
 {
-    const struct annotation *annotation = printer->annotation;
-    double threshold = printer->view->whole_files ? 0 : printer->view->threshold;
-    print_gutter(printer, NULL, NULL);
-    buf_add_string(&printer->text, "  ");
-    paint(printer, NULL);
-    print_total(printer, annotation->categories.items[category].name,
-                annotation->categories.items[category].unplaced);
+    const struct figures *figures = printer->figures;
+    const struct amount *sums = printer->annotation->unplaced_by_category.items[category->rank];
+    struct screen *screen = printer->screen;
+    if (!sums_reach(figures, sums, 0))
+        return;
+    screen_skip(screen, gutter_width(figures) + 2);
+    print_total(printer, category->name, sums);
 
-    struct amount *cold = xcalloc(annotation->events.count, sizeof *cold);
+    struct amount *cold = sums_new(figures);
     uint32_t cold_count = 0;
-    ARRAY_EACH (function, annotation->functions) {
-        if (function->category != category || !function->unplaced)
+    ARRAY_EACH (each, printer->annotation->unplaced) {
+        if (each->category != category)
             continue;
-        if (!sums_reach(annotation, function->unplaced, threshold)) {
-            sums_add(annotation, cold, function->unplaced);
+        if (!sums_reach(figures, each->sums, threshold_of(printer->view))) {
+            sums_add(figures, cold, each->sums);
             cold_count++;
             continue;
         }
-        print_gutter(printer, function->unplaced,
-                     heat_styles[heat_of(annotation, function->unplaced)]);
-        buf_printf(&printer->text, "     %.*s", SPAN_ARG(function->label));
-        paint(printer, NULL);
-        if (function->why_unplaced != NO_PLACE)
-            buf_printf(&printer->text, ", %s", placement_phrase(function->why_unplaced));
-        end_line(printer, function->why_unplaced == NO_PLACE ? NULL : FAINT);
+        put_gutter(printer, each->sums, false);
+        screen_say(screen, PLAIN, "     %.*s", SPAN_ARG(each->function->label));
+        if (each->why != NO_PLACE)
+            screen_say(screen, FAINT, ", %s", placement_phrase(each->why));
+        screen_end_line(screen);
     }
     if (cold_count) {
-        print_gutter(printer, cold, FAINT);
-        buf_printf(&printer->text, "     ... %u colder function%s", cold_count,
+        put_gutter(printer, cold, true);
+        buf_printf(&screen->text, "     ... %u colder function%s", cold_count,
                    cold_count == 1 ? "" : "s");
-        end_line(printer, FAINT);
+        screen_put_line(screen, FAINT);
     }
-    free(cold);
 }
 
-static void print_unplaced(struct printer *printer)
+static void print_unplaced(struct source_printer *printer)
 {
-    const struct annotation *annotation = printer->annotation;
-    if (!sums_reach(annotation, annotation->unplaced, 0))
+    if (!printer->annotation->unplaced.count)
         return;
-    print_heading(printer, SPAN("No source"), annotation->unplaced);
-    end_line(printer, NULL);
+    put_heading(printer, "No source", printer->annotation->unplaced_sums);
+    screen_end_line(printer->screen);
     print_titles(printer);
-    for (uint32_t id = 0; id < annotation->categories.count; id++)
-        if (sums_reach(annotation, annotation->categories.items[id].unplaced, 0))
-            print_unplaced_category(printer, id);
+    ARRAY_EACH (category, printer->figures->categories)
+        print_unplaced_category(printer, *category);
 }
 
-static void print_summary(struct printer *printer)
+static void print_summary(struct screen *screen, const struct annotation *annotation)
 {
-    const struct annotation *annotation = printer->annotation;
-    buf_add_string(&printer->text, "Total: ");
-    add_figures(&printer->text, annotation, annotation->total);
-    if (annotation->events.count == 1 && !span_is(annotation->events.items->name, "samples"))
-        buf_printf(&printer->text, " of %.*s", SPAN_ARG(annotation->events.items->name));
-    if (annotation->focused_percent > 0)
-        buf_printf(&printer->text, "; --focus left %.2f%% of the profile",
-                   annotation->focused_percent);
-    end_line(printer, BOLD);
+    const struct figures *figures = annotation->figures;
+    buf_add_string(&screen->text, "Total: ");
+    add_whole_sums(&screen->text, figures);
+    if (figures->focused_percent > 0)
+        buf_printf(&screen->text, "; --focus left %.2f%% of the profile", figures->focused_percent);
+    screen_put_line(screen, BOLD);
     for (enum placement each = ON_LINE; each <= PAST_THE_END; each++) {
-        if (!sums_reach(annotation, annotation->by_placement[each], 0))
+        if (!sums_reach(figures, annotation->by_placement[each], 0))
             continue;
-        buf_printf(&printer->text, "  %s: ", placement_phrase(each));
-        add_figures(&printer->text, annotation, annotation->by_placement[each]);
+        buf_printf(&screen->text, "  %s: ", placement_phrase(each));
+        add_sums(&screen->text, figures, annotation->by_placement[each]);
         if (placement_letter(each) != ' ')
-            buf_printf(&printer->text, ", marked %c", placement_letter(each));
-        end_line(printer, NULL);
+            buf_printf(&screen->text, ", marked %c", placement_letter(each));
+        screen_put_line(screen, PLAIN);
     }
 }
 
-/* Nothing says where their lines are now.  */
-static void print_vanished(struct printer *printer)
+static void print_legend(struct screen *screen, const struct figures *figures)
 {
-    const struct figures *figures = printer->annotation->figures;
-    double threshold = printer->view->whole_files ? 0 : printer->view->threshold;
-    ARRAY_EACH (id, figures->order) {
-        const struct figure_row *row = &figures->rows.items[*id];
-        const struct cost now = row->costs[CURRENT][TOTAL], then = row->costs[BASE][TOTAL];
-        if (!row->file.len || annotation_function_of_row(printer->annotation, *id) ||
-            !figures_reach(figures, now, then, threshold))
-            continue;
-        buf_add_string(&printer->text, "  only in the base: ");
-        add_row_label(&printer->text, row);
-        buf_add_string(&printer->text, ", ");
-        add_change(&printer->text, figures, now.weight, then.weight);
-        buf_fill(&printer->text, '~', figures_is_noise(figures, now, then));
-        end_line(printer, NULL);
-    }
+    buf_add_string(&screen->text, "In brackets: the total of a line that makes a call.");
+    screen_put_line(screen, PLAIN);
+    buf_printf(&screen->text, "Charged: to the innermost function that is mine.  Mine: %.*s.",
+               SPAN_ARG(figures->mine_rule));
+    screen_put_line(screen, PLAIN);
+    figures_advise_on_stacks(figures, &screen->text);
+    if (screen->text.len)
+        screen_put_line(screen, WARNING);
 }
 
-static void print_legend(struct printer *printer)
+static void print_all(const struct annotation *annotation, const struct source_view *view,
+                      struct writer *out, bool with_lines)
 {
-    const struct figures *figures = printer->annotation->figures;
-    if (figures->has_stacks) {
-        buf_add_string(&printer->text, "In brackets: the total of a line that makes a call.");
-        end_line(printer, NULL);
-        buf_printf(&printer->text, "Charged: to the innermost function that is mine.  Mine: %.*s.",
-                   SPAN_ARG(printer->annotation->mine_rule));
-        end_line(printer, NULL);
-        figures_advise_on_stacks(figures, &printer->text);
-    }
-    if (printer->text.len)
-        end_line(printer, WARNING);
-    if (figures_compare(figures)) {
-        buf_add_string(&printer->text, "Change from the base: ");
-        add_change(&printer->text, figures, figures->total[CURRENT].weight,
-                   figures->total[BASE].weight);
-        buf_add_string(&printer->text, " in all.  Each line has its own, with ~ for noise.");
-        end_line(printer, NULL);
-        print_vanished(printer);
-    }
-}
+    const struct figures *figures = annotation->figures;
+    struct screen screen = {out, .color = view->color};
+    struct source_printer printer = {&screen, annotation, figures, .view = view};
+    add_line_costs(&screen.text, figures, NULL);
+    printer.costs_width = (int)screen.text.len;
+    screen.text.len = 0;
 
-static void print_all(struct printer *printer, bool with_lines)
-{
-    print_summary(printer);
-    if (with_lines)
-        print_legend(printer);
-    ARRAY_EACH (file, printer->annotation->files) {
-        print_heading(printer, span_of(file->source.path), file->sums);
-        if (file->is_newer)
-            buf_add_string(&printer->text, "  changed since the build");
-        end_line(printer, file->is_newer ? WARNING : NULL);
+    print_summary(&screen, annotation);
+    if (with_lines && figures->has_stacks)
+        print_legend(&screen, figures);
+    if (with_lines && figures_compare(figures))
+        print_source_changes(&screen, figures, threshold_of(view));
+    ARRAY_EACH (file, annotation->files) {
+        put_heading(&printer, (*file)->source.path, (*file)->sums);
+        if ((*file)->is_newer)
+            screen_say(&screen, WARNING, "  changed since the build");
+        screen_end_line(&screen);
         if (with_lines)
-            print_lines(printer, file);
+            print_lines(&printer, *file);
     }
-    print_unplaced(printer);
-    buf_free(&printer->text);
+    print_unplaced(&printer);
+    buf_free(&screen.text);
 }
 
-void write_source(const struct annotation *annotation, const struct view *view, struct writer *out)
+void write_source(const struct annotation *annotation, const struct source_view *view,
+                  struct writer *out)
 {
-    print_all(&(struct printer){.annotation = annotation, .view = view, .out = out}, true);
+    print_all(annotation, view, out, true);
 }
 
-void write_overview(const struct annotation *annotation, const struct view *view,
+void write_overview(const struct annotation *annotation, const struct source_view *view,
                     struct writer *out)
 {
-    print_all(&(struct printer){.annotation = annotation, .view = view, .out = out}, false);
+    print_all(annotation, view, out, false);
 }

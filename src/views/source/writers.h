@@ -2,10 +2,10 @@
 #ifndef MLFILT_VIEWS_SOURCE_WRITERS_H
 #define MLFILT_VIEWS_SOURCE_WRITERS_H
 
-#include "base/writer.h"
+#include "views/screen.h"
 #include "views/source/listing.h"
 
-typedef void annotation_writer(const struct annotation *annotation, const struct view *view,
+typedef void annotation_writer(const struct annotation *annotation, const struct source_view *view,
                                struct writer *out);
 
 annotation_writer write_source, write_quickfix, write_annotation_json, write_html, write_callgrind;
@@ -14,6 +14,11 @@ annotation_writer write_overview;
 
 /* Copy each source into FOLDER with a gutter.  Reports a failure; if a file is in the way,
    nothing is written.  */
-bool write_tree(const struct annotation *annotation, const char *folder);
+bool write_copies(const struct annotation *annotation, const char *folder);
+
+/* changes.c: what a base adds to write_source.  MARK may be NULL.  */
+void add_line_change(struct buf *out, const struct figures *figures, const struct mark *mark);
+/* The change of the whole, and the functions that only the base has.  */
+void print_source_changes(struct screen *screen, const struct figures *figures, double threshold);
 
 #endif

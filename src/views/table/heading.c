@@ -1,50 +1,48 @@
-#include "views/table/heading.h"
-
+#include "analysis/split.h"
 #include "views/phrases.h"
+#include "views/table/view.h"
 
-enum { MOST_CATEGORIES = 5, MOST_LISTED = 12, LEAST_CATEGORY_PERCENT = 1 };
+enum { MOST_CATEGORIES = 5, LEAST_CATEGORY_PERCENT = 1 };
 
 static void add_share(struct buf *out, const struct figures *figures, struct span name,
                       uint64_t weight)
 {
-    buf_printf(out, "%.*s %.1f%%", SPAN_ARG(name), figures_percent(figures, CURRENT, weight));
+    buf_printf(out, "%.*s %.1f%%", SPAN_ARG(name), figures_percent(figures, weight));
 }
 
-static void add_collector_parts(struct buf *out, const struct figures *figures)
+static void add_collector_parts(struct buf *out, const struct figures *figures,
+                                const struct split *split)
 {
-    static const char *const parts[][2] = {
-        {"major GC", "major"}, {"minor GC", "minor"}, {"GC compaction", "compaction"}};
+    static const char *const words[] = {[CATEGORY_MAJOR_GC] = "major",
+                                        [CATEGORY_MINOR_GC] = "minor",
+                                        [CATEGORY_COMPACTION] = "compaction"};
     size_t start = out->len;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        for (uint32_t id = figures->first_spending; id != NO_ID;
-             id = figures->spendings.items[id].next) {
-            const struct spending *spending = &figures->spendings.items[id];
-            if (!span_is(spending->category, parts[i][0]) || spending->weight == spending->mine)
-                continue;
-            buf_add_string(out, out->len == start ? " (" : ", ");
-            add_share(out, figures, span_of(parts[i][1]), spending->weight - spending->mine);
-        }
+    for (size_t kind = CATEGORY_MAJOR_GC; kind < COUNT_OF(words); kind++) {
+        if (!split->of_kind[kind])
+            continue;
+        buf_add_string(out, out->len == start ? " (" : ", ");
+        add_share(out, figures, span_of(words[kind]), split->of_kind[kind]);
     }
     buf_fill(out, ')', out->len > start);
 }
 
 static void print_split(struct screen *screen, const struct figures *figures)
 {
-    struct split split = split_of(figures, figures->first_spending);
+    struct split split = split_of(figures->spendings);
     add_share(&screen->text, figures, SPAN("mine"), split.mine);
     screen_put_phrase(screen, 0, BOLD);
     uint64_t other = 0;
     ARRAY_EACH (part, split.parts) {
         if (part - split.parts.items >= MOST_CATEGORIES ||
-            figures_percent(figures, CURRENT, part->weight) < LEAST_CATEGORY_PERCENT) {
+            figures_percent(figures, part->weight) < LEAST_CATEGORY_PERCENT) {
             other += part->weight;
             continue;
         }
         add_share(&screen->text, figures,
-                  span_is(part->category, "program") ? SPAN("other program code") : part->category,
+                  part->kind == CATEGORY_PROGRAM ? SPAN("other program code") : part->name,
                   part->weight);
-        if (is_collector(part->category))
-            add_collector_parts(&screen->text, figures);
+        if (part->kind == CATEGORY_GC)
+            add_collector_parts(&screen->text, figures, &split);
         screen_put_phrase(screen, 3, PLAIN);
     }
     if (other) {
@@ -55,24 +53,6 @@ static void print_split(struct screen *screen, const struct figures *figures)
     ARRAY_FREE(split.parts);
 }
 
-static void print_whole_change(struct screen *screen, const struct figures *figures)
-{
-    struct cost current = figures->total[CURRENT], base = figures->total[BASE];
-    buf_add_string(&screen->text, "Base: ");
-    add_profile_size(&screen->text, figures, BASE);
-    buf_add_char(&screen->text, '.');
-    screen_put_phrase(screen, 0, PLAIN);
-    bool is_noise = figures_is_noise(figures, current, base);
-    buf_add_string(&screen->text, "Change: ");
-    add_change(&screen->text, figures, current.weight, base.weight);
-    if (base.weight)
-        buf_printf(&screen->text, " (%+.1f%%)",
-                   100 * ((double)current.weight / (double)base.weight - 1));
-    buf_add_string(&screen->text, is_noise ? ", which is noise." : ".");
-    screen_put_phrase(screen, 2, is_noise ? PLAIN : current.weight > base.weight ? HOT : COOL);
-    screen_end_line(screen);
-}
-
 static void print_advice(struct screen *screen)
 {
     if (!screen->text.len)
@@ -81,18 +61,17 @@ static void print_advice(struct screen *screen)
     screen_end_line(screen);
 }
 
-void print_report_heading(struct screen *screen, const struct report_view *view)
+void print_table_heading(struct screen *screen, const struct figures *figures)
 {
-    const struct figures *figures = view->figures;
     struct span program = program_name(figures);
     if (program.len)
         buf_printf(&screen->text, "%.*s: ", SPAN_ARG(program));
-    add_profile_size(&screen->text, figures, CURRENT);
-    if (view->focused_percent > 0)
-        buf_printf(&screen->text, ", the %.1f%% in focus", view->focused_percent);
+    add_profile_size(&screen->text, figures, *figures->total);
+    if (figures->focused_percent > 0)
+        buf_printf(&screen->text, ", the %.1f%% in focus", figures->focused_percent);
     buf_add_char(&screen->text, '.');
     screen_put_phrase(screen, 0, BOLD);
-    buf_printf(&screen->text, "Mine: %.*s.", SPAN_ARG(view->mine_rule));
+    buf_printf(&screen->text, "Mine: %.*s.", SPAN_ARG(figures->mine_rule));
     screen_put_phrase(screen, 2, PLAIN);
     screen_end_line(screen);
     (figures_compare(figures) ? print_whole_change : print_split)(screen, figures);
@@ -101,34 +80,4 @@ void print_report_heading(struct screen *screen, const struct report_view *view)
     figures_advise_on_blocks(figures, &screen->text);
     print_advice(screen);
     screen_end_line(screen);
-}
-
-static void print_lone_rows(struct screen *screen, const struct figures *figures, enum side absent,
-                            const char *title)
-{
-    size_t count = 0;
-    ARRAY_EACH (id, figures->order) {
-        const struct figure_row *row = &figures->rows.items[*id];
-        if (!row->is_mine || row->costs[absent][TOTAL].weight || count++ >= MOST_LISTED)
-            continue;
-        if (count == 1) {
-            screen_end_line(screen);
-            buf_add_string(&screen->text, title);
-            screen_put_phrase(screen, 0, BOLD);
-        }
-        add_row_label(&screen->text, row);
-        screen_put_phrase(screen, 2, PLAIN);
-    }
-    if (count > MOST_LISTED) {
-        buf_printf(&screen->text, "and %zu more", count - MOST_LISTED);
-        screen_put_phrase(screen, 2, FAINT);
-    }
-    if (count)
-        screen_end_line(screen);
-}
-
-void print_came_and_went(struct screen *screen, const struct report_view *view)
-{
-    print_lone_rows(screen, view->figures, BASE, "New, with no samples in the base:");
-    print_lone_rows(screen, view->figures, CURRENT, "Gone, with no samples now:");
 }

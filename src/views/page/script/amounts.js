@@ -1,7 +1,9 @@
-// Amounts in words, as report/phrases.c and report/figures.c have them.
+// Amounts in words, as views/phrases.c and views/change.c have them.
 
 /** @typedef {{weight: number, count: number}} Cost */
 
+/** In the order of enum change. */
+const CHANGE_CLASSES = ['noise', 'more', 'less'];
 const grouped = new Intl.NumberFormat('en');
 
 /**
@@ -23,34 +25,33 @@ function shareText(weight, total) {
 }
 
 /**
- * 'more', 'less', or 'noise' if the change is within twice its sampling error.
+ * For the sums that only the script makes, of a frame or a search.  Rows, lines and calls come
+ * with the verdict of analysis/noise.c.
  * @param {Cost} now
  * @param {Cost} base
  */
 function changeClass(now, base) {
   const variance = (/** @type {Cost} */ cost) => (cost.count ? cost.weight ** 2 / cost.count : 0);
   const change = now.weight - base.weight;
-  const isNoise = !change ||
-    (data.events[0].countsSamples && change ** 2 <= 4 * (variance(now) + variance(base)));
-  if (isNoise) return 'noise';
+  if (change ** 2 <= data.noiseErrors ** 2 * (variance(now) + variance(base))) return 'noise';
   return change > 0 ? 'more' : 'less';
 }
 
 /**
- * @param {Cost} now
- * @param {Cost} base
+ * @param {number} now
+ * @param {number} base
  */
 function changeText(now, base) {
-  const change = now.weight - base.weight;
-  return ['-', '', '+'][Math.sign(change) + 1] + weightText(Math.abs(change), 0);
+  return ['-', '', '+'][Math.sign(now - base) + 1] + weightText(Math.abs(now - base), 0);
 }
 
 /**
- * @param {Cost} now
- * @param {Cost} base
+ * @param {number} now
+ * @param {number} base
+ * @param {string} verdict  One of CHANGE_CLASSES.
  */
-function changeElement(now, base) {
-  const element = make('b', `change ${changeClass(now, base)}`, changeText(now, base));
-  element.title = `${weightText(base.weight, 0)} before, ${weightText(now.weight, 0)} now`;
+function changeElement(now, base, verdict) {
+  const element = make('b', `change ${verdict}`, changeText(now, base));
+  element.title = `${weightText(base, 0)} before, ${weightText(now, 0)} now`;
   return element;
 }

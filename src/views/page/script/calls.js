@@ -9,11 +9,11 @@ const callsPane = one('#calls');
  * @param {boolean} isCaller
  */
 function callItem(call, isCaller) {
-  const [caller, callee, place, weight, count, baseWeight, baseCount] = call;
+  const [caller, callee, place, weight, baseWeight, change] = call;
   const other = isCaller ? caller : callee;
   const line = lineOfPlace(place);
   const amount = data.hasBase
-    ? changeElement({weight, count}, {weight: baseWeight, count: baseCount})
+    ? changeElement(weight, baseWeight, CHANGE_CLASSES[change])
     : shareText(weight, data.total);
   const link = linkTo(line ? toLine(caller, line) : toFunction(other), 'call',
     make('span', `category ${colorClassOf(other)}`, data.rows[other].name), ' ',

@@ -18,11 +18,12 @@
  * @typedef {object} ProfileData
  * @property {boolean} hasBase
  * @property {number} total  The weight of the first event.
- * @property {{name: string, isClock: boolean, countsSamples: boolean}[]} events
+ * @property {number} noiseErrors  A change within so many sampling errors is noise.
+ * @property {{name: string, isClock: boolean}[]} events
  * @property {{name: string, color: number, isCollector: boolean}[]} categories
  * @property {Row[]} rows
- * @property {number[][]} calls  Hottest first: caller, callee, place, weight, count, and the
- *     base's weight and count.
+ * @property {number[][]} calls  Hottest first: caller, callee, place, weight and, with a
+ *     base, its weight and an index of CHANGE_CLASSES.
  * @property {[string, number, number][]} places  'FILE:LINE'; the file's number if the page has it;
  *   and 1 if it stands for a call, but is only where the caller is defined.
  * @property {number[]} [sites]  In pairs: a row, and the place of its call.

@@ -13,7 +13,7 @@ function frameAmount(frames, frame) {
   const weight = weightText(frame.now.weight, frames.event);
   if (!frames.compares) return `${shareText(frame.now.weight, frames.root.now.weight)}, ${weight}`;
   const noise = changeClass(frame.now, frame.base) === 'noise' ? ' (noise)' : '';
-  return `${changeText(frame.now, frame.base)}${noise}, ` +
+  return `${changeText(frame.now.weight, frame.base.weight)}${noise}, ` +
     `from ${weightText(frame.base.weight, 0)} to ${weight}`;
 }
 
@@ -78,7 +78,8 @@ function matchesText(whole, frames, wanted) {
   const share = `${shareText(now.weight, frames.root.now.weight)} of the profile`;
   const text = count === 1 ? `1 function matches: ${share}` : `${count} functions match: ${share}`;
   if (!frames.compares) return [text];
-  return [`${text} `, changeElement(now, whole.costOfMatches(wanted, data.events.length))];
+  const base = whole.costOfMatches(wanted, data.events.length);
+  return [`${text} `, changeElement(now.weight, base.weight, changeClass(now, base))];
 }
 
 /**

@@ -39,7 +39,8 @@ function fillFrame(element, frames, frame, {left, width, level, pixels}) {
   element.prepend(name);
   const room = width * pixels - name.length * ROOM_FOR.character;
   if (room > ROOM_FOR.amount) {
-    element.append(frames.compares ? changeElement(frame.now, frame.base)
+    element.append(frames.compares
+      ? changeElement(frame.now.weight, frame.base.weight, changeClass(frame.now, frame.base))
       : make('span', 'amount', shareText(frame.now.weight, frames.root.now.weight)));
   }
   const site = room > ROOM_FOR.site && callSiteOf(frames, frame);

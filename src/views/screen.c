@@ -1,4 +1,4 @@
-#include "views/table/screen.h"
+#include "views/screen.h"
 
 #include "base/text.h"
 
@@ -74,8 +74,18 @@ void screen_put_within(struct screen *screen, size_t width, const char *style)
 
 void screen_put(struct screen *screen, const char *style)
 {
-    show(screen, head_within(buf_span(&screen->text), screen_room(screen)), style);
+    struct span text = buf_span(&screen->text);
+    show(screen, screen->width ? head_within(text, screen_room(screen)) : text, style);
     screen->text.len = 0;
+}
+
+void screen_say(struct screen *screen, const char *style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    buf_vprintf(&screen->text, format, arguments);
+    va_end(arguments);
+    screen_put(screen, style);
 }
 
 void screen_put_right(struct screen *screen, size_t width, const char *style)
@@ -113,4 +123,10 @@ void screen_end_line(struct screen *screen)
     screen->column = screen->owed_blanks = 0;
     screen->line_count++;
     writer_drain(screen->out);
+}
+
+void screen_put_line(struct screen *screen, const char *style)
+{
+    screen_put(screen, style);
+    screen_end_line(screen);
 }

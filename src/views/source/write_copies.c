@@ -74,19 +74,21 @@ static bool make_folders_above(char *path, size_t end)
     return true;
 }
 
-static void add_line(struct buf *out, const struct annotation *annotation,
-                     const struct listed_line *line)
+static void add_line(struct buf *out, const struct figures *figures, const struct listed_line *line)
 {
     const struct mark *mark = line->mark;
     size_t start = out->len;
-    add_gutter(out, annotation, mark ? mark->sums : NULL);
-    buf_printf(out, " %c ", mark && mark->sums ? placement_letter(mark->placement) : ' ');
+    add_gutter(out, figures, mark ? mark->self : NULL);
+    buf_printf(out, " %c ", mark_letter(mark));
 
     double total = 0;
-    for (uint32_t id = mark ? mark->first_shown : NO_ID; id != NO_ID;
-         id = annotation->functions.items[id].next_shown_there)
-        total += annotation->functions.items[id].sums->percent;
-    if (mark && mark->first_shown != NO_ID)
+    bool has_total = false;
+    for (const struct listed_function *each = mark ? mark->functions : NULL; each;
+         each = each->next_at_mark) {
+        total += each->row->sums[SELF]->percent;
+        has_total |= each->has_self;
+    }
+    if (has_total)
         buf_printf(out, "[%6.2f%%] ", total);
     else
         buf_fill(out, ' ', PERCENT_WIDTH + strlen("[] "));
@@ -96,37 +98,37 @@ static void add_line(struct buf *out, const struct annotation *annotation,
     buf_add(out, line->text);
 }
 
-static bool write_copy(const struct annotation *annotation, const struct source_file *file,
+static bool write_copy(const struct figures *figures, const struct source_file *file,
                        const char *path)
 {
     struct writer out;
     if (!writer_open(&out, path))
         return false;
-    struct listing listing = listing_of(annotation, file, &(struct view){.whole_files = true});
-    ARRAY_EACH (stretch, listing.stretches) {
-        for (struct listed_line line; stretch_take_line(stretch, &line); writer_drain(&out))
-            add_line(&out.buf, annotation, &line);
+    struct listing listing = listing_of(figures, file, &(struct source_view){.whole_files = true});
+    ARRAY_EACH (passage, listing.passages) {
+        for (struct listed_line line; passage_take_line(passage, &line); writer_drain(&out))
+            add_line(&out.buf, figures, &line);
     }
-    ARRAY_FREE(listing.stretches);
+    ARRAY_FREE(listing.passages);
     writer_close(&out);
     return true;
 }
 
-bool write_tree(const struct annotation *annotation, const char *folder)
+bool write_copies(const struct annotation *annotation, const char *folder)
 {
     bool done = true;
     ARRAY_EACH (file, annotation->files) {
-        char *path = copy_path(folder, file);
+        char *path = copy_path(folder, *file);
         done = done && is_free(annotation, path) && stays_inside(folder, path);
         free(path);
     }
     ARRAY_EACH (file, annotation->files) {
-        char *path = copy_path(folder, file);
+        char *path = copy_path(folder, *file);
         /* Again, since "new/.." leads somewhere only once "new" has been made.  */
-        done = done && (!file->source.line_count ||
+        done = done && (!(*file)->source.line_count ||
                         (make_folders_above(path, strlen(folder)) && is_free(annotation, path) &&
                          stays_inside(folder, path) && make_folders_above(path, strlen(path)) &&
-                         write_copy(annotation, file, path)));
+                         write_copy(annotation->figures, *file, path)));
         free(path);
     }
     return done;

@@ -1,0 +1,160 @@
+/* Finds the files that an annotation shows, and checks that they are what was compiled.  */
+#include "analysis/annotation.h"
+
+#include "base/diag.h"
+#include "elf/build.h"
+
+#include <libiberty.h>
+
+enum need { NOT_NEEDED, FOR_CALLS, FOR_SAMPLES };
+
+struct file_search {
+    struct annotation *annotation;
+    struct finder *finder;
+    struct references references;
+    ARRAY(enum need) needs; /* for each source */
+    ARRAY(uint32_t) needed; /* those with samples come first */
+    struct intern paths;    /* of the annotation's files */
+};
+
+static void need(struct file_search *search, uint32_t source, enum need why)
+{
+    if (source != NO_ID && search->needs.items[source] == NOT_NEEDED) {
+        search->needs.items[source] = why;
+        *ARRAY_PUSH(search->needed) = source;
+    }
+}
+
+static void find_needs(struct file_search *search)
+{
+    const struct figures *figures = search->annotation->figures;
+    const struct profile *profile = figures->profiles[CURRENT];
+    ARRAY_REACH(search->needs, profile->sources.count);
+    EACH_SAMPLE (visit, figures) {
+        if (visit.side == BASE || !(visit.sample->amount.count || visit.sample->amount.weight))
+            continue;
+        need(search, profile_function(profile, visit_location(&visit, 0)->function)->source,
+             FOR_SAMPLES);
+        need(search, profile->locations.items[profile_sampled(profile, visit.sample)].source,
+             FOR_SAMPLES);
+    }
+    for (size_t id = 0; id < profile->locations.count && figures->has_stacks; id++) {
+        const struct location *location = &profile->locations.items[id];
+        if (figures->row_at[CURRENT].items[id] == NO_ID)
+            continue;
+        need(search, profile_function(profile, location->function)->source, FOR_CALLS);
+        need(search, location->source, FOR_CALLS);
+    }
+}
+
+static void check_age(struct source_file *file, struct span program, int64_t saved_at)
+{
+    if (file->is_newer)
+        return;
+    char *path = xstrndup(program.ptr, program.len);
+    int64_t edited = modified_at(file->source.path);
+    bool is_unbuilt = edited > modified_at(path);
+    file->is_newer = is_unbuilt || (saved_at && edited > saved_at);
+    if (file->is_newer)
+        diag_note("%s: newer than %s, so its lines may have moved; %srecord again",
+                  file->source.path, is_unbuilt ? path : "the profile",
+                  is_unbuilt ? "rebuild and " : "");
+    free(path);
+}
+
+/* A profile that was copied or piped after an edit has no useful date, but its build ids tell.  */
+static void check_builds(const struct annotation *annotation)
+{
+    const struct profile *profile = annotation->figures->profiles[CURRENT];
+    ARRAY_EACH (file, annotation->files)
+        if ((*file)->is_newer)
+            return;
+    bool *is_shown = xcalloc(profile->images.count, sizeof *is_shown);
+    ARRAY_EACH (location, profile->locations)
+        is_shown[location->image] |=
+            annotation_line(annotation, location->source, location->line).file != NULL;
+    ARRAY_EACH (image, profile->images) {
+        if (!image->build_id.len || !is_shown[image - profile->images.items])
+            continue;
+        char *path = xstrndup(image->path.ptr, image->path.len);
+        struct build_id recorded = build_id_of(image->build_id);
+        struct build now = build_at(path);
+        if (build_ids_differ(&recorded, &now.id))
+            diag_note("%s was rebuilt since it was recorded, so the lines of an edited source may "
+                      "have moved; record again",
+                      path);
+        free(path);
+    }
+    free(is_shown);
+}
+
+/* Two sources may lead to one file.  */
+static void find_file(struct file_search *search, uint32_t source)
+{
+    struct annotation *annotation = search->annotation;
+    const struct reference *reference = &search->references.list.items[source];
+    struct source_text text;
+    search->finder->is_quiet =
+        search->needs.items[source] == FOR_CALLS && reference->source.is_standard_library;
+    if (!find_source(search->finder, reference, &text))
+        return;
+    uint32_t id = intern_add(&search->paths, 0, span_of(text.real_path));
+    if (id == annotation->files.count) {
+        struct source_file *file = figures_allocate(annotation->figures, sizeof *file);
+        *file = (struct source_file){text, id + 1, .sums = sums_new(annotation->figures)};
+        *ARRAY_PUSH(annotation->files) = file;
+    } else {
+        source_text_free(&text);
+    }
+    annotation->file_of.items[source] = annotation->files.items[id];
+    check_age(annotation->files.items[id], reference->source.program, annotation->saved_at);
+}
+
+void annotation_find_files(struct annotation *annotation, struct finder *finder)
+{
+    const struct profile *profile = annotation->figures->profiles[CURRENT];
+    struct file_search search = {annotation, finder, .references = references_of(profile)};
+    find_needs(&search);
+    annotation->has_places = search.needed.count > 0;
+    ARRAY_REACH(annotation->file_of, profile->sources.count);
+    /* A source with landmarks can prove where its library is, which helps those without.  */
+    ARRAY_EACH (source, search.needed)
+        if (search.references.list.items[*source].landmarks.count)
+            find_file(&search, *source);
+    ARRAY_EACH (source, search.needed)
+        if (!search.references.list.items[*source].landmarks.count)
+            find_file(&search, *source);
+    check_builds(annotation);
+    references_free(&search.references);
+    ARRAY_FREE(search.needs);
+    ARRAY_FREE(search.needed);
+    intern_free(&search.paths);
+}
+
+struct file_line annotation_line(const struct annotation *annotation, uint32_t source,
+                                 uint32_t line)
+{
+    struct source_file *file = source == NO_ID ? NULL : annotation->file_of.items[source];
+    return (struct file_line){file && line && line <= file->source.line_count ? file : NULL, line};
+}
+
+struct span annotation_path_of(const struct annotation *annotation, uint32_t source)
+{
+    if (source == NO_ID)
+        return NO_TEXT;
+    const struct source_file *file = annotation->file_of.items[source];
+    return file ? span_of(file->source.path)
+                : annotation->figures->profiles[CURRENT]->sources.items[source].name;
+}
+
+bool annotation_has_source(const struct annotation *annotation, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    ARRAY_EACH (file, annotation->files)
+        if ((*file)->source.status.st_ino == status.st_ino &&
+            (*file)->source.status.st_dev == status.st_dev)
+            return true;
+    return false;
+}

@@ -1,0 +1,21 @@
+/* Which row a frame counts in.  A new kind of row is added here.  Only figures.c uses this.  */
+#ifndef MLFILT_ANALYSIS_ROWS_H
+#define MLFILT_ANALYSIS_ROWS_H
+
+#include "analysis/match.h"
+
+struct row_finder {
+    struct figures *figures;
+    struct matches matches;
+    struct intern row_keys, category_keys;
+    struct buf text;
+};
+
+/* These add to the figures what they do not find.  */
+uint32_t find_row(struct row_finder *finder, const struct visit *visit, size_t frame);
+/* The row that stands for CATEGORY, as "<major GC>".  */
+uint32_t find_category_row(struct row_finder *finder, struct category *category);
+struct category *find_category(struct row_finder *finder, struct span name);
+void row_finder_free(struct row_finder *finder);
+
+#endif

@@ -1,0 +1,16 @@
+/* A change since the base, in the words that all views use.  */
+#ifndef MLFILT_VIEWS_CHANGE_H
+#define MLFILT_VIEWS_CHANGE_H
+
+#include "analysis/noise.h"
+
+/* "+35 ms" */
+void add_change(struct buf *out, const struct figures *figures, const struct amount *sums);
+/* The same, with "~" after it if it is noise.  */
+void add_marked_change(struct buf *out, const struct figures *figures, const struct amount *sums);
+/* Of the whole profile: "+35 ms (+3.1%)".  */
+void add_whole_change(struct buf *out, const struct figures *figures);
+/* No amount or change is wider.  */
+size_t change_width(const struct figures *figures);
+
+#endif
