@@ -18,7 +18,7 @@ BEGIN {
     allow("copy", "elf languages map mapmaker names")
     allow("formats", "builds copy languages names")
     allow("filter", "copy formats languages names")
-    allow("profile", "formats languages names")
+    allow("profile", "languages names")
     allow("merge", "builds filter formats names profile")
     allow("read", "builds copy formats merge names profile")
     allow("pprof", "builds profile")

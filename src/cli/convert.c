@@ -4,7 +4,6 @@
 #include "filter/filter.h"
 #include "merge/export.h"
 #include "merge/stats.h"
-#include "profile/transform.h"
 #include "read/text_input.h"
 
 struct converter {
@@ -28,13 +27,15 @@ static bool convert_to_stacks(struct converter *converter)
     uint32_t event;
     if (!report_count_tables(report))
         return report_complain(report);
-    if (!profile_choose_event(profile, converter->conversion->event, &event))
+    const char *wanted = converter->conversion->event;
+    if (profile_join_twins(profile, wanted))
+        diag_note("the event is that of every kind of core; choose one with --event");
+    if (!profile_choose_event(profile, wanted, &event))
         return false;
-    if (!converter->conversion->event && profile->events.count > 1) {
+    if (!wanted && profile->events.count > 1) {
         struct buf names = {0};
         profile_list_events(profile, &names);
-        diag_note("stacks are of one event, here the first%s of %s; choose with --event",
-                  profile_join_twins(profile) ? ", on every kind of core," : "",
+        diag_note("stacks are of one event, here the first of %s; choose with --event",
                   buf_string(&names));
         buf_free(&names);
     }

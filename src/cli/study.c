@@ -10,6 +10,8 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 void study_option(struct study *study, int key)
@@ -64,6 +66,19 @@ static const char *newest_recording(void)
                : "perf.data";
 }
 
+/* A terminal, /dev/null, or a pipe that ends before its first byte, as a CI job's does.  */
+static bool nobody_sends_a_profile(void)
+{
+    struct stat input;
+    int waiting = 1;
+    if (fstat(STDIN_FILENO, &input) != 0)
+        return false;
+    if ((S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode)) &&
+        TEMP_FAILURE_RETRY(poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, -1)) == 1)
+        ioctl(STDIN_FILENO, FIONREAD, &waiting);
+    return S_ISCHR(input.st_mode) || !waiting;
+}
+
 void study_operands(struct study *study, int argc, char **argv)
 {
     if (argc - optind > 1)
@@ -72,9 +87,7 @@ void study_operands(struct study *study, int argc, char **argv)
                      argv[optind], argv[optind + 1]);
     const char **path = &study->sides[CURRENT].path;
     *path = argv[optind];
-    /* A terminal or /dev/null: nobody has sent a profile.  */
-    struct stat input;
-    if (!*path && fstat(STDIN_FILENO, &input) == 0 && S_ISCHR(input.st_mode)) {
+    if (!*path && nobody_sends_a_profile()) {
         if ((*path = newest_recording()))
             diag_note("reading %s", *path);
         else if (isatty(STDIN_FILENO))
@@ -165,11 +178,8 @@ static bool load_side(struct study *study, enum side which)
     progress_stop();
     if (!input_close(&input) || !read)
         return false;
-    if (!is_pprof && !study->event && profile_join_twins(&side->profile)) {
+    if (!is_pprof && profile_join_twins(&side->profile, study->event))
         diag_note("the event is that of every kind of core; choose one with --event");
-        profile_share_out(&side->profile);
-        study->has_joined_cores = true;
-    }
     if (!is_pprof) {
         profile_name(&side->profile, &side->functions);
         note_builds(&side->profile, &side->resolver.maps);
@@ -271,8 +281,7 @@ static void add_events(struct study *study)
     figures_add_event(figures, figures->main_events[CURRENT]);
     /* The events of other kinds of core are empty once they have been joined to the main one.  */
     for (uint32_t id = 0; id < profile->events.count && study->shows_all_events; id++)
-        if (id != figures->main_events[CURRENT] &&
-            (profile->events.items[id].total.count || !study->has_joined_cores))
+        if (id != figures->main_events[CURRENT])
             figures_add_event(figures, id);
 }
 

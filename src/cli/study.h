@@ -59,7 +59,6 @@ struct study {
 
     struct study_side sides[SIDE_COUNT];
     struct profile *profiles[SIDE_COUNT]; /* those of the sides that were loaded */
-    bool has_joined_cores;
     struct selection mine;
     struct buf mine_rule;
     struct figures figures; /* its kind and sort are the caller's to set */

@@ -9,8 +9,6 @@
 
 /* perf_events.c */
 void perf_read_preamble(struct preamble *preamble, struct span text);
-/* Whether two names are of one event on two kinds of core of a hybrid CPU.  */
-bool perf_events_are_twins(struct span a, struct span b);
 
 /* perf_heading.c */
 bool perf_open(struct table *table, struct span text);

@@ -17,21 +17,6 @@ static void read_events(struct preamble *preamble, struct span names)
     }
 }
 
-/* "cpu_atom/cycles/" gives "cycles/".  */
-static struct span without_kind_of_core(struct span event)
-{
-    bool is_of_cores =
-        span_starts(event, "cpu_") || span_starts(event, "armv") || span_starts(event, "apple_");
-    span_take_field(&event, '/');
-    return is_of_cores ? event : NO_TEXT;
-}
-
-bool perf_events_are_twins(struct span a, struct span b)
-{
-    a = without_kind_of_core(a);
-    return a.len && span_equal(a, without_kind_of_core(b));
-}
-
 void perf_read_preamble(struct preamble *preamble, struct span text)
 {
     if (span_take(&text, "# dso: ")) {

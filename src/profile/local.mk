@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	src/profile/events.c \
 	src/profile/name_locations.c \
 	src/profile/narrow.c \
 	src/profile/narrow.h \

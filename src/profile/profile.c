@@ -1,6 +1,5 @@
 #include "profile/profile.h"
 
-#include "base/diag.h"
 #include "base/hash.h"
 
 #include <libiberty.h>
@@ -77,54 +76,6 @@ uint32_t profile_event(struct profile *profile, struct span name, const char *un
     if (id == profile->events.count)
         *ARRAY_PUSH(profile->events) = (struct event){.name = intern_text(keys, id), .unit = unit};
     return id;
-}
-
-const char *event_weight_unit(const struct event *event)
-{
-    if (!event->has_periods)
-        return event->unit;
-    bool is_clock = span_starts(event->name, "cpu-clock") || span_starts(event->name, "task-clock");
-    return event->period_unit ? event->period_unit : is_clock ? "nanoseconds" : "events";
-}
-
-void profile_list_events(const struct profile *profile, struct buf *out)
-{
-    ARRAY_EACH (event, profile->events)
-        buf_printf(out, "%s'%.*s'", event == profile->events.items ? "" : ", ",
-                   SPAN_ARG(event->name));
-}
-
-bool profile_choose_event(const struct profile *profile, const char *wanted, uint32_t *event)
-{
-    *event = wanted ? profile_find_event(profile, span_of(wanted)) : 0;
-    if (*event != NO_ID)
-        return true;
-    struct buf names = {0};
-    profile_list_events(profile, &names);
-    diag_note("the report has no event '%s', only %s", wanted, buf_string(&names));
-    buf_free(&names);
-    return false;
-}
-
-static bool is_modifier(int c)
-{
-    return is_one_of(c, "ukhIGHpPSDWe");
-}
-
-static struct span without_modifiers(struct span name)
-{
-    struct span rest = name;
-    span_drop_while(&rest, is_modifier);
-    return span_drop(&rest, ":") || span_drop(&rest, "/") ? rest : name;
-}
-
-uint32_t profile_find_like_event(const struct profile *profile, struct span name)
-{
-    uint32_t found = profile_find_event(profile, name);
-    for (uint32_t id = 0; found == NO_ID && id < profile->events.count; id++)
-        if (span_equal(without_modifiers(profile->events.items[id].name), without_modifiers(name)))
-            found = id;
-    return found;
 }
 
 uint32_t profile_image(struct profile *profile, struct span path)
@@ -292,6 +243,40 @@ void profile_rebuild(struct profile *profile,
     ARRAY_FREE(old);
     intern_free(&old_keys);
     intern_free(&old_stems);
+}
+
+struct event_change {
+    struct profile *profile;
+    ARRAY(uint32_t) new_ids;
+};
+
+static void add_to_new_event(void *context, const struct sample *old, const uint32_t *locations)
+{
+    struct event_change *change = context;
+    struct sample sample = *old;
+    sample.event = change->new_ids.items[old->event];
+    profile_add_sample(change->profile, &sample, locations);
+}
+
+void profile_set_events(struct profile *profile, const struct event_choice *choices, size_t count)
+{
+    struct event_change change = {.profile = profile};
+    __typeof__(profile->events) old = profile->events;
+    struct intern old_keys = store_of(profile)->event_keys;
+    memset(&profile->events, 0, sizeof profile->events);
+    profile->store->event_keys = (struct intern){0};
+    ARRAY_REACH(change.new_ids, old.count);
+    for (const struct event_choice *choice = choices; choice < choices + count; choice++) {
+        const struct event *was = &old.items[choice->event];
+        uint32_t id = change.new_ids.items[choice->event] =
+            profile_event(profile, choice->name, was->unit);
+        profile->events.items[id].has_periods = was->has_periods;
+        profile->events.items[id].period_unit = was->period_unit;
+    }
+    profile_rebuild(profile, add_to_new_event, &change);
+    ARRAY_FREE(change.new_ids);
+    ARRAY_FREE(old);
+    intern_free(&old_keys);
 }
 
 uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name)

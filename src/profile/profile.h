@@ -213,6 +213,10 @@ void profile_list_events(const struct profile *profile, struct buf *out);
 bool profile_choose_event(const struct profile *profile, const char *wanted, uint32_t *event);
 /* The event called NAME or, failing that, NAME with other modifiers, as in "cycles:u"; or NO_ID. */
 uint32_t profile_find_like_event(const struct profile *profile, struct span name);
+/* A hybrid CPU has an event for each kind of core, and one may have next to no samples.  Make one
+   event of such twins, unless WANTED, which may be NULL, is an event already.  Gives whether there
+   were any.  */
+bool profile_join_twins(struct profile *profile, const char *wanted);
 /* Leaves an empty profile of the same detail.  */
 void profile_free(struct profile *profile);
 
@@ -237,6 +241,15 @@ bool profile_add_sample(struct profile *profile, const struct sample *sample,
 void profile_rebuild(struct profile *profile,
                      void (*add)(void *context, const struct sample *, const uint32_t *locations),
                      void *context);
+
+struct event_choice {
+    uint32_t event;
+    struct span name;
+};
+
+/* CHOICES lists each event once, in its new order and with its new name.  Events that get one name
+   become one.  */
+void profile_set_events(struct profile *profile, const struct event_choice *choices, size_t count);
 /* A named location for samples that have no frame.  NAME is a literal.  */
 uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name);
 /* Set each percentage from the weights, for input that has none.  */

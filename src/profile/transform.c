@@ -1,9 +1,5 @@
 #include "profile/transform.h"
 
-#include <assert.h>
-
-#include "formats/perf.h"
-
 /* For a place in a stack, the last before it of the same function, and the last up to it that
    is no helper.  */
 struct earlier {
@@ -146,25 +142,4 @@ void profile_fold_recursion(struct profile *profile)
     struct rewriter rewriter = {.profile = profile, .edit = fold};
     ARRAY_REACH(rewriter.places, profile->functions->list.count);
     rewrite(&rewriter);
-}
-
-bool profile_join_twins(struct profile *profile)
-{
-    struct event *events = profile->events.items;
-    ARRAY(bool) is_twin = {0};
-    bool has_twin = false;
-    ARRAY_EACH (event, profile->events)
-        has_twin |= *ARRAY_PUSH(is_twin) = event > events &&
-                                           strcmp(events->unit, "basis points") != 0 &&
-                                           perf_events_are_twins(events->name, event->name);
-    ARRAY_EACH (sample, profile->samples) {
-        assert(sample->event < is_twin.count);
-        if (is_twin.items[sample->event]) {
-            amount_add(&events->total, &sample->amount);
-            events[sample->event].total = (struct amount){0};
-            sample->event = 0;
-        }
-    }
-    ARRAY_FREE(is_twin);
-    return has_twin;
 }

@@ -1,12 +1,9 @@
-/* Changes to a profile.  All but the first need a named one, and profile_expand before the rest. */
+/* Changes to the stacks of a named profile.  Call profile_expand before the others. */
 #ifndef MLFILT_PROFILE_TRANSFORM_H
 #define MLFILT_PROFILE_TRANSFORM_H
 
 #include "profile/pattern.h"
 
-/* A hybrid CPU has an event for each kind of core, and the first may have next to no samples.  Give
-   it those of its twins, and say whether it has any.  */
-bool profile_join_twins(struct profile *profile);
 /* Put the frames that locations were inlined into in the stacks, so that each frame is one.  */
 void profile_expand(struct profile *profile);
 /* Keep the samples whose stacks hold a selected function.  Totals and shares are then of those.  */

@@ -115,7 +115,7 @@ static void show_profile(struct span text)
     start_names(&names);
     functions_init(&functions, &names.resolver, BY_FUNCTION, true);
     if (read_text_profile(&input, &names.resolver, &profile)) {
-        profile_join_twins(&profile);
+        profile_join_twins(&profile, NULL);
         profile_name(&profile, &functions);
         profile_expand(&profile);
         write_some_view(&profile, 0, hash_text(0, text));
