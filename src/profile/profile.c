@@ -195,12 +195,6 @@ bool profile_add_sample(struct profile *profile, const struct sample *sample,
                                                         .stem = head.stem,
                                                         .top = *locations,
                                                         .depth = sample->depth};
-        ARRAY_LAST(profile->samples).locations =
-            head.stem ? (const void *)profile_text(profile,
-                                                   (struct span){(const char *)locations,
-                                                                 sample->depth * sizeof *locations})
-                            .ptr
-                      : (const void *)(kept + 1);
         if (sample->thread)
             profile_thread(profile, sample->thread);
     }

@@ -107,9 +107,8 @@ struct stem {
 
 struct sample {
     uint32_t event;
-    uint32_t thread;           /* 0 if it is not known */
-    struct span command;       /* its program's name */
-    const uint32_t *locations; /* a whole copy, for code that does not call profile_stack yet */
+    uint32_t thread;     /* 0 if it is not known */
+    struct span command; /* its program's name */
     /* The profile sets these three.  profile_stack gives the whole stack.  */
     const uint32_t *inner;
     const struct stem *stem;

@@ -1,5 +1,6 @@
 """The model keeps what it is given: threads, times, time that was not sampled, and deep stacks."""
 
+import json
 import random
 import unittest
 
@@ -47,6 +48,10 @@ class DeepStacks(unittest.TestCase):
             self.assertEqual(report_of(*options, rewritten)["rows"], report_of(*options, self.path)["rows"])
         folded = run(MLREPORT, "--to=folded", rewritten).stdout
         self.assertLess(max(line.count(b";") for line in folded.splitlines()), 100)
+
+    def test_sixty_million_frames_take_little_memory(self):
+        done = limited(MLREPORT, "--to=json", stdin=pprof(in_stems(range(1, 1100))), megabytes=100)
+        self.assertEqual(json.loads(done.stdout)["total"], 1099)
 
     def test_stems_that_are_wrong_or_stand_for_too_much_are_refused(self):
         for samples, locations, cause in [
