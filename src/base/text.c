@@ -85,6 +85,14 @@ struct span without_colour(struct span text, struct buf *scratch)
     return buf_span(scratch);
 }
 
+void add_utf8(struct buf *out, struct span text)
+{
+    for (struct span bytes; buf_add(out, span_take_while(&text, is_ascii)), text.len;) {
+        take_character(&text, &bytes);
+        buf_add(out, bytes);
+    }
+}
+
 void add_json_string(struct buf *out, struct span text)
 {
     buf_add_char(out, '"');

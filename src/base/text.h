@@ -12,6 +12,7 @@ size_t escape_length(struct span text);
 /* TEXT itself if it has no colour, and else a copy in SCRATCH.  */
 struct span without_colour(struct span text, struct buf *scratch);
 
+void add_utf8(struct buf *out, struct span text);
 /* A JSON string, with its quotes.  */
 void add_json_string(struct buf *out, struct span text);
 /* A CSV cell that no spreadsheet takes for a formula.  */

@@ -1,6 +1,7 @@
 noinst_LIBRARIES += libpprof.a
 libpprof_a_SOURCES = \
 	src/pprof/cost.c \
+	src/pprof/drop_frames.c \
 	src/pprof/pprof.h \
 	src/pprof/read.c \
 	src/pprof/read_code.c \

@@ -50,18 +50,43 @@ static const char *keep_unit(struct profile *profile, struct span unit)
     return kept;
 }
 
-static uint32_t read_events(struct pprof_reader *reader)
+/* Only our functions have a category.  */
+static bool is_ours(const Pprof__Profile *file)
+{
+    return file->n_functions && file->functions[0]->category;
+}
+
+static bool has_negative(const Pprof__Profile *file, struct event_columns columns)
+{
+    for (size_t i = 0; i < file->n_samples; i++) {
+        const Pprof__Sample *sample = file->samples[i];
+        if (columns.weight < sample->n_values &&
+            (sample->values[columns.count] < 0 || sample->values[columns.weight] < 0))
+            return true;
+    }
+    return false;
+}
+
+/* An event with a negative value is left out: over an interval, memory in use may fall while the
+   other events still count.  */
+static void read_events(struct pprof_reader *reader)
 {
     const Pprof__Profile *file = reader->file;
-    uint32_t first = NO_ID;
+    struct buf left_out = {0};
     for (size_t column = 0; column < file->n_sample_types && !reader->fault; column++) {
         struct event_columns columns = {column, column};
         columns.weight = column += counts_samples_of_next(reader, column);
         struct span name = pprof_string(reader, file->sample_types[column]->type);
         struct span unit = pprof_string(reader, file->sample_types[column]->unit);
+        if (has_negative(file, columns)) {
+            buf_printf(&left_out, "%s'%.*s'", left_out.len ? ", " : "", SPAN_ARG(name));
+            continue;
+        }
+        bool counts_samples =
+            file->n_sample_types == 1 && (is_ours(file) || span_is(name, "samples"));
         bool is_pair = columns.count != columns.weight;
         if (span_is(unit, "count"))
-            unit = is_pair || file->n_sample_types > 1 ? SPAN("events") : SPAN("samples");
+            unit = counts_samples ? SPAN("samples") : SPAN("events");
         uint32_t id = profile_event(reader->profile, name,
                                     is_pair ? "samples" : keep_unit(reader->profile, unit));
         if (id < reader->events.count)
@@ -70,11 +95,30 @@ static uint32_t read_events(struct pprof_reader *reader)
         event->has_periods = is_pair;
         event->period_unit = is_pair ? keep_unit(reader->profile, unit) : NULL;
         *ARRAY_PUSH(reader->events) = columns;
-        if (span_equal(name, pprof_string(reader, file->default_sample_type)))
-            first = id;
     }
-    /* As in pprof.  */
-    return first == NO_ID ? (uint32_t)reader->events.count - 1 : first;
+    if (!reader->events.count)
+        pprof_fail(reader, "its values are negative, as in a difference of two profiles");
+    else if (left_out.len)
+        diag_note_at(reader->name, 0, "left out for negative values, which have no shares: %s",
+                     buf_string(&left_out));
+    buf_free(&left_out);
+}
+
+/* As in pprof, it is the file's own choice or else the last; but never one that has nothing.  */
+static uint32_t default_event(struct pprof_reader *reader)
+{
+    const struct profile *profile = reader->profile;
+    struct span chosen = pprof_string(reader, reader->file->default_sample_type);
+    uint32_t last = 0;
+    for (uint32_t id = 0; id < profile->events.count; id++) {
+        const struct event *event = &profile->events.items[id];
+        if (!event->total.count && !event->total.weight)
+            continue;
+        if (span_equal(event->name, chosen))
+            return id;
+        last = id;
+    }
+    return last;
 }
 
 static void read_labels(struct pprof_reader *reader, const Pprof__Sample *given,
@@ -197,8 +241,7 @@ static bool read_sample(struct sample_reader *samples, const Pprof__Sample *give
         bool fits = profile_add_sample(reader->profile, &sample, samples->stack.items);
         free(sample.slices);
         if (!fits)
-            return pprof_fail(reader, "a value is negative, as in a difference of two profiles, or "
-                                      "the values add up to more than 2^63");
+            return pprof_fail(reader, "its values add up to more than 2^63");
     }
     return !reader->fault;
 }
@@ -207,19 +250,24 @@ static void read_file(struct pprof_reader *reader, uint32_t *event)
 {
     const Pprof__Profile *file = reader->file;
     struct sample_reader samples = {.reader = reader};
+    for (size_t i = 0; i < file->n_raw_strings; i++)
+        if ((uint64_t)file->raw_strings[i]->index < file->n_strings)
+            file->strings[file->raw_strings[i]->index] = file->raw_strings[i]->text;
     if (!file->n_strings || file->strings[0].len || !file->n_sample_types)
         pprof_fail(reader, "it has no sample types, or no table of strings");
     else if (file->n_sample_types > LIMIT_COLUMNS)
         pprof_fail_limit(reader, "it has more sample types than the column limit");
-    *event = read_events(reader);
+    read_events(reader);
     pprof_index_ids(reader);
     if (pprof_check_contents(reader)) {
         read_run(reader);
+        pprof_drop_frames(reader);
         pprof_read_code(reader);
         renumber_stems(reader);
     }
     for (size_t i = 0; i < file->n_samples && !reader->fault; i++)
         read_sample(&samples, file->samples[i]);
+    *event = default_event(reader);
     profile_share_out(reader->profile);
     ARRAY_FREE(samples.stack);
 }
@@ -275,7 +323,7 @@ bool pprof_read(struct span bytes, const char *name, struct profile *profile,
     struct message_pool pool = {objalloc_create(), MOST_GROWTH * bytes.len + MIB};
     if (!pool.memory)
         xmalloc_failed(0);
-    struct pprof_reader reader = {.profile = profile, .functions = functions};
+    struct pprof_reader reader = {.profile = profile, .functions = functions, .name = name};
     if (pprof_check_messages(&reader, bytes))
         reader.file = pprof__profile__unpack(&(ProtobufCAllocator){allocate, release, &pool},
                                              bytes.len, (const uint8_t *)bytes.ptr);

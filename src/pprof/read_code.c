@@ -1,12 +1,16 @@
 /* A pprof file's locations, and the functions and images that they refer to.  */
 #include "pprof/reader.h"
 
+#include "base/diag.h"
+#include "builds/image_name.h"
+
 struct code_reader {
     struct pprof_reader *reader;
     ARRAY(uint32_t) sources;
     struct intern function_keys;
     ARRAY(uint32_t) functions;
     struct buf address;
+    struct span nameless_program; /* an image whose addresses nothing could name */
 };
 
 static struct span kept_string(struct pprof_reader *reader, int64_t index)
@@ -54,6 +58,16 @@ static struct span symbol_of(struct pprof_reader *reader, const Pprof__Function 
     struct span symbol = kept_string(reader, function->symbol);
     symbol = symbol.len ? symbol : kept_string(reader, function->name);
     return symbol.len ? symbol : SPAN("[unknown]");
+}
+
+/* An address means something only in the build that ran.  */
+static void bind_build(struct pprof_reader *reader, const Pprof__Location *given)
+{
+    const Pprof__Mapping *mapping = given->n_lines ? NULL : pprof_mapping_of(reader, given);
+    struct span path = mapping ? pprof_string(reader, mapping->file) : NO_TEXT;
+    if (span_starts(path, "/") && span_all(pprof_string(reader, mapping->build_id), is_hex))
+        map_set_bind(&reader->functions->resolver->maps, path,
+                     pprof_string(reader, mapping->build_id), NULL);
 }
 
 /* Categories depend on all the symbols of an image, and are needed only where the file has none. */
@@ -159,6 +173,9 @@ static void add_location(struct code_reader *code, const Pprof__Location *given)
             functions_find(reader->functions, profile_symbol(profile, &location), NO_TEXT, &name);
         location.is_named = name.origin != NAMED_BY_NOTHING;
         location.is_opaque = name.opaque;
+        struct span image = profile->images.items[location.image].path;
+        if (!location.is_named && image.len && !image_is_shared(image))
+            code->nameless_program = image;
         *ARRAY_PUSH(profile->locations) = location;
     }
     for (size_t i = given->n_lines; i-- > 0 && !reader->fault;) {
@@ -184,9 +201,15 @@ void pprof_read_code(struct pprof_reader *reader)
                              pprof_string(reader, source->program), source->is_standard_library});
     }
     for (size_t i = 0; i < file->n_locations && !reader->fault; i++)
+        bind_build(reader, file->locations[i]);
+    for (size_t i = 0; i < file->n_locations && !reader->fault; i++)
         observe(&code, file->locations[i]);
     for (size_t i = 0; i < file->n_locations && !reader->fault; i++)
         add_location(&code, file->locations[i]);
+    if (code.nameless_program.len && !reader->functions->resolver->maps.maps.count)
+        diag_note_at(reader->name, 0,
+                     "it has addresses but no names for %.*s; give that build with -e PROGRAM",
+                     SPAN_ARG(code.nameless_program));
     ARRAY_FREE(code.sources);
     intern_free(&code.function_keys);
     ARRAY_FREE(code.functions);

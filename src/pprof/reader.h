@@ -17,6 +17,7 @@ struct pprof_reader {
     const Pprof__Profile *file;
     struct profile *profile;
     struct functions *functions;
+    const char *name;   /* of the file */
     const char *fault;  /* the first; reading goes on harmlessly until it is looked at */
     bool is_past_limit; /* the fault is that, and no damage */
     ARRAY(struct event_columns) events;
@@ -47,6 +48,9 @@ bool pprof_check_messages(struct pprof_reader *reader, struct span bytes);
 /* Whether the profile that they stand for is within them too.  It needs the events and the ids, and
    checks that each sample has all its values.  */
 bool pprof_check_contents(struct pprof_reader *reader);
+
+/* drop_frames.c: take out of the file's messages the frames that it says to drop.  */
+void pprof_drop_frames(struct pprof_reader *reader);
 
 /* read_code.c: add the images, sources, functions and locations.  */
 void pprof_read_code(struct pprof_reader *reader);

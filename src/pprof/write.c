@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/gzip.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "builds/image_name.h"
 #include "pprof.pb-c.h"
 #include "pprof/shorten.h"
@@ -356,17 +357,32 @@ static void add_run(struct pprof_writer *writer)
     ARRAY_FREE(comments);
 }
 
+static ProtobufCBinaryData bytes_of(struct span text)
+{
+    return (ProtobufCBinaryData){text.len, (uint8_t *)text.ptr};
+}
+
 static void add_strings(struct pprof_writer *writer, uint32_t event)
 {
-    Pprof__Profile part = PPROF__PROFILE__INIT;
-    part.default_sample_type = string_id(writer, writer->profile->events.items[event].name);
-    ARRAY(ProtobufCBinaryData) strings = {0};
-    ARRAY_EACH (key, writer->strings.keys)
-        *ARRAY_PUSH(strings) = (ProtobufCBinaryData){key->len, (uint8_t *)key->ptr};
-    part.n_strings = strings.count;
-    part.strings = strings.items;
-    add_part(writer, &part);
-    ARRAY_FREE(strings);
+    Pprof__Profile choice = PPROF__PROFILE__INIT;
+    choice.default_sample_type = string_id(writer, writer->profile->events.items[event].name);
+    add_part(writer, &choice);
+    for (uint32_t id = 0; id < intern_count(&writer->strings); id++) {
+        struct span text = intern_text(&writer->strings, id);
+        writer->text.len = 0;
+        add_utf8(&writer->text, text);
+        ProtobufCBinaryData valid = bytes_of(buf_span(&writer->text));
+        Pprof__Profile part = PPROF__PROFILE__INIT;
+        part.n_strings = 1;
+        part.strings = &valid;
+        add_part(writer, &part);
+        if (valid.len == text.len)
+            continue;
+        Pprof__RawString raw = PPROF__RAW_STRING__INIT;
+        raw.index = id;
+        raw.text = bytes_of(text);
+        ADD_ONE(writer, raw_strings, raw);
+    }
 }
 
 void pprof_write(const struct profile *profile, uint32_t event, struct writer *out)
