@@ -13,13 +13,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int spawn(struct child *child, const char *const *arguments, int input, int output)
+static bool set_same_variable(const char *one, const char *other)
 {
-    ARRAY(char *) variables = {0};
+    return other && strncmp(one, other, strcspn(other, "=") + 1) == 0;
+}
+
+static int spawn(struct child *child, const char *const *arguments, const char *setting, int input,
+                 int output)
+{
+    ARRAY(const char *) variables = {0};
     *ARRAY_PUSH(variables) = "DEBUGINFOD_URLS=";
     for (char **variable = environ; *variable; variable++)
-        if (!span_starts(span_of(*variable), variables.items[0]))
+        if (!set_same_variable(*variable, variables.items[0]) &&
+            !set_same_variable(*variable, setting))
             *ARRAY_PUSH(variables) = *variable;
+    *ARRAY_PUSH(variables) = setting;
     (void)ARRAY_PUSH(variables);
 
     posix_spawn_file_actions_t actions;
@@ -31,7 +39,7 @@ static int spawn(struct child *child, const char *const *arguments, int input, i
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, child->errors, STDERR_FILENO);
     int error = posix_spawnp(&child->pid, arguments[0], &actions, NULL, (char *const *)arguments,
-                             variables.items);
+                             (char *const *)variables.items);
     posix_spawn_file_actions_destroy(&actions);
     ARRAY_FREE(variables);
     return error;
@@ -39,6 +47,12 @@ static int spawn(struct child *child, const char *const *arguments, int input, i
 
 int child_start(struct child *child, const char *const *arguments, int input,
                 enum child_output kind)
+{
+    return child_start_with(child, arguments, NULL, input, kind);
+}
+
+int child_start_with(struct child *child, const char *const *arguments, const char *setting,
+                     int input, enum child_output kind)
 {
     int ends[2] = {-1, -1};
     if (kind == CHILD_STORES)
@@ -48,7 +62,7 @@ int child_start(struct child *child, const char *const *arguments, int input,
     if (ends[0] < 0)
         return errno;
     *child = (struct child){.output = ends[0], .errors = memfd_create("errors", MFD_CLOEXEC)};
-    int error = child->errors < 0 ? errno : spawn(child, arguments, input, ends[1]);
+    int error = child->errors < 0 ? errno : spawn(child, arguments, setting, input, ends[1]);
     if (kind == CHILD_STREAMS)
         close(ends[1]);
     if (error) {

@@ -18,6 +18,9 @@ enum child_output { CHILD_STREAMS, CHILD_STORES };
 /* INPUT is its standard input, or -1 for none.  Gives 0 or an errno value.  */
 int child_start(struct child *child, const char *const *arguments, int input,
                 enum child_output kind);
+/* The same, with SETTING, which is "NAME=VALUE", in its environment.  */
+int child_start_with(struct child *child, const char *const *arguments, const char *setting,
+                     int input, enum child_output kind);
 bool child_is_running(const struct child *child);
 /* Wait for it, and give whether it succeeded.  What it stored is added to *OUTPUT, and what it
    said, or what befell it, to *ERRORS.  Either may be NULL.  */

@@ -96,6 +96,16 @@ void reader_put_back(struct reader *reader, struct span lines)
     memmove(reader->buf.ptr + reader->start, lines.ptr, lines.len);
 }
 
+void reader_insert(struct reader *reader, struct span text)
+{
+    struct buf joined = {0};
+    buf_add(&joined, text);
+    buf_add(&joined, span_from(buf_span(&reader->buf), reader->start));
+    buf_free(&reader->buf);
+    reader->buf = joined;
+    reader->start = 0;
+}
+
 bool reader_peek(struct reader *reader, size_t count)
 {
     while (reader->buf.len < count && !reader->ended && !span_find(buf_span(&reader->buf), '\n'))

@@ -39,6 +39,26 @@ bool perf_data_at(const char *path)
     return is;
 }
 
+static const char *cache_folder(void)
+{
+    static struct buf folder;
+    if (folder.len)
+        return folder.ptr;
+    struct child perf;
+    struct buf said = {0};
+    if (!child_start(&perf, (const char *[]){"perf", "config", "buildid.dir", NULL}, -1,
+                     CHILD_STORES))
+        child_finish(&perf, &said, NULL);
+    struct span setting = span_without_newline(buf_span(&said));
+    const char *home = getenv("HOME");
+    if (span_take(&setting, "buildid.dir=") && setting.len)
+        buf_add(&folder, setting);
+    else
+        buf_printf(&folder, "%s/.debug", home ? home : ".");
+    buf_free(&said);
+    return buf_string(&folder);
+}
+
 int perf_start(struct child *perf, const char *const *words, const char *path, int fd,
                enum child_output kind)
 {
@@ -46,11 +66,16 @@ int perf_start(struct child *perf, const char *const *words, const char *path, i
     char *input = concat("--input=", path ? path : "/dev/stdin", NULL);
     ARRAY(const char *) arguments = {0};
     *ARRAY_PUSH(arguments) = "perf";
+    *ARRAY_PUSH(arguments) = "--buildid-dir";
+    *ARRAY_PUSH(arguments) = cache_folder();
     for (; *words; words++)
         *ARRAY_PUSH(arguments) = *words;
     *ARRAY_PUSH(arguments) = input;
     (void)ARRAY_PUSH(arguments);
-    int error = child_start(perf, arguments.items, path ? -1 : fd, kind);
+    /* The user's settings could turn stacks round, or drop frames.  Only the cache's place counts.
+     */
+    int error =
+        child_start_with(perf, arguments.items, "PERF_CONFIG=/dev/null", path ? -1 : fd, kind);
     ARRAY_FREE(arguments);
     free(input);
     return error;
@@ -83,26 +108,6 @@ uint64_t perf_first_time(struct span text)
         text = span_between(colon + 1, span_end(text));
     }
     return 0;
-}
-
-static const char *cache_folder(void)
-{
-    static struct buf folder;
-    if (folder.len)
-        return folder.ptr;
-    struct child perf;
-    struct buf said = {0};
-    if (!child_start(&perf, (const char *[]){"perf", "config", "buildid.dir", NULL}, -1,
-                     CHILD_STORES))
-        child_finish(&perf, &said, NULL);
-    struct span setting = span_without_newline(buf_span(&said));
-    const char *home = getenv("HOME");
-    if (span_take(&setting, "buildid.dir=") && setting.len)
-        buf_add(&folder, setting);
-    else
-        buf_printf(&folder, "%s/.debug", home ? home : ".");
-    buf_free(&said);
-    return buf_string(&folder);
 }
 
 static char *cached_file(const struct build_id *id, const char *name)

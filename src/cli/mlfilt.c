@@ -185,8 +185,10 @@ static bool run(struct filter_job *job, char **symbols)
     struct resolver *resolver = &job->names.resolver;
     struct input input = {.resolver = resolver};
     struct writer out;
+    bool (*open_input)(struct input *, const char *, struct resolver *) =
+        converts(&job->conversion) ? input_open : input_open_for_filter;
     if (!map_options_load(&job->maps, &resolver->maps) ||
-        !(*symbols || input_open(&input, job->input, resolver)))
+        !(*symbols || open_input(&input, job->input, resolver)))
         return false;
     bool done = input_check_maps(&input) && writer_open(&out, NULL);
     if (done) {

@@ -6,8 +6,8 @@ struct numeral {
 
 int64_t power_of_ten(unsigned exponent)
 {
-    static const int64_t powers[] = {1,      10,      100,      1000,       10000,
-                                     100000, 1000000, 10000000, ONE_PERCENT};
+    static const int64_t powers[] = {1,      10,      100,      1000,        10000,
+                                     100000, 1000000, 10000000, ONE_PERCENT, 1000000000};
     return powers[exponent];
 }
 

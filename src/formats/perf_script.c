@@ -146,6 +146,17 @@ static bool is_bare_frame(const struct script_frame *frame)
            !span_find(fields, '%') && !span_find(fields, '\t') && !span_find(frame->symbol, ' ');
 }
 
+/* A paste may have taken the indentation.  Prose may start with a word such as "add".  */
+static bool split_unindented(struct span text, struct script_frame *out)
+{
+    enum { LEAST_DIGITS = 4 };
+    split_at(text, text, out);
+    struct span symbol = out->symbol;
+    return span_all(out->address, is_hex) && out->address.len >= LEAST_DIGITS &&
+           !span_all(out->address, is_letter) && out->symbol.ptr == span_end(out->address) + 1 &&
+           is_word(span_at(symbol, 0)) && !span_all(span_take_word(&symbol), is_hex);
+}
+
 static bool read_final_frame(struct span text, struct script_frame *out)
 {
     out->image = out->offset = NO_TEXT;
@@ -161,7 +172,7 @@ static bool read_final_frame(struct span text, struct script_frame *out)
     bool is_caller = starts_like_caller(text) && split_at(text, text, out);
     bool split = is_caller || split_from_right(text, out);
     if (image != NO_IMAGE)
-        return (split || split_from_left(text, out)) &&
+        return (split || split_from_left(text, out) || split_unindented(text, out)) &&
                (image == PLAIN_IMAGE || (out->symbol.len && has_padded_address(out)));
     if (is_caller && !out->symbol.len)
         return out->address.ptr[0] != '0';

@@ -8,6 +8,9 @@
 /* perf right-aligns an address in a field this wide.  */
 enum { SCRIPT_ADDRESS_WIDTH = 16 };
 
+/* perf script --header lists the events in the order that they were asked for.  */
+#define SCRIPT_EVENT_LINE "# event : name = "
+
 struct script_header {
     struct span command, process, thread, event;
     uint64_t period; /* 1 if none is printed */

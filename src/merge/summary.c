@@ -193,7 +193,8 @@ static void start_rows(struct rows *rows, const struct event *event, struct row_
     for (size_t column = OVERHEAD; column <= PERIOD; column++)
         fields[column] = (struct row_field){
             event->name, column == OVERHEAD ? SPAN("percent") : span_of(titles[column]),
-            .is_counter = true, .decimals = column == OVERHEAD ? SHARE_DECIMALS : 0,
+            .is_counter = true,
+            .decimals = column == OVERHEAD ? SHARE_DECIMALS : event_decimals(event),
             .is_known = true};
     rows_next_table(rows, fields, PERIOD + 1);
 }

@@ -3,6 +3,16 @@
 
 #include "base/diag.h"
 
+const char *const fraction_units[] = {"samples", "thousandths", "millionths", "billionths"};
+
+unsigned event_decimals(const struct event *event)
+{
+    for (unsigned i = 0; i < FRACTION_UNITS; i++)
+        if (strcmp(event->unit, fraction_units[i]) == 0)
+            return 3 * i;
+    return 0;
+}
+
 const char *event_weight_unit(const struct event *event)
 {
     if (!event->has_periods)

@@ -22,13 +22,19 @@ static inline void amount_add(struct amount *sum, const struct amount *more)
 
 struct event {
     struct span name; /* distinct; "samples" if the report gives none */
-    /* "samples", "events", "bytes", "counts", "centiseconds", or "basis points" for a report that
-       has percentages only.  */
+    /* "samples", "events", "bytes", "counts", "centiseconds", or "basis points" for text that
+       has percentages only, or one of fraction_units.  */
     const char *unit;
     struct amount total;
     bool has_periods;        /* the weights are periods, and not the counts again */
     const char *period_unit; /* NULL if its name must tell */
 };
+
+/* Counts with fractions are kept as whole numbers of one of these.  Each has three decimals more
+   than the one before, and the first has none.  */
+enum { FRACTION_UNITS = 4 };
+extern const char *const fraction_units[FRACTION_UNITS];
+unsigned event_decimals(const struct event *event);
 
 /* The unit of its weights: "nanoseconds" for a clock, "events" for other periods, else its own.  */
 const char *event_weight_unit(const struct event *event);

@@ -52,7 +52,8 @@ static void prepare_text(struct input *input)
     input->reader.context = input;
 }
 
-bool input_open(struct input *input, const char *path, struct resolver *resolver)
+static bool open_input(struct input *input, const char *path, struct resolver *resolver,
+                       bool is_for_filter)
 {
     *input = (struct input){.resolver = resolver};
     if (!reader_open(&input->reader, path))
@@ -64,11 +65,22 @@ bool input_open(struct input *input, const char *path, struct resolver *resolver
             prepare_text(input);
             return true;
         }
-        input->recording = recording_open(&input->reader, is_file ? path : NULL, &resolver->maps);
+        input->recording =
+            recording_open(&input->reader, is_file ? path : NULL, &resolver->maps, is_for_filter);
     }
     if (!input->recording)
         reader_close(&input->reader);
     return input->recording != NULL;
+}
+
+bool input_open(struct input *input, const char *path, struct resolver *resolver)
+{
+    return open_input(input, path, resolver, false);
+}
+
+bool input_open_for_filter(struct input *input, const char *path, struct resolver *resolver)
+{
+    return open_input(input, path, resolver, true);
 }
 
 struct span input_start(const struct input *input)

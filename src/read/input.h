@@ -17,6 +17,8 @@ struct input {
 /* A PATH of NULL or "-" is standard input.  Load the user's maps into RESOLVER first.  *INPUT must
    stay where it is.  Reports a failure, after which there is nothing to close.  */
 bool input_open(struct input *input, const char *path, struct resolver *resolver);
+/* The same for text that is to be shown: it lacks the events and processes that counting needs.  */
+bool input_open_for_filter(struct input *input, const char *path, struct resolver *resolver);
 /* The first bytes that the reader will give, which stay unread: INPUT_START of them or more,
    unless the input or its first line ends before.  Valid until the reader is used.  */
 struct span input_start(const struct input *input);

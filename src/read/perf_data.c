@@ -5,6 +5,7 @@
 #include "base/inputs.h"
 #include "base/limits.h"
 #include "builds/perf_tool.h"
+#include "formats/perf_script.h"
 #include "read/perf_mappings.h"
 
 #include <errno.h>
@@ -20,6 +21,9 @@ struct recording {
     struct map_set *maps;
     struct writing_time written;
     struct buf last_image;
+    bool is_for_filter;
+    bool lacks_periods;
+    struct buf event_lines; /* as perf script --header has them */
 };
 
 /* perf reads the recording twice, and most of its formats cannot come through a pipe.  */
@@ -104,11 +108,50 @@ static void edit_lines(void *context, struct span *lines)
     *lines = span_between(lines->ptr, kept);
 }
 
-static bool start_script(struct recording *recording, const char *fields)
+static bool start_script(struct recording *recording, bool with_times)
 {
-    const char *words[] = {"script", "--no-inline", "--no-demangle", "--show-mmap-events",
-                           fields,   NULL};
-    return start(recording, &recording->script, words, CHILD_STREAMS);
+    char *fields = concat("--fields=comm,tid,event,ip,sym,symoff,dso", with_times ? ",time" : "",
+                          recording->lacks_periods ? "" : ",period",
+                          recording->is_for_filter ? "" : ",pid", NULL);
+    /* perf cuts stacks at 127 frames by default.  Its copy of a stack cannot hold more than this.
+     */
+    const char *words[] = {
+        "script", "--no-inline", "--no-demangle", "--show-mmap-events", "--max-stack=8192",
+        fields,   NULL};
+    bool started = start(recording, &recording->script, words, CHILD_STREAMS);
+    free(fields);
+    return started;
+}
+
+/* Each line of LIST is "NAME: type: 1, ..., sample_type: IP|TID|PERIOD, ..., freq: 1, ...".  With
+   --no-period, perf script would give an event's frequency for each sample's period.  */
+static void read_event_list(struct recording *recording, struct span list)
+{
+    while (list.len) {
+        struct span line = span_take_line(&list);
+        const char *name_end = span_search(line, ": "),
+                   *fields = span_search(line, "sample_type: ");
+        if (!fields || span_starts(line, "dummy"))
+            continue;
+        struct span rest = span_between(fields, span_end(line));
+        recording->lacks_periods |=
+            !span_search(span_take_field(&rest, ','), "PERIOD") && span_search(rest, " freq: 1");
+        buf_printf(&recording->event_lines, SCRIPT_EVENT_LINE "%.*s, \n",
+                   SPAN_ARG(span_between(line.ptr, name_end)));
+    }
+}
+
+/* If perf cannot list them, the other commands give its reason.  */
+static bool list_events(struct recording *recording)
+{
+    struct child perf;
+    if (!start(recording, &perf, (const char *[]){"evlist", "--verbose", NULL}, CHILD_STORES))
+        return false;
+    struct buf list = {0};
+    child_finish(&perf, &list, NULL);
+    read_event_list(recording, buf_span(&list));
+    buf_free(&list);
+    return true;
 }
 
 static bool bind_images(struct recording *recording)
@@ -157,6 +200,8 @@ static bool has_samples(struct recording *recording, struct reader *reader)
     if (reader_next(reader, &lines) != READ_LINES)
         return false;
     reader_put_back(reader, lines);
+    if (!recording->is_for_filter)
+        reader_insert(reader, buf_span(&recording->event_lines));
     reader->check_end = check_end;
     return true;
 }
@@ -167,8 +212,7 @@ static bool read_first_samples(struct recording *recording, struct reader *reade
     bool has = has_samples(recording, reader);
     bool failed = !has && !child_finish(&recording->script, NULL, &said);
     /* --no-timestamp, or --per-thread.  */
-    if (failed && span_search(buf_span(&said), "'time' field") &&
-        start_script(recording, "--fields=comm,tid,period,event,ip,sym,symoff,dso")) {
+    if (failed && span_search(buf_span(&said), "'time' field") && start_script(recording, false)) {
         said.len = 0;
         has = has_samples(recording, reader);
         failed = !has && !child_finish(&recording->script, NULL, &said);
@@ -189,22 +233,24 @@ static void recording_free(struct recording *recording, struct reader *reader)
     if (recording->fd > STDIN_FILENO)
         close(recording->fd);
     buf_free(&recording->last_image);
+    buf_free(&recording->event_lines);
     free(recording);
     reader->fd = -1;
 }
 
-struct recording *recording_open(struct reader *reader, const char *path, struct map_set *maps)
+struct recording *recording_open(struct reader *reader, const char *path, struct map_set *maps,
+                                 bool is_for_filter)
 {
     struct recording *recording = xcalloc(1, sizeof *recording);
-    *recording = (struct recording){reader->name, path, reader->fd, .maps = maps};
+    *recording = (struct recording){reader->name, path, reader->fd, .maps = maps,
+                                    .is_for_filter = is_for_filter};
     bool opened = true;
     if (!path && !file_id_of_fd(reader->fd).inode) {
         opened = copy_to_file(recording, reader);
         reader_close(reader);
     }
     recording->written = writing_time_of(recording->fd);
-    if (opened &&
-        start_script(recording, "--fields=comm,tid,time,period,event,ip,sym,symoff,dso") &&
+    if (opened && list_events(recording) && start_script(recording, true) &&
         bind_images(recording) && read_first_samples(recording, reader))
         return recording;
     recording_free(recording, reader);

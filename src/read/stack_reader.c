@@ -4,6 +4,7 @@
 #include "builds/image_name.h"
 #include "formats/folded.h"
 #include "formats/line.h"
+#include "formats/number.h"
 #include "read/strays.h"
 
 /* The kernel keeps no more of a thread's name.  */
@@ -376,11 +377,41 @@ void stack_reader_callers(struct stack_reader *reader, struct span *lines)
         skip_callers(reader, lines);
 }
 
+/* Count in units that are a thousand times finer.  False if they do not fit.  */
+static bool refine_unit(struct profile *profile)
+{
+    struct event *event = profile->events.items;
+    if (event->total.count > INT64_MAX / 1000)
+        return false;
+    event->unit = fraction_units[event_decimals(event) / 3 + 1];
+    event->total.count = event->total.weight *= 1000;
+    ARRAY_EACH (sample, profile->samples)
+        sample->amount.count = sample->amount.weight *= 1000;
+    return true;
+}
+
+/* Give COUNT in the profile's unit, which becomes as fine as its fraction needs.  */
+static bool read_count(struct profile *profile, struct span count, uint64_t *out)
+{
+    profile_event(profile, NO_TEXT, fraction_units[0]);
+    struct span fraction = count, whole = span_take_field(&fraction, '.');
+    while (span_drop(&fraction, "0"))
+        continue;
+    unsigned decimals;
+    while ((decimals = event_decimals(profile->events.items)) < fraction.len &&
+           decimals < 3 * (FRACTION_UNITS - 1))
+        if (!refine_unit(profile))
+            return false;
+    int64_t value = 0;
+    bool is_number = number_read(fraction.len ? count : whole, decimals, &value);
+    *out = (uint64_t)value + (span_at(fraction, decimals) >= '5');
+    return is_number;
+}
+
 static void count_folded(struct stack_reader *reader, struct folded_line line, uint64_t count)
 {
     struct profile *profile = reader->profile;
-    struct sample sample = {.event = profile_event(profile, NO_TEXT, "samples"),
-                            .amount = {count, count, 0}};
+    struct sample sample = {.amount = {count, count, 0}};
     reader->folded_stack.count = 0;
     for (struct folded_frame frame; folded_take_frame(&line, &frame);) {
         if (!frame.symbol.text.len)
@@ -416,19 +447,25 @@ bool stack_reader_folded(struct stack_reader *reader, struct span text)
                 "each profile before comparing them");
     else if (folded_has_two_stacks(line.frames, buf_span(&reader->last_root)))
         fail_at(reader, reader->line, "two stacks have run together here; " LIKELY_DAMAGE);
-    else if (!span_to_number(line.count, 10, &count))
-        fail_at(reader, reader->line, "a stack's count must be a whole number below 2^63");
+    else if (!read_count(reader->profile, line.count, &count))
+        fail_at(reader, reader->line,
+                "a stack's count must be a number below 2^63, without its point");
     if (reader->keep_folded_whole)
         reader->profile->detail = KEEP_CALLERS;
     buf_set(&reader->last_root, folded_root(line.frames));
     reader->saw_folded = true;
     reader->saw_semicolon |= has_semicolon;
-    count_folded(reader, line, count);
+    if (!reader->fault)
+        count_folded(reader, line, count);
     return true;
 }
 
 void stack_reader_stray(struct stack_reader *reader, struct span text)
 {
+    struct span event = text;
+    if (span_take(&event, SCRIPT_EVENT_LINE) && span_search(event, ", ") &&
+        intern_count(&reader->asked_events) < LIMIT_EVENTS)
+        intern_add(&reader->asked_events, 0, span_between(event.ptr, span_search(event, ", ")));
     /* A frame that ends in its symbol shows no sign of having been wrapped.  */
     bool may_be_rest_of_frame =
         reader->frame_line + 1 == reader->line && reader->saw_script && !reader->image.is_seen;
@@ -464,6 +501,26 @@ static void check_fields(struct stack_reader *reader)
             "this looks like part of a sample, but is no header or frame; " LIKELY_DAMAGE);
 }
 
+/* The first event is the main one, whichever had the first sample.  */
+static void order_events(struct stack_reader *reader)
+{
+    struct profile *profile = reader->profile;
+    ARRAY_EACH (event, profile->events)
+        intern_add(&reader->asked_events, 0, event->name);
+    ARRAY(struct event_choice) order = {0};
+    bool differs = false;
+    for (uint32_t i = 0; i < intern_count(&reader->asked_events); i++) {
+        struct span name = intern_text(&reader->asked_events, i);
+        uint32_t id = profile_find_event(profile, name);
+        differs |= id != NO_ID && id != order.count;
+        if (id != NO_ID)
+            *ARRAY_PUSH(order) = (struct event_choice){id, name};
+    }
+    if (differs)
+        profile_set_events(profile, order.items, order.count);
+    ARRAY_FREE(order);
+}
+
 void stack_reader_finish(struct stack_reader *reader)
 {
     close_sample(reader);
@@ -475,6 +532,8 @@ void stack_reader_finish(struct stack_reader *reader)
     else if (reader->saw_semicolon)
         fail_at(reader, reader->broken_stack_line,
                 "this stack has no count at its end; " LIKELY_DAMAGE);
+    order_events(reader);
+    intern_free(&reader->asked_events);
     ARRAY_FREE(reader->event_fields);
     ARRAY_FREE(reader->folded_stack);
     frame_memo_free(&reader->callers);

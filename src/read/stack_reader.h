@@ -39,6 +39,7 @@ struct stack_reader {
     struct stack_builder builder;
     struct frame_memo callers; /* their locations */
     struct span event_name;
+    struct intern asked_events;
     /* The last header that was read in full.  */
     struct buf header;
     struct span header_numbers;

@@ -135,8 +135,9 @@ static bool open_table(struct report *report, struct span raw)
     struct table table = {0};
     if (!table_open(&table, raw, &report->preamble) && !table_infer(&table, raw, &report->preamble))
         return false;
-    /* gprof's call graph has no counters of its own.  */
-    if (table.columns.count == 1) {
+    /* gprof's call graph has no counters of its own, and another tool's heading may be like perf's.
+     */
+    if (table.columns.count == 1 || (table.headed && uncountable_report(raw))) {
         table_free(&table);
         return false;
     }
@@ -285,6 +286,8 @@ bool report_read(struct report *report, struct reader *input)
     while (!report->fault && !report->stacks.fault &&
            (result = reader_next(input, &lines)) == READ_LINES)
         report_add_lines(report, lines);
+    if (result == READ_OVERLONG && !report->line_number)
+        report->fault = uncountable_encoding(lines);
     if (result == READ_OVERLONG)
         fail_at(report, report->line_number + 1, "this line is longer than the line limit");
     bool countable = report_finish(report);

@@ -3,6 +3,7 @@
 #include "merge/export.h"
 
 #include "base/text.h"
+#include "formats/number.h"
 
 #include <libiberty.h>
 
@@ -137,7 +138,7 @@ static int compare_stacks(const void *left, const void *right, void *frames)
 
 /* Each line starts as a copy of the one before.  */
 static void write_stacks(const struct intern *frames, const struct folded_stack *stacks,
-                         size_t count, struct writer *out)
+                         size_t count, unsigned decimals, struct writer *out)
 {
     struct buf line = {0};
     ARRAY(size_t) ends = {0};
@@ -150,7 +151,7 @@ static void write_stacks(const struct intern *frames, const struct folded_stack 
         }
         buf_add(&out->buf, span_head(buf_span(&line), line.len - 1));
         buf_add_char(&out->buf, ' ');
-        buf_add_number(&out->buf, stack->weight, 10);
+        number_write_plain(&out->buf, (int64_t)stack->weight, decimals);
         buf_add_char(&out->buf, '\n');
         writer_drain(out);
     }
@@ -177,7 +178,8 @@ void write_folded(const struct profile *profile, uint32_t event, const struct sp
     }
     if (stacks.count) {
         qsort_r(stacks.items, stacks.count, sizeof *stacks.items, compare_stacks, &folder.frames);
-        write_stacks(&folder.frames, stacks.items, stacks.count, out);
+        write_stacks(&folder.frames, stacks.items, stacks.count,
+                     event_decimals(&profile->events.items[event]), out);
     }
 
     ARRAY_FREE(stacks);

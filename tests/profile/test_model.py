@@ -1,5 +1,6 @@
 """The model keeps what it is given: threads, times, time that was not sampled, and deep stacks."""
 
+import gzip
 import json
 import random
 import unittest
@@ -13,6 +14,14 @@ from test_profile_limits import limited, location, pprof
 class Model(unittest.TestCase):
     def test_seeded_profiles_survive_a_file_and_every_narrowing(self):
         self.assertEqual(run(BUILD / "tests/profile/round_trip").stdout, b"40\n")
+
+    def test_a_named_thread_of_perfs_counts_for_its_program(self):
+        text = "".join(
+            f"{name} 70/{thread} {time}: 5 cpu-clock: \n\t401000 f+0x1 (/p)\n\n"
+            for name, thread, time in [("shop", 70, "9.250000"), ("worker", 71, "9.500000"), ("worker", 71, "11.000000")]
+        )
+        self.assertEqual(run(MLREPORT, "--to=folded", stdin=text).stdout, b"shop;f 15\n")
+        self.assertIn(message((10, 1_750_000_000)), gzip.decompress(run(MLREPORT, "--to=pprof", stdin=text).stdout))
 
 
 def recursions():

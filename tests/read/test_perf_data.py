@@ -1,5 +1,6 @@
 """perf.data as input: the kinds of recording, the ways in, and what goes wrong."""
 
+import json
 import os
 import shutil
 import unittest
@@ -51,6 +52,45 @@ class Recordings(unittest.TestCase):
                         if title.endswith("samples")
                     )
                     self.assertEqual(counted, project.shell("perf script -F event").count("\n"))
+
+    def test_the_main_event_is_the_first_that_was_asked_for(self):
+        for perf in perf_folders():
+            project = self.project(perf)
+            for first, second in ("cpu-clock/period=5000000/u", "page-faults/period=1/u"), ("page-faults:u", "cpu-clock:u"):
+                project.shell(f"perf record -q --no-bpf-event -e {first},{second} ./p")
+                for command in "mlreport --to=json perf.data", "perf script --header | mlreport --to=json":
+                    self.assertEqual(json.loads(project.shell(command))["event"], first)
+
+    def test_the_users_settings_change_nothing(self):
+        for perf in perf_folders():
+            project = self.project(perf)
+            project.record("-F 300 --call-graph dwarf")
+            expected = project.shell("mlreport --to=folded perf.data")
+            self.assertRegex(expected, ";main;.*P.parse")
+            settings = "[call-graph]\norder = caller\n[report]\nchildren = false\n[annotate]\ndemangle = true\n"
+            write(project.home, ".perfconfig", settings)
+            self.assertEqual(project.shell("mlreport --to=folded perf.data"), expected)
+            self.assertEqual(project.shell("PERF_CONFIG=~/.perfconfig mlreport --to=folded perf.data"), expected)
+
+    def test_a_stack_of_more_than_127_frames_is_whole(self):
+        source = """let rec down n = if n = 0 then (for i = 1 to 200_000_000 do ignore (Sys.opaque_identity i) done; 0)
+                    else 1 + down (n - 1)
+                    let () = exit (down 300 - 300)"""
+        for perf in perf_folders():
+            project = Project(perf)
+            write(project.folder, "deep.ml", source)
+            project.shell("ocamlopt -g deep.ml -o p")
+            project.record("-F 200 --call-graph dwarf,16384")
+            stacks = project.shell("mlreport --to=folded perf.data").splitlines()
+            self.assertRegex(max(stacks, key=len), r";main;.*(;Deep.down[^;]*){301} \d+$")
+
+    def test_a_frequency_is_not_taken_for_a_period(self):
+        for perf in perf_folders():
+            project = self.project(perf)
+            for options, unit, period in ("-F 1000", "samples", 1), ("-c 1000000", "nanoseconds", 1000000):
+                project.record(f"--no-period {options}")
+                report = json.loads(project.shell("mlreport --to=json perf.data"))
+                self.assertEqual((report["unit"], report["total"]), (unit, report["samples"] * period))
 
     def test_ways_in(self):
         for perf in perf_folders():
@@ -148,7 +188,7 @@ class Recordings(unittest.TestCase):
 
     def test_a_perf_that_stops_half_way(self):
         project = self.recorded()
-        self.with_perf(project, '"$perf" "$@"; [ "$1" != script ] || { echo broken >&2; exit 1; }')
+        self.with_perf(project, '"$perf" "$@"; [ "$3" != script ] || { echo broken >&2; exit 1; }')
         for command in [MLFILT, "--input"], [MLFILT, "--merge", "--input"], [MLANNOTATE]:
             out, errors = project.run(*command, "perf.data", status=1)
             self.assertIn("perf stopped before the end: broken", errors)
