@@ -12,6 +12,5 @@ libcore_a_SOURCES += \
 	src/builds/origin.h \
 	src/builds/perf_tool.c \
 	src/builds/perf_tool.h \
-	src/builds/shortlist.c \
 	src/builds/stale_maps.c \
 	src/builds/stale_maps.h

@@ -40,7 +40,4 @@ void stored_maps_free(struct stored_maps *stored);
 /* The path of PROGRAM.map, to be freed, if that is of the build ID; or NULL.  */
 char *stored_map_beside(const char *program, const struct build_id *id);
 
-/* shortlist.c */
-void shortlists_free(struct shortlists **index);
-
 #endif

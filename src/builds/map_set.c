@@ -143,7 +143,6 @@ static void free_image(struct known_image *image)
     child_stop(&image->mlmap);
     ARRAY_FREE(image->maps.numbers);
     ARRAY_FREE(image->mappings);
-    shortlists_free(&image->shortlists);
     free(image->mapped_file);
     free(image->read_from);
     free((char *)image->path.ptr);
@@ -168,7 +167,6 @@ struct known_image *map_set_bind(struct map_set *set, struct span path, struct s
         image->has_two_builds = true;
         image->is_sought = image->is_chosen = false;
         image->maps.numbers.count = 0;
-        shortlists_free(&image->shortlists);
         child_stop(&image->mlmap);
         set->revision++;
     }
@@ -287,7 +285,6 @@ void map_set_free(struct map_set *set)
     ARRAY_FREE(set->images);
     ARRAY_FREE(set->being_mapped);
     ARRAY_FREE(set->plain.maps.numbers);
-    shortlists_free(&set->plain.shortlists);
     intern_free(&set->keys);
     intern_free(&set->image_paths);
     intern_free(&set->plain_paths);

@@ -37,7 +37,6 @@ struct image_mapping {
 struct known_image {
     struct span path; /* with a NUL after it */
     struct map_list maps;
-    struct shortlists *shortlists;
     bool is_chosen; /* MAPS is complete */
 
     /* What a recording says of it.  */
@@ -111,9 +110,6 @@ struct known_image *map_set_known(const struct map_set *set, struct span path);
 /* Choose the maps of an image, unless that was done.  PATH is empty where the report shows none.
    The result lasts as long as the set.  */
 struct known_image *map_set_discover(struct map_set *set, struct span path);
-/* Those of the image's maps that may know SYMBOL, until the next call.  */
-const struct map_list *map_set_shortlist(const struct map_set *set, struct known_image *image,
-                                         struct span symbol);
 /* The program that MAP describes, if that is at hand; or NULL.  */
 const char *map_set_binary(const struct map_set *set, const struct map *map);
 /* After map_set_discover.  */

@@ -58,7 +58,6 @@ static void take_away(struct map_set *set, struct known_image *image, size_t ind
     uint32_t *numbers = image->maps.numbers.items;
     memmove(numbers + index, numbers + index + 1,
             (--image->maps.numbers.count - index) * sizeof *numbers);
-    shortlists_free(&image->shortlists);
     set->revision++;
 }
 

@@ -172,8 +172,6 @@ int main(int argc, char **argv)
 {
     diag_set_program(command.name);
     struct map_job job = parse_options(argc, argv);
-    if (job.request.only_ml && lacks_ml_code(job.program))
-        return EXIT_SUCCESS;
     heap_use_huge_pages();
     struct binary binary;
     bool done = binary_open(&binary, job.program);

@@ -19,7 +19,7 @@ static bool describe_code(struct copy_plan *plan, struct copy_file *file,
         binary->machine == EM_X86_64 && map_find(plan->map, SPAN("MLton_jumpToSML"), &gate);
     /* The symbols were not read if the program carries its map.  */
     if (has_labels && !binary->symbols.count && copy_file_find(file, ".symtab") &&
-        !binary_read_unsorted_symbols(binary))
+        !binary_read_symbols(binary))
         return false;
     if (has_labels)
         plan_read_mlton(plan, binary);

@@ -66,7 +66,7 @@ void plan_free(struct copy_plan *plan);
 uint64_t plan_block_start(const struct copy_plan *plan, size_t index);
 uint64_t plan_block_end(const struct copy_plan *plan, size_t index);
 
-/* mlton_frames.c.  BINARY's symbols may be missing, or unsorted.  */
+/* mlton_frames.c.  BINARY's symbols may be missing.  */
 void plan_read_mlton(struct copy_plan *plan, struct binary *binary);
 void write_mlton_frames(const struct copy_plan *plan, struct binary *binary,
                         struct copy_file *file);

@@ -184,15 +184,7 @@ static bool add_symbols(struct binary *binary, Elf *elf, const char *path, bool 
            fail_damaged(binary, path, "its symbols cannot be read");
 }
 
-static bool has_code_symbol(const struct binary *binary)
-{
-    ARRAY_EACH (symbol, binary->symbols)
-        if (symbol->is_code)
-            return true;
-    return false;
-}
-
-bool binary_read_unsorted_symbols(struct binary *binary)
+bool binary_read_symbols(struct binary *binary)
 {
     if (!binary_find_debug_file(binary) || !add_symbols(binary, binary->elf, binary->path, false))
         return false;
@@ -202,23 +194,8 @@ bool binary_read_unsorted_symbols(struct binary *binary)
     binary->is_stripped = binary->symbols.count == 0;
     if (binary->is_stripped && !add_symbols(binary, binary->elf, binary->path, true))
         return false;
-    return has_code_symbol(binary) || binary_fail_stripped(binary);
-}
-
-bool binary_read_symbols(struct binary *binary)
-{
-    if (!binary_read_unsorted_symbols(binary))
-        return false;
     symbols_sort(binary);
     return true;
-}
-
-bool binary_fail_stripped(const struct binary *binary)
-{
-    return !binary->is_adopted &&
-           diag_fail(binary->path, 0,
-                     "no symbols: it has been stripped; give the unstripped program, or name the "
-                     "folder of its debug file with mlmap --debug-dir");
 }
 
 void binary_close(struct binary *binary)

@@ -57,22 +57,9 @@ bool binary_open(struct binary *binary, const char *path);
 bool binary_adopt(struct binary *binary, const char *path, int fd);
 /* Open the debug file, if there is one and it is needed.  Reports a failure.  */
 bool binary_find_debug_file(struct binary *binary);
-/* Do that, and read the symbols.  Reports a failure, which having none is.  */
+/* Do that, and read the symbols.  Reports a failure.  */
 bool binary_read_symbols(struct binary *binary);
-/* Likewise, but leave them as the file lists them.  */
-bool binary_read_unsorted_symbols(struct binary *binary);
-/* Report that the symbols that matter are gone, and give false.  */
-bool binary_fail_stripped(const struct binary *binary);
 void binary_close(struct binary *binary);
-
-/* For a loop that reads the names, which lie in no order: have a later one fetched meanwhile.  */
-static inline void binary_prefetch_name(const struct binary *binary,
-                                        const struct binary_symbol *current)
-{
-    enum { AHEAD = 12 };
-    if ((size_t)(current - binary->symbols.items) + AHEAD < binary->symbols.count)
-        __builtin_prefetch(current[AHEAD].name.ptr);
-}
 
 /* By a linear search.  NULL if there is none.  */
 const struct binary_symbol *binary_find_symbol(const struct binary *binary, const char *name);

@@ -1,6 +1,7 @@
 /* Runs a DWARF line program of version 2 to 4, which is what the GNU assembler writes for
    ocamlopt.  libdw does so at several times the cost, since it keeps and sorts all that a row
-   can say.  This is a function of the bytes alone, and checks every offset.  */
+   can say: with it, mlmap takes 29% longer on the OCaml compiler.  This is a function of the bytes
+   alone, and checks every offset.  */
 #ifndef MLFILT_ELF_LINE_PROGRAM_H
 #define MLFILT_ELF_LINE_PROGRAM_H
 

@@ -90,6 +90,6 @@ Dwarf *mapped_file_dwarf(struct mapped_elf *file)
 void mapped_file_read_symbols(struct mapped_elf *file)
 {
     if (!file->has_read_symbols && file->binary.elf && !mapped_file_has_changed(file))
-        binary_read_unsorted_symbols(&file->binary);
+        binary_read_symbols(&file->binary);
     file->has_read_symbols = true;
 }

@@ -34,7 +34,7 @@ bool mapped_file_address(const struct mapped_elf *file, uint64_t offset, uint64_
 bool mapped_file_has_changed(const struct mapped_elf *file);
 /* The debug information in the file itself, or NULL.  */
 Dwarf *mapped_file_dwarf(struct mapped_elf *file);
-/* Fill its binary's symbols, in no order.  */
+/* Fill its binary's symbols.  */
 void mapped_file_read_symbols(struct mapped_elf *file);
 
 #endif

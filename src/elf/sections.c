@@ -6,6 +6,7 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { HEADER_ALIGNMENT = 8 };
@@ -68,28 +69,12 @@ void sections_add_build_id(Elf *elf, struct buf *out)
         buf_printf(out, "%02x", ((const unsigned char *)bytes)[i]);
 }
 
-static bool is_of_kind(Elf_Scn *section, enum section_kind kind)
+bool sections_hold_string(Elf *elf, struct span text)
 {
-    GElf_Shdr header;
-    if (!gelf_getshdr(section, &header))
-        return false;
-    if (kind == SYMBOL_NAMES)
-        return header.sh_type == SHT_STRTAB;
-    return header.sh_type == SHT_PROGBITS &&
-           (header.sh_flags & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR)) == SHF_ALLOC;
-}
-
-bool sections_hold(Elf *elf, enum section_kind kind, struct span text)
-{
-    struct buf wanted = {0};
-    buf_add(&wanted, text);
-    buf_add_char(&wanted, '\0');
-    bool found = false;
-    for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(elf, section));) {
-        struct span bytes = is_of_kind(section, kind) ? section_bytes(section) : NO_TEXT;
-        found = bytes.len && memmem(bytes.ptr, bytes.len, wanted.ptr, wanted.len);
-    }
-    buf_free(&wanted);
+    char *wanted = format_text("%.*s", SPAN_ARG(text));
+    struct span bytes = section_bytes(section_named(elf, ".rodata"));
+    bool found = bytes.len && memmem(bytes.ptr, bytes.len, wanted, text.len + 1);
+    free(wanted);
     return found;
 }
 

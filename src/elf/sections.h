@@ -17,10 +17,8 @@ struct span section_bytes(Elf_Scn *section);
 /* Add the file's build id in hexadecimal, if it has one.  */
 void sections_add_build_id(Elf *elf, struct buf *out);
 
-enum section_kind { SYMBOL_NAMES, CONSTANTS };
-
-/* Whether a section of this KIND has TEXT, followed by a NUL.  */
-bool sections_hold(Elf *elf, enum section_kind kind, struct span text);
+/* Whether the read-only data has TEXT, followed by a NUL.  */
+bool sections_hold_string(Elf *elf, struct span text);
 /* Replace the file at PATH, all at once, by one whose section NAME is BYTES and is not loaded.
    No other section moves, but the table of their names.  Reports a failure.  */
 bool sections_put(const char *path, const char *name, struct span bytes);

@@ -95,7 +95,7 @@ bool symbols_read(struct binary *binary, Elf *elf, bool dynamic)
     return original || table.symbols;
 }
 
-int symbols_compare_names(const void *left, const void *right)
+static int compare_names(const void *left, const void *right)
 {
     const struct binary_symbol *a = left, *b = right;
     int order = span_compare(a->name, b->name);
@@ -109,7 +109,7 @@ static uint64_t address_of(const void *symbol)
 
 void symbols_sort(struct binary *binary)
 {
-    ARRAY_SORT_BY_KEY(binary->symbols, address_of, symbols_compare_names);
+    ARRAY_SORT_BY_KEY(binary->symbols, address_of, compare_names);
 }
 
 /* On every machine, a pointer's relocation is an addend and perhaps a symbol.  */

@@ -6,24 +6,22 @@
 extern const struct map_maker mlton_maker, ocaml_maker;
 static const struct map_maker *const makers[] = {&mlton_maker, &ocaml_maker};
 
-static bool shows_ml(Elf *elf, enum section_kind kind)
+/* For a stripped program, whose symbols no longer tell.  */
+static bool has_ml_runtime(const struct binary *binary)
 {
     for (size_t i = 0; i < COUNT_OF(makers); i++)
-        for (struct span rest =
-                 span_of(kind == CONSTANTS ? makers[i]->runtime_strings : makers[i]->symbol_ends);
-             rest.len;)
-            if (sections_hold(elf, kind, span_take_field(&rest, '|')))
-                return true;
+        if (sections_hold_string(binary->elf,
+                                 span_without_newline(span_of(makers[i]->runtime_string))))
+            return true;
     return false;
 }
 
-bool lacks_ml_code(const char *path)
+static bool has_code_symbol(const struct binary *binary)
 {
-    Elf *elf = sections_open(path);
-    bool lacks = elf && !section_named(elf, EMBEDDED_MAP_SECTION) && !shows_ml(elf, SYMBOL_NAMES) &&
-                 !shows_ml(elf, CONSTANTS);
-    elf_end(elf);
-    return lacks;
+    ARRAY_EACH (symbol, binary->symbols)
+        if (symbol->is_code)
+            return true;
+    return false;
 }
 
 static bool map_symbols(struct binary *binary, const struct map_request *request,
@@ -41,10 +39,13 @@ static bool map_symbols(struct binary *binary, const struct map_request *request
                          request->dump ? "--rssa" : "--assembly");
     if (maker)
         return maker->write(binary, request, writer);
-    if (request->only_ml && !(binary->is_stripped && shows_ml(binary->elf, CONSTANTS)))
+    if (request->only_ml && !(binary->is_stripped && has_ml_runtime(binary)))
         return true;
-    if (binary->is_stripped)
-        return binary_fail_stripped(binary);
+    if (binary->is_stripped || !has_code_symbol(binary))
+        return diag_fail(
+            binary->path, 0,
+            "no symbols: it has been stripped; give the unstripped program, or name the "
+            "folder of its debug file with mlmap --debug-dir");
     diag_note_at(binary->path, 0, "no code from ocamlopt or MLton; the map only gives addresses");
     map_writer_begin(writer, NULL);
     ARRAY_EACH (symbol, binary->symbols)

@@ -12,9 +12,9 @@ struct map_request {
 
 /* What a compiler's folder offers.  make_map.c lists them.  */
 struct map_maker {
-    /* Each text in these ends with a bar, so that mlmap does not look like such a program.  */
-    const char *symbol_ends;     /* of the symbols that RECOGNISE looks for */
-    const char *runtime_strings; /* which outlast strip */
+    /* A string of the runtime, which outlasts strip.  It is written with a newline after it, so
+       that mlmap itself does not hold it.  */
+    const char *runtime_string;
     bool takes_dump;
     /* BINARY has its symbols read.  */
     bool (*recognise)(const struct binary *binary);
@@ -24,8 +24,6 @@ struct map_maker {
                   struct map_writer *writer);
 };
 
-/* A quick and silent look: true if PATH is an ELF file that surely holds no ML code.  */
-bool lacks_ml_code(const char *path);
 /* Call binary_open first.  Without a dump or assembly, a map that the binary carries is the one
    written.  Reports a failure.  */
 bool make_map(struct binary *binary, const struct map_request *request, struct map_writer *writer);

@@ -3,8 +3,6 @@
 #include "base/limits.h"
 #include "base/text.h"
 
-#include <limits.h>
-
 static void add_header(struct buf *out, const char *lead, struct span value)
 {
     if (!value.len)
@@ -89,17 +87,9 @@ static bool is_symbol_byte(int c)
     return is_word(c) || c >= 0x80 || is_one_of(c, ".$@");
 }
 
-/* By a table, since no branch predicts which kind of byte comes next.  */
 bool map_can_hold(struct span symbol)
 {
-    static bool allowed[UCHAR_MAX + 1];
-    if (!allowed['_'])
-        for (int c = 0; c <= UCHAR_MAX; c++)
-            allowed[c] = is_symbol_byte(c);
-    bool can_hold = symbol.len && symbol.len <= LIMIT_SYMBOL;
-    for (size_t i = 0; can_hold && i < symbol.len; i++)
-        can_hold = allowed[(unsigned char)symbol.ptr[i]];
-    return can_hold;
+    return symbol.len <= LIMIT_SYMBOL && span_all(symbol, is_symbol_byte);
 }
 
 void map_writer_plain(struct map_writer *writer, const struct binary_symbol *symbol)

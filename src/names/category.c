@@ -56,13 +56,7 @@ bool categories_load(struct categories *categories, struct map_set *user)
     return loaded;
 }
 
-static const struct map_list *users_maps(const struct categories *categories, struct span image,
-                                         struct span symbol)
-{
-    return map_set_shortlist(categories->user, map_set_discover(categories->user, image), symbol);
-}
-
-/* The Nth map to consult, or NULL after the last.  OWN are from users_maps.  */
+/* The Nth map to consult, or NULL after the last.  OWN are the image's.  */
 static const struct loaded_map *map_in_turn(const struct categories *categories,
                                             const struct map_list *own, size_t n)
 {
@@ -96,7 +90,7 @@ void categories_observe(struct categories *categories, struct symbol symbol)
     /* Rules for runtimes that predate perf and build ids must not match a "recent" image.  */
     if (symbol.form == FORM_PERF)
         intern_add(&categories->languages, image, SPAN("recent"));
-    const struct map_list *own = users_maps(categories, symbol.image, subject.symbol);
+    const struct map_list *own = &map_set_discover(categories->user, symbol.image)->maps;
     const struct loaded_map *loaded;
     for (size_t n = 0; (loaded = map_in_turn(categories, own, n)); n++) {
         if (loaded->map->language.len)
@@ -149,7 +143,7 @@ struct span category_of(struct categories *categories, struct symbol symbol,
     if (callee)
         subject = (struct rule_subject){.symbol = span_between(symbol.text.ptr, callee),
                                         .image = subject.image};
-    const struct map_list *own = users_maps(categories, symbol.image, subject.symbol);
+    const struct map_list *own = &map_set_discover(categories->user, symbol.image)->maps;
     const struct loaded_map *loaded;
     for (size_t n = 0; (loaded = map_in_turn(categories, own, n)); n++) {
         struct span category = category_in(categories, loaded->map, image, &subject);

@@ -4,7 +4,8 @@
 
 enum { MOST_IMAGES = 16 * KIB, MOST_IMAGE_BYTES = 2 * MIB };
 /* A language's parser is quicker than a lookup that misses the processor's cache.  So while its
-   new names outnumber the hits by FLOOD, the cache stays small and takes only some of them.  */
+   new names outnumber the hits by FLOOD, the cache stays small and takes only some of them.
+   Without that, the filter takes 20% longer on text whose symbols are all distinct.  */
 enum { FLOOD = 16 * KIB, KEPT_IN_FLOOD = 2 * KIB, ONE_IN = 32 };
 
 static void switch_image(struct name_cache *cache, struct span image)

@@ -65,7 +65,7 @@ static enum verdict ask_maps(struct resolver *resolver, const struct symbol *sym
 {
     struct map_set *set = &resolver->maps;
     struct known_image *image = map_set_discover(set, symbol->image);
-    const struct map_list *list = map_set_shortlist(set, image, symbol->text);
+    const struct map_list *list = &image->maps;
     for (size_t i = list->numbers.count; i-- > 0;) {
         const struct loaded_map *loaded = &set->maps.items[list->numbers.items[i]];
         struct map_entry entry;

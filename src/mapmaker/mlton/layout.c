@@ -2,12 +2,10 @@
    without type or size, in which each function's entry is followed by its blocks.  */
 #include "mapmaker/mlton/steps.h"
 
-#include "elf/symbols.h"
 #include "languages/mlton/labels.h"
 
-/* What lies between two symbols.  NULL is no bound.  */
 struct code_range {
-    const struct binary_symbol *before, *after;
+    const struct binary_symbol *first, *end;
     uint32_t last_block_order;
 };
 
@@ -19,17 +17,6 @@ static bool is_bare(const struct binary_symbol *symbol)
 static bool is_label(const struct binary_symbol *symbol)
 {
     return mlton_label_stem(symbol->name).len > 0;
-}
-
-static inline bool precedes(const struct binary_symbol *a, const struct binary_symbol *b)
-{
-    return a->address != b->address ? a->address < b->address : symbols_compare_names(a, b) < 0;
-}
-
-static inline bool lies_in(const struct code_range *stretch, const struct binary_symbol *symbol)
-{
-    return (!stretch->before || precedes(stretch->before, symbol)) &&
-           (!stretch->after || precedes(symbol, stretch->after));
 }
 
 const struct binary_symbol *layout_find_gate(const struct binary *binary)
@@ -47,12 +34,9 @@ static uint32_t find_last_block_order(const struct binary *binary, const struct 
 {
     uint32_t last_seen = 0, bound = UINT32_MAX;
     /* Backwards, since the order mostly rises and few names need then be read.  */
-    for (size_t i = binary->symbols.count; i-- > 0;) {
-        const struct binary_symbol *symbol = &binary->symbols.items[i];
-        if (symbol->order > last_seen && lies_in(stretch, symbol) &&
-            span_is(mlton_label_stem(symbol->name), "L"))
+    for (const struct binary_symbol *symbol = stretch->end; symbol-- > stretch->first;)
+        if (symbol->order > last_seen && span_is(mlton_label_stem(symbol->name), "L"))
             last_seen = symbol->order;
-    }
     ARRAY_EACH (symbol, binary->symbols)
         if (symbol->is_function && symbol->order > last_seen && symbol->order < bound)
             bound = symbol->order;
@@ -61,10 +45,11 @@ static uint32_t find_last_block_order(const struct binary *binary, const struct 
 
 static struct code_range find_stretch(const struct binary *binary, const struct binary_symbol *gate)
 {
-    struct code_range stretch = {0};
-    ARRAY_EACH (symbol, binary->symbols)
-        if (!is_bare(symbol) && symbol != gate && lies_in(&stretch, symbol))
-            *(precedes(symbol, gate) ? &stretch.before : &stretch.after) = symbol;
+    struct code_range stretch = {gate, gate + 1, 0};
+    while (stretch.first > binary->symbols.items && is_bare(stretch.first - 1))
+        stretch.first--;
+    while (stretch.end <= &ARRAY_LAST(binary->symbols) && is_bare(stretch.end))
+        stretch.end++;
     stretch.last_block_order = find_last_block_order(binary, &stretch);
     return stretch;
 }
@@ -80,13 +65,10 @@ void layout_read(struct code *code, const struct binary *binary, const struct bi
 {
     code->is_native = true;
     struct code_range stretch = find_stretch(binary, gate);
-    const struct binary_symbol *all = binary->symbols.items;
-    const struct binary_symbol *end = stretch.after ? stretch.after : all + binary->symbols.count;
-    for (const struct binary_symbol *symbol = stretch.before ? stretch.before + 1 : all;
-         symbol < end;) {
+    for (const struct binary_symbol *symbol = stretch.first; symbol < stretch.end;) {
         /* An entry shares its address with its first block, which may be listed before it.  */
         const struct binary_symbol *next = symbol;
-        for (; next < end && next->address == symbol->address; next++)
+        for (; next < stretch.end && next->address == symbol->address; next++)
             if (is_entry(&stretch, next))
                 *ARRAY_PUSH(code->functions) = (struct code_function){next->name, NO_ID};
         for (; symbol < next; symbol++)
@@ -100,7 +82,7 @@ void layout_list_entries(entry_addresses *entries, const struct binary *binary,
                          const struct binary_symbol *gate)
 {
     struct code_range stretch = find_stretch(binary, gate);
-    ARRAY_EACH (symbol, binary->symbols)
-        if (lies_in(&stretch, symbol) && is_entry(&stretch, symbol))
+    for (const struct binary_symbol *symbol = stretch.first; symbol < stretch.end; symbol++)
+        if (is_entry(&stretch, symbol))
             *ARRAY_PUSH(*entries) = symbol->address;
 }

@@ -60,5 +60,5 @@ static bool write_map(struct binary *binary, const struct map_request *request,
     return known;
 }
 
-const struct map_maker mlton_maker = {
-    MLTON_GATE "|nextChunks|", "Missing -- at end of @MLton args.|", true, recognise, write_map};
+const struct map_maker mlton_maker = {"Missing -- at end of @MLton args.\n", true, recognise,
+                                      write_map};

@@ -14,7 +14,7 @@ void layout_read(struct code *code, const struct binary *binary, const struct bi
 
 typedef ARRAY(uint64_t) entry_addresses;
 
-/* Add only where its functions start.  For this, the symbols need not be sorted.  */
+/* Add only where its functions start.  */
 void layout_list_entries(entry_addresses *entries, const struct binary *binary,
                          const struct binary_symbol *gate);
 

@@ -141,7 +141,6 @@ static void count_local_symbols(struct census *census, const struct binary *bina
         if (symbol->is_code && symbol->binding == BINDING_LOCAL)
             census_add(census, 0, symbol->name);
     ARRAY_EACH (symbol, binary->symbols) {
-        binary_prefetch_name(binary, symbol);
         if (symbol->is_code && symbol->binding != BINDING_LOCAL &&
             intern_find(&census->keys, 0, symbol->name) != NO_ID)
             census_add(census, 0, symbol->name);
@@ -212,7 +211,6 @@ static void write_by_address(struct entry_writer *writer, const struct binary *b
     const struct binary_symbol *last = &ARRAY_LAST(binary->symbols);
     for (const struct binary_symbol *first = binary->symbols.items, *end; first <= last;
          first = end) {
-        binary_prefetch_name(binary, first);
         for (end = first; end <= last && end->address == first->address;)
             end++;
         if (function <= last_function && function->symbol < end)

@@ -95,5 +95,4 @@ static bool write_map(struct binary *binary, const struct map_request *request,
                          : "no symbols of OCaml functions are left; give the unstripped program");
 }
 
-const struct map_maker ocaml_maker = {"__code_begin|.code_begin|$code_begin|", "CAMLRUNPARAM|",
-                                      false, recognise, write_map};
+const struct map_maker ocaml_maker = {"CAMLRUNPARAM\n", false, recognise, write_map};

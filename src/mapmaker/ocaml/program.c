@@ -87,7 +87,6 @@ static void find_functions(struct program *program, const struct binary *binary)
     const struct binary_symbol *ahead = binary->symbols.items;
     const struct binary_symbol *end = ahead + binary->symbols.count;
     ARRAY_EACH (symbol, binary->symbols) {
-        binary_prefetch_name(binary, symbol);
         /* A unit's first function may sort before its marker.  */
         for (; ahead < end && ahead->address <= symbol->address; ahead++) {
             struct span name = ahead->name;

@@ -55,8 +55,9 @@ void scope_print_unit(struct span part, struct encoded unit, struct buf *out)
 {
     struct buf packed = {0};
     size_t start = out->len;
-    add_unit(&packed, unit);
     add_unit(out, (struct encoded){.text = part});
+    if (unit.text.len > part.len)
+        add_unit(&packed, unit);
     struct span printed = span_from(buf_span(out), start);
     size_t pack = packed.len - printed.len;
     if (packed.len > printed.len && packed.ptr[pack - 1] == '.' &&

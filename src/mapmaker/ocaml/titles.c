@@ -32,14 +32,11 @@ void census_free(struct census *census)
 
 static void print_scope(struct titles *titles, const struct ocaml_function *function)
 {
-    struct span parts = function->scope, first = path_take_part(&parts);
-    if (function->unit != titles->last_unit || !span_equal(first, titles->last_part)) {
-        titles->unit.len = 0;
-        scope_print_unit(first, function_parse(titles->program, function).unit, &titles->unit);
-        titles->last_unit = function->unit;
-        titles->last_part = first;
-    }
-    buf_set(&titles->text, buf_span(&titles->unit));
+    struct span parts = function->scope;
+    titles->text.len = 0;
+    scope_print_unit(path_take_part(&parts),
+                     (struct encoded){.text = function_unit(titles->program, function)},
+                     &titles->text);
     scope_print_parts(parts, &titles->text);
 }
 
@@ -149,5 +146,4 @@ void titles_free(struct titles *titles)
     census_free(&titles->lines);
     census_free(&titles->columns);
     buf_free(&titles->text);
-    buf_free(&titles->unit);
 }

@@ -19,10 +19,6 @@ struct titles {
     struct title *titles;
     struct census lines, columns;
     struct buf text;
-    /* The last unit printed, which is mostly the next one too.  */
-    struct buf unit;
-    uint32_t last_unit;
-    struct span last_part;
 };
 
 /* Call this first, once the functions are named.  */
