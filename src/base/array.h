@@ -4,6 +4,8 @@
 #define MLFILT_BASE_ARRAY_H
 
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,6 +45,12 @@
 #define ARRAY_COUNT_BEFORE(array, key, is_before)                                                  \
     count_before((array).items, (array).count, sizeof(__typeof__(*(array).items)), key, is_before)
 
+/* The last item whose FIELD is at most ADDRESS, or NULL.  The items are sorted by that uint64_t. */
+#define ARRAY_FIND_START(array, field, address)                                                    \
+    ((__typeof__((array).items))last_started((array).items, (array).count, sizeof *(array).items,  \
+                                             offsetof(__typeof__(*(array).items), field),          \
+                                             address))
+
 #define ARRAY_FREE(array)                                                                          \
     (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)
 
@@ -70,6 +78,20 @@ static inline size_t count_before(const void *items, size_t count, size_t item_s
         first +=
             is_before((const char *)items + (first + count / 2) * item_size, key) ? count / 2 : 0;
     return first + (count && is_before((const char *)items + first * item_size, key));
+}
+
+static inline bool is_at_most(const void *number, const void *bound)
+{
+    return *(const uint64_t *)number <= *(const uint64_t *)bound;
+}
+
+static inline void *last_started(const void *items, size_t count, size_t item_size, size_t offset,
+                                 uint64_t address)
+{
+    size_t started =
+        count ? count_before((const char *)items + offset, count, item_size, &address, is_at_most)
+              : 0;
+    return started ? (char *)items + (started - 1) * item_size : NULL;
 }
 
 #endif

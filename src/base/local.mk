@@ -5,6 +5,7 @@ libcore_a_SOURCES += \
 	src/base/array.h \
 	src/base/buf.c \
 	src/base/buf.h \
+	src/base/bytes.h \
 	src/base/cache.c \
 	src/base/cache.h \
 	src/base/child.c \

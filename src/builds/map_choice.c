@@ -55,8 +55,7 @@ static uint32_t load_stored(struct map_set *set, const struct stored_map *stored
     if (maps_under(set, KEY_FILE, key)->numbers.count)
         return maps_under(set, KEY_FILE, key)->numbers.items[0];
     uint32_t number = map_set_load(set, stored->path, true);
-    struct map_list *of_file = maps_to_put_under(set, KEY_FILE, key);
-    *ARRAY_PUSH(of_file->numbers) = number;
+    map_set_put_under(set, KEY_FILE, key, number);
     set->failed |= number == NO_ID;
     if (number != NO_ID && announce)
         diag_note("using %s for %.*s", stored->path, SPAN_ARG(image_file_name(image)));

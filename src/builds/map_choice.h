@@ -4,14 +4,17 @@
 
 #include "builds/map_set.h"
 
-/* A given map is under its image's stem, which is empty for a map of any image; every map is under
-   its build id and its own address; and one that was found is under its file, even if it could not
-   be used.  */
-enum map_key { KEY_STEM, KEY_BUILD, KEY_FILE, KEY_SELF };
+/* What a set's maps can be looked up by.  */
+enum map_key {
+    KEY_STEM,  /* for a map that the user gave, its image's stem; empty if it is for any image */
+    KEY_BUILD, /* its build id */
+    KEY_FILE,  /* for a map that was found, its file; the number is NO_ID if that was unusable */
+    KEY_SELF,  /* the address of its struct map */
+};
 
 /* map_set.c.  The list lasts until a map or a key is added.  */
 const struct map_list *maps_under(const struct map_set *set, enum map_key key, struct span text);
-struct map_list *maps_to_put_under(struct map_set *set, enum map_key key, struct span text);
+void map_set_put_under(struct map_set *set, enum map_key key, struct span text, uint32_t number);
 /* Takes over MAP, and gives its number.  BINARY may be NULL.  */
 uint32_t map_set_keep(struct map_set *set, struct map *map, const char *binary, bool automatic);
 /* Likewise for the map in a file, but NO_ID after reporting a failure.  */

@@ -20,16 +20,11 @@ const struct map_list *maps_under(const struct map_set *set, enum map_key key, s
     return id == NO_ID ? &none : &set->keyed.items[id];
 }
 
-struct map_list *maps_to_put_under(struct map_set *set, enum map_key key, struct span text)
+void map_set_put_under(struct map_set *set, enum map_key key, struct span text, uint32_t number)
 {
     uint32_t id = intern_add(&set->keys, key, text);
     ARRAY_REACH(set->keyed, id);
-    return &set->keyed.items[id];
-}
-
-static struct span address_of(const void *map_pointer)
-{
-    return (struct span){map_pointer, sizeof(void *)};
+    *ARRAY_PUSH(set->keyed.items[id].numbers) = number;
 }
 
 uint32_t map_set_keep(struct map_set *set, struct map *map, const char *binary, bool automatic)
@@ -42,16 +37,11 @@ uint32_t map_set_keep(struct map_set *set, struct map *map, const char *binary, 
     set->splits_blocks |= map->splits_blocks;
     set->given_count += !automatic;
     set->has_given_builds |= !automatic && map->build_id.len;
-    struct map_list *itself = maps_to_put_under(set, KEY_SELF, address_of(&map));
-    *ARRAY_PUSH(itself->numbers) = number;
-    if (!automatic) {
-        struct map_list *namesakes = maps_to_put_under(set, KEY_STEM, image_stem(map->image));
-        *ARRAY_PUSH(namesakes->numbers) = number;
-    }
-    if (map->build_id.len) {
-        struct map_list *of_build = maps_to_put_under(set, KEY_BUILD, build_id_key(&id));
-        *ARRAY_PUSH(of_build->numbers) = number;
-    }
+    map_set_put_under(set, KEY_SELF, BYTES_OF(map), number);
+    if (!automatic)
+        map_set_put_under(set, KEY_STEM, image_stem(map->image), number);
+    if (map->build_id.len)
+        map_set_put_under(set, KEY_BUILD, build_id_key(&id), number);
     return number;
 }
 
@@ -228,7 +218,7 @@ struct known_image *map_set_discover(struct map_set *set, struct span path)
 
 const char *map_set_binary(const struct map_set *set, const struct map *map)
 {
-    const struct map_list *itself = maps_under(set, KEY_SELF, address_of(&map));
+    const struct map_list *itself = maps_under(set, KEY_SELF, BYTES_OF(map));
     return itself->numbers.count ? set->maps.items[itself->numbers.items[0]].binary : NULL;
 }
 

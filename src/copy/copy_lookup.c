@@ -120,18 +120,6 @@ bool map_has_whole_copy_symbol(struct map *map, struct span text, bool may_be_lo
     return true;
 }
 
-static int compare_with_start(const void *key, const void *item)
-{
-    return COMPARE(*(const uint64_t *)key, ((const struct copy_symbol *)item)->start);
-}
-
-static const struct copy_symbol *symbol_at(const struct copy_symbols *copy, uint64_t start)
-{
-    return copy->symbols.count ? bsearch(&start, copy->symbols.items, copy->symbols.count,
-                                         sizeof *copy->symbols.items, compare_with_start)
-                               : NULL;
-}
-
 /* The one symbol from FIRST on that starts at this place in a page, and is long enough.  */
 static const struct copy_symbol *sole_fit(const struct copy_symbols *copy,
                                           const struct copy_symbol *first, uint64_t start,
@@ -158,8 +146,10 @@ static const struct copy_symbol *locate(const struct map *map, const struct copy
     const uint64_t start = frame->address - frame->offset;
     const uint64_t biases[] = {map->code.offset - map->code.address, 0, lookup->bias};
     for (size_t i = 0; i < COUNT_OF(biases); i++) {
-        const struct copy_symbol *symbol = symbol_at(copy, start - biases[i]);
-        if (symbol && frame->offset < symbol->end - symbol->start &&
+        const struct copy_symbol *symbol =
+            ARRAY_FIND_START(copy->symbols, start, start - biases[i]);
+        if (symbol && symbol->start == start - biases[i] &&
+            frame->offset < symbol->end - symbol->start &&
             (!first || first->function == symbol->function))
             return symbol;
     }

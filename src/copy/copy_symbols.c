@@ -41,13 +41,6 @@ static void note_perf_form(struct copy_namer *namer, struct span symbol, uint32_
         *ARRAY_PUSH(namer->form_owners) = function;
 }
 
-static uint32_t function_of_entry(struct copy_symbols *copy, const struct map_entry *entry)
-{
-    if (!entry->name.len || (!entry->place.file.len && span_equal(entry->name, entry->symbol)))
-        return NO_ID;
-    return copy_symbols_function(copy, entry->name, place_of_definition(entry), entry->stamp);
-}
-
 static void list_entries(struct copy_namer *namer, const map_addresses *addresses)
 {
     struct span text = buf_span(&namer->map->text);
@@ -62,7 +55,10 @@ static void list_entries(struct copy_namer *namer, const map_addresses *addresse
         else
             map_entry_at(namer->map, line.ptr, &entry);
         if (!repeats || function == NO_ID || span_equal(entry.name, entry.symbol))
-            function = function_of_entry(namer->copy, &entry);
+            function = entry_gives_name(&entry)
+                           ? copy_symbols_function(namer->copy, entry.name,
+                                                   place_of_definition(&entry), entry.stamp)
+                           : NO_ID;
         note_perf_form(namer, entry.symbol, function);
         const struct listed_block *last = namer->listed.count ? &ARRAY_LAST(namer->listed) : NULL;
         if (last && last->start == at->address && last->function != NO_ID)

@@ -3,6 +3,7 @@
    is higher by the size of the frame.  */
 #include "copy/dwarf_bytes.h"
 #include "copy/plan.h"
+#include "languages/mlton/labels.h"
 #include "mapmaker/mlton/steps.h"
 
 #include <dwarf.h>
@@ -15,18 +16,9 @@ struct code_stretch {
     uint32_t frame_size;
 };
 
-static int32_t signed_word(const char *bytes)
-{
-    int32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 static struct span code_of(struct binary *binary, const struct copy_block *block)
 {
-    struct span code = binary_bytes_at(binary, block->start);
-    uint64_t size = block->end - block->start;
-    return size < code.len ? span_head(code, size) : code;
+    return span_head(binary_bytes_at(binary, block->start), block->end - block->start);
 }
 
 /* The "add $-SIZE,%rbp" with which a return point starts, or an empty stretch.  */
@@ -34,12 +26,9 @@ static struct code_stretch find_pop(struct binary *binary, const struct copy_blo
 {
     if (block->function == NO_ID || block->start % RETURN_ALIGNMENT != sizeof(uint32_t))
         return (struct code_stretch){0};
-    struct span code = code_of(binary, block);
-    bool is_short = code.len >= 4 && span_starts(code, "\x48\x83\xc5");
-    bool is_long = code.len >= 7 && span_starts(code, "\x48\x81\xc5");
-    int64_t change = is_short ? (int8_t)code.ptr[3] : is_long ? signed_word(code.ptr + 3) : 0;
-    return (struct code_stretch){block->start, block->start + (is_short ? 4 : 7),
-                                 change < 0 ? (uint32_t)-change : 0};
+    struct span code = code_of(binary, block), rest = code;
+    uint32_t size = mlton_take_pop(&rest);
+    return (struct code_stretch){block->start, block->start + code.len - rest.len, size};
 }
 
 void plan_read_mlton(struct copy_plan *plan, struct binary *binary)
@@ -96,7 +85,7 @@ static struct code_stretch find_push(const struct copy_plan *plan, struct binary
             (int8_t)span_at(store, top % 8 == INDEXED ? 4 : 3) != -ADDRESS_SIZE)
             continue;
         uint32_t size = frame_size_at(plan, block->start + at + LEA_SIZE +
-                                                (uint64_t)signed_word(code.ptr + at + 3));
+                                                (uint64_t)int32_at(code.ptr + at + 3));
         if (size && top == RBP_IN_CODE)
             return (struct code_stretch){block->start + at, block->end, size};
         for (size_t move = at + LEA_SIZE; size && move < code.len; move++)

@@ -5,6 +5,7 @@
 #include "base/writer.h"
 #include "copy/plan.h"
 #include "elf/symbols.h"
+#include "languages/mlton/labels.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -15,8 +16,7 @@ static bool describe_code(struct copy_plan *plan, struct copy_file *file,
     struct binary *binary = request->binary;
     struct map_entry gate;
     /* MLton's C back end has no such symbol, and keeps its stack in another way.  */
-    bool has_labels =
-        binary->machine == EM_X86_64 && map_find(plan->map, SPAN("MLton_jumpToSML"), &gate);
+    bool has_labels = binary->machine == EM_X86_64 && map_find(plan->map, SPAN(MLTON_GATE), &gate);
     /* The symbols were not read if the program carries its map.  */
     if (has_labels && !binary->symbols.count && copy_file_find(file, ".symtab") &&
         !binary_read_symbols(binary))

@@ -1,30 +1,28 @@
 /* perf's cache holds a hard link to the program, so only perf itself is let to change it: it
    removes its entry, and links or copies the new file.  */
+#include "base/child.h"
 #include "base/diag.h"
-#include "base/limits.h"
-#include "base/reader.h"
 #include "base/temporary.h"
 #include "copy/named_copy.h"
 
 #include <errno.h>
 #include <libiberty.h>
-#include <unistd.h>
 
-/* Add what "perf buildid-cache OPTION" prints to *OUTPUT.  */
+/* Add what "perf buildid-cache OPTION" prints to *OUTPUT, which may be NULL.  */
 static bool run_perf(const char *option, struct buf *output)
 {
-    const char *arguments[] = {"perf", "buildid-cache", option, NULL};
-    struct pex_obj *perf = pex_init(PEX_USE_PIPES, "perf", NULL);
-    int error = 0, status = 0;
-    const char *fault =
-        pex_run(perf, PEX_SEARCH, "perf", (char *const *)arguments, NULL, NULL, &error);
-    FILE *printed = fault ? NULL : pex_read_output(perf, 0);
-    if (printed && !(error = read_whole(fileno(printed), LIMIT_MAP, output)))
-        pex_get_status(perf, 1, &status);
-    pex_free(perf);
-    if (fault || error || status)
-        diag_note("cannot run 'perf buildid-cache': %s", error ? strerror(error) : "it failed");
-    return !fault && !error && !status;
+    struct child perf;
+    int error = child_start(&perf, (const char *[]){"perf", "buildid-cache", option, NULL}, -1,
+                            CHILD_STORES);
+    struct buf said = {0};
+    bool done = !error && child_finish(&perf, output, &said);
+    if (!done)
+        diag_note("cannot run 'perf buildid-cache': %.*s",
+                  SPAN_ARG(error      ? span_of(strerror(error))
+                           : said.len ? span_without_newline(buf_span(&said))
+                                      : SPAN("it failed")));
+    buf_free(&said);
+    return done;
 }
 
 /* perf's status does not tell.  */
@@ -65,14 +63,11 @@ bool named_copy_cache(const struct copy_request *request)
     if (!copy)
         return diag_fail(choose_tmpdir(), 0, "%s", strerror(errno));
 
-    setenv("DEBUGINFOD_URLS", "", 1);
     char *update = concat("--update=", copy, NULL);
-    struct buf printed = {0};
     bool done =
-        named_copy_write(request, copy) && run_perf(update, &printed) && is_cached(binary, copy);
+        named_copy_write(request, copy) && run_perf(update, NULL) && is_cached(binary, copy);
     if (done)
         say_how_to_undo(binary->path);
-    buf_free(&printed);
     free(update);
     return done;
 }

@@ -25,15 +25,10 @@ static void list_runs(struct symtab_writer *writer)
             *ARRAY_PUSH(writer->runs) = (struct named_run){symbol->start, symbol->end};
 }
 
-static bool starts_by(const void *run, const void *address)
-{
-    return ((const struct named_run *)run)->start <= *(const uint64_t *)address;
-}
-
 static bool is_named(const struct symtab_writer *writer, uint64_t address)
 {
-    size_t started = ARRAY_COUNT_BEFORE(writer->runs, &address, starts_by);
-    return started && address < writer->runs.items[started - 1].end;
+    const struct named_run *run = ARRAY_FIND_START(writer->runs, start, address);
+    return run && address < run->end;
 }
 
 static struct copy_section *find_table(const struct copy_file *file, uint32_t type)

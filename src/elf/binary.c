@@ -224,11 +224,6 @@ const struct binary_symbol *binary_find_symbol(const struct binary *binary, cons
     return NULL;
 }
 
-static bool starts_by(const void *section, const void *address)
-{
-    return ((const struct binary_section *)section)->address <= *(const uint64_t *)address;
-}
-
 static bool holds(const struct binary_section *section, uint64_t address)
 {
     return section && address - section->address < section->size;
@@ -236,10 +231,8 @@ static bool holds(const struct binary_section *section, uint64_t address)
 
 struct binary_section *binary_section_at(struct binary *binary, uint64_t address)
 {
-    if (!holds(binary->last_section, address)) {
-        size_t started = ARRAY_COUNT_BEFORE(binary->sections, &address, starts_by);
-        binary->last_section = started ? &binary->sections.items[started - 1] : NULL;
-    }
+    if (!holds(binary->last_section, address))
+        binary->last_section = ARRAY_FIND_START(binary->sections, address, address);
     return holds(binary->last_section, address) ? binary->last_section : NULL;
 }
 

@@ -42,17 +42,11 @@ void symbols_index(struct mapped_elf *file)
     file->binary.symbols.count = kept;
 }
 
-static bool starts_by(const void *symbol, const void *address)
-{
-    return ((const struct binary_symbol *)symbol)->address <= *(const uint64_t *)address;
-}
-
 const struct binary_symbol *symbols_find(struct mapped_elf *file, uint64_t address)
 {
-    size_t started = ARRAY_COUNT_BEFORE(file->binary.symbols, &address, starts_by);
-    if (!started)
+    const struct binary_symbol *symbol = ARRAY_FIND_START(file->binary.symbols, address, address);
+    if (!symbol)
         return NULL;
-    const struct binary_symbol *symbol = &file->binary.symbols.items[started - 1];
     /* A label reaches to the end of its section.  */
     const struct binary_section *section = binary_section_at(&file->binary, address);
     bool reaches = symbol->size ? address - symbol->address < symbol->size

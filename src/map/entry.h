@@ -35,6 +35,12 @@ struct map_entry {
     struct span rows;
 };
 
+/* If not, it only lists its symbol, with an address or a category.  */
+static inline bool entry_gives_name(const struct map_entry *entry)
+{
+    return entry->name.len && (entry->place.file.len || !span_equal(entry->name, entry->symbol));
+}
+
 /* What only a rule's line may say.  */
 struct rule_conditions {
     struct span only, implies;

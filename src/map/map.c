@@ -150,21 +150,16 @@ static void index_addresses(struct map *map)
     map->has_addresses = true;
 }
 
-static bool starts_by(const void *entry, const void *address)
-{
-    return ((const struct map_address *)entry)->address <= *(const uint64_t *)address;
-}
-
 bool map_find_address(struct map *map, uint64_t address, struct map_entry *out)
 {
     if (!map->has_addresses)
         index_addresses(map);
-    size_t started = ARRAY_COUNT_BEFORE(map->addresses, &address, starts_by);
-    if (!started)
+    const struct map_address *found = ARRAY_FIND_START(map->addresses, address, address);
+    if (!found)
         return false;
-    map_entry_at(map, map->text.ptr + map->addresses.items[started - 1].line_start, out);
+    map_entry_at(map, map->text.ptr + found->line_start, out);
     return out->size ? address - out->address < out->size
-                     : started < map->addresses.count || address == out->address;
+                     : found < &ARRAY_LAST(map->addresses) || address == out->address;
 }
 
 void map_free(struct map *map)

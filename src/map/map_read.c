@@ -294,8 +294,8 @@ static inline bool add_entry(struct map_reader *reader)
         return false;
     if (reader->lists_addresses && entry->has_address)
         *ARRAY_PUSH(reader->map->listed) = map_address_of(reader->map, &reader->run);
-    if (!reader->map->names_plain_words && !languages_have_cue(entry->symbol) && entry->name.len &&
-        (entry->place.file.len || !span_equal(entry->name, entry->symbol)))
+    if (!reader->map->names_plain_words && !languages_have_cue(entry->symbol) &&
+        entry_gives_name(entry))
         reader->map->names_plain_words = true;
     reader->map->splits_blocks |= entry->is_mixed && entry->rows.len;
     struct pending *pending = &reader->pending[reader->entry_count % PENDING];

@@ -1,7 +1,6 @@
 #include "mapmaker/instructions.h"
 
-#include <elf.h>
-#include <endian.h>
+#include "base/bytes.h"
 
 enum { REX_W = 0x48, MOV = 0x8b, LEA = 0x8d, MOV_IMMEDIATE = 0xc7 };
 
@@ -17,9 +16,7 @@ struct code_scan code_scan_of(struct binary *binary, uint64_t address, uint64_t 
 
 static uint32_t word_at(const struct code_scan *scan, size_t offset)
 {
-    uint32_t word;
-    memcpy(&word, scan->rest.ptr + offset, sizeof word);
-    return le32toh(word);
+    return (uint32_t)int32_at(scan->rest.ptr + offset);
 }
 
 static uint64_t sign_extend(uint64_t value, unsigned bits)

@@ -7,11 +7,6 @@
 
 enum { MANY_LABELS = 3 };
 
-static bool gives_name(const struct map_entry *entry)
-{
-    return entry->name.len && (entry->place.file.len || !span_equal(entry->name, entry->symbol));
-}
-
 enum verdict { NOT_LISTED, LISTED, NAMED, IN_DOUBT };
 
 static enum verdict ask_map(struct resolver *resolver, struct map *map, struct symbol symbol,
@@ -19,7 +14,7 @@ static enum verdict ask_map(struct resolver *resolver, struct map *map, struct s
 {
     bool listed = map_find(map, symbol.text, entry) ||
                   (symbol.form == FORM_PERF && map_find_perf_form(map, symbol.text, entry));
-    if (listed && gives_name(entry))
+    if (listed && entry_gives_name(entry))
         return NAMED;
     ARRAY_EACH (rule, map->rules) {
         if (!rule->entry.name.len)

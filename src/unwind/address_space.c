@@ -111,19 +111,10 @@ static void read_mappings(struct address_space *space)
     buf_free(&text);
 }
 
-static int compare_with_mapping(const void *key, const void *item)
-{
-    uint64_t address = *(const uint64_t *)key;
-    const struct mapping *mapping = item;
-    return address < mapping->start ? -1 : address >= mapping->end;
-}
-
 static struct mapping *search(const struct address_space *space, uint64_t address)
 {
-    if (!space->mappings.count)
-        return NULL;
-    return bsearch(&address, space->mappings.items, space->mappings.count,
-                   sizeof *space->mappings.items, compare_with_mapping);
+    struct mapping *mapping = ARRAY_FIND_START(space->mappings, start, address);
+    return mapping && address < mapping->end ? mapping : NULL;
 }
 
 /* A library can be unloaded, and another put in its place.  A build id in memory rules that out;

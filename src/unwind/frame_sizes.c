@@ -23,11 +23,8 @@ void frame_sizes_read(frame_sizes *sizes, struct binary *binary)
 
 uint32_t frame_sizes_find(const frame_sizes *sizes, uint64_t return_address)
 {
-    struct frame_size key = {return_address, 0};
-    const struct frame_size *site =
-        sizes->count ? bsearch(&key, sizes->items, sizes->count, sizeof key, by_return_address)
-                     : NULL;
-    return site ? site->size : 0;
+    const struct frame_size *site = ARRAY_FIND_START(*sizes, return_address, return_address);
+    return site && site->return_address == return_address ? site->size : 0;
 }
 
 /*  0: mov N(%r14),%rsp    4: pop N(%r14)    8: ret

@@ -1,6 +1,7 @@
 #include "unwind/mlton_stack.h"
 
 #include "base/limits.h"
+#include "languages/mlton/labels.h"
 
 enum { TOP_OFFSET = 0x10, FIRST_BOTTOM_OFFSET = 0x28, LARGEST_STATE = 4 * KIB };
 enum { RETURN_FROM_ML, RETURN_FROM_C };
@@ -24,7 +25,7 @@ bool mlton_stack_find(struct mlton_stack *stack, const struct binary_symbol *sym
 {
     uint64_t gate = 0;
     for (const struct binary_symbol *symbol = symbols; symbol < symbols + count; symbol++) {
-        if (span_is(symbol->name, "MLton_jumpToSML")) {
+        if (span_is(symbol->name, MLTON_GATE)) {
             gate = symbol->address;
         } else if (span_is(symbol->name, "c_stackP")) {
             stack->c_stack = symbol->address;
@@ -56,13 +57,6 @@ void mlton_stack_free(struct mlton_stack *stack)
     ARRAY_FREE(stack->return_points);
 }
 
-static int32_t int32_at(const char *bytes)
-{
-    int32_t value;
-    memcpy(&value, bytes, sizeof value);
-    return value;
-}
-
 /* What the long instruction CODE at ADDRESS refers to.  */
 static uint64_t operand(const char *code, uint64_t address)
 {
@@ -86,19 +80,18 @@ static struct return_point read_return_point(const struct mlton_stack *stack, st
                                              uint64_t bias, uint64_t address)
 {
     char bytes[sizeof(uint32_t) + 2 * LONG_INSTRUCTION];
-    const char *code = bytes + sizeof(uint32_t);
+    struct span code = span_from(BYTES_OF(bytes), sizeof(uint32_t)), rest = code;
     struct frame_info info;
     if (!memory_peek(memory, bias + address - sizeof(uint32_t), bytes, sizeof bytes))
         return (struct return_point){0};
     uint32_t index = (uint32_t)int32_at(bytes);
-    bool is_short = memcmp(code, "\x48\x83\xc5", 3) == 0;
-    if ((!is_short && memcmp(code, "\x48\x81\xc5", 3) != 0) || index >= stack->frame_count ||
+    uint32_t size = mlton_take_pop(&rest);
+    if (!size || index >= stack->frame_count ||
         !memory_peek(memory, bias + stack->frame_table + index * sizeof info, &info, sizeof info) ||
-        (is_short ? (int8_t)code[3] : int32_at(code + 3)) != -info.size)
+        size != info.size)
         return (struct return_point){0};
-    size_t length = is_short ? 4 : LONG_INSTRUCTION;
     return (struct return_point){info.size, info.kind == RETURN_FROM_ML, info.kind == RETURN_FROM_C,
-                                 stores_top(stack, code + length, address + length)};
+                                 stores_top(stack, rest.ptr, address + code.len - rest.len)};
 }
 
 static struct return_point return_point_at(struct mlton_stack *stack, struct memory *memory,

@@ -136,20 +136,6 @@ static void share_out_sites(struct program *program)
     }
 }
 
-static bool starts_by(const void *row, const void *address)
-{
-    return ((const struct table_row *)row)->address <= *(const uint64_t *)address;
-}
-
-/* The row that the instruction at ADDRESS, in FUNCTION, comes from; or NULL.  */
-static const struct table_row *function_row_at(const struct ocaml_function *function,
-                                               uint64_t address)
-{
-    size_t started = count_before(function->rows, function->row_count, sizeof *function->rows,
-                                  &address, starts_by);
-    return started ? &function->rows[started - 1] : NULL;
-}
-
 bool row_is_of_site(const struct program *program, const struct table_row *row,
                     const struct frame_site *site)
 {
@@ -167,7 +153,9 @@ const struct table_row *call_row(const struct program *program,
                                  const struct ocaml_function *function,
                                  const struct frame_site *site)
 {
-    const struct table_row *row = function_row_at(function, site->return_address - 1);
+    const struct table_row *row =
+        last_started(function->rows, function->row_count, sizeof *row,
+                     offsetof(struct table_row, address), site->return_address - 1);
     return !site->allocates && row && row_is_of_site(program, row, site) ? row : NULL;
 }
 

@@ -1,16 +1,8 @@
 #include "mapmaker/ocaml/statics.h"
 
+#include "base/bytes.h"
 #include "base/limits.h"
 #include "mapmaker/instructions.h"
-
-#include <endian.h>
-
-static int64_t number_at(struct span bytes, size_t at)
-{
-    uint32_t number;
-    memcpy(&number, bytes.ptr + at, sizeof number);
-    return (int32_t)le32toh(number);
-}
 
 static int compare_functions(const void *left, const void *right)
 {
@@ -30,13 +22,13 @@ static void list_bounds(struct statics *statics, struct binary *binary,
         return;
     uint64_t address = header.sh_addr;
     for (struct span rest = binary_bytes_at(binary, address);
-         rest.len >= LEAST && number_at(rest, 0) > 0;) {
-        uint64_t start = address + START + (uint64_t)number_at(rest, START);
-        uint64_t size = (uint64_t)number_at(rest, SIZE), offset = start - text->address;
-        if (number_at(rest, KIND) && size && offset < text->size && size <= text->size - offset)
+         rest.len >= LEAST && int32_at(rest.ptr) > 0;) {
+        uint64_t start = address + START + (uint64_t)int32_at(rest.ptr + START);
+        uint64_t size = (uint64_t)int32_at(rest.ptr + SIZE), offset = start - text->address;
+        if (int32_at(rest.ptr + KIND) && size && offset < text->size && size <= text->size - offset)
             *ARRAY_PUSH(statics->functions) =
                 (struct unnamed_function){.address = start, .size = size};
-        size_t length = KIND + (size_t)number_at(rest, 0);
+        size_t length = KIND + (size_t)int32_at(rest.ptr);
         rest = span_from(rest, length);
         address += length;
     }
