@@ -176,7 +176,11 @@ int main(int argc, char **argv)
     struct binary binary;
     bool done = binary_open(&binary, job.program);
     binary.debug_dir = job.debug_dir;
-    done = done && (job.copy || job.fills_cache ? copy : job.embeds ? embed : print)(&job, &binary);
+    if (done && binary.is_object)
+        done = job.request.only_ml ||
+               diag_fail(job.program, 0, "an object file; give the program that it is linked into");
+    else if (done)
+        done = (job.copy || job.fills_cache ? copy : job.embeds ? embed : print)(&job, &binary);
     binary_close(&binary);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -5,6 +5,7 @@
 #include "base/writer.h"
 #include "copy/plan.h"
 #include "elf/symbols.h"
+#include "languages/language.h"
 #include "languages/mlton/labels.h"
 
 #include <errno.h>
@@ -49,7 +50,7 @@ static bool give_names(struct copy_file *file, const struct copy_request *reques
     plan_begin(&plan, request->map);
     bool named = plan.copy.symbols.count
                      ? describe_code(&plan, file, request)
-                     : diag_fail(file->path, 0, "no code from ocamlopt or MLton to give names to");
+                     : diag_fail(file->path, 0, "no code from " ML_COMPILERS " to give names to");
     if (named) {
         replace_symbols(&plan, file);
         embed_map(file, request);

@@ -1,7 +1,7 @@
 /* The copy's .symtab and .dynsym.  */
 #include "copy/plan.h"
 #include "elf/symbols.h"
-#include "mapmaker/ocaml/program.h"
+#include "languages/language.h"
 
 #include <libiberty.h>
 
@@ -55,7 +55,7 @@ static bool take_symbol(struct span *table, Elf64_Sym *out)
     return true;
 }
 
-/* Whether it would compete with a new symbol.  The runtime's markers stand for its own code.  */
+/* Whether it would compete with a new symbol.  */
 static bool is_replaced(const struct symtab_writer *writer, const Elf64_Sym *symbol,
                         struct span strings)
 {
@@ -66,9 +66,8 @@ static bool is_replaced(const struct symtab_writer *writer, const Elf64_Sym *sym
     if (is_named(writer, symbol->st_value))
         return strings.ptr[symbol->st_name] != '$'; /* which marks code and data on ARM */
     struct span rest = span_from(strings, symbol->st_name), name = span_take_field(&rest, '\0');
-    return !span_starts(name, "caml_") &&
-           is_code_marker(
-               &(struct binary_symbol){.name = name, .size = symbol->st_size, .is_code = true});
+    const struct language *language = language_of_prefix(name);
+    return !symbol->st_size && language && language->is_marker && language->is_marker(name);
 }
 
 /* Tools read this table too, but perf prefers any symbol to a weak one, and valgrind skips those

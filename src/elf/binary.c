@@ -68,16 +68,15 @@ static void ignore_message(const char *format, va_list arguments)
     (void)arguments;
 }
 
-static bool check_format(const struct binary *binary)
+static bool check_format(struct binary *binary)
 {
     const char *path = binary->path;
     bfd *file = bfd_openr(path, NULL);
     if (!file)
         return diag_fail(path, 0, "%s", bfd_errmsg(bfd_get_error()));
     bool is_sound = bfd_check_format(file, bfd_object);
-    if (is_sound && !(file->flags & (EXEC_P | DYNAMIC)))
-        is_sound = diag_fail(path, 0, "an object file; give the program that it is linked into");
-    else if (!is_sound && bfd_check_format(file, bfd_core))
+    binary->is_object = !(file->flags & (EXEC_P | DYNAMIC));
+    if (!is_sound && bfd_check_format(file, bfd_core))
         diag_note_at(path, 0, "a core dump, not a program");
     else if (!is_sound)
         fail_damaged(binary, path, "its headers cannot be read");

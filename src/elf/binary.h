@@ -38,6 +38,7 @@ struct binary {
     Elf *elf, *debug_elf;
     Elf *lines_elf; /* whichever of those has the line table, or NULL */
     bool is_adopted;
+    bool is_object;      /* it has yet to be linked */
     struct buf build_id; /* in hexadecimal; empty if there is none */
     bool is_64_bit, is_big_endian;
     unsigned machine;                      /* EM_X86_64 and so on */

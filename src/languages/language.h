@@ -8,6 +8,7 @@
 
 /* For help and advice.  */
 #define ML_PROGRAM "an OCaml or MLton program"
+#define ML_COMPILERS "ocamlopt or MLton"
 #define ML_BUILD_ADVICE "'ocamlopt -g' or mlton-map"
 
 /* What a symbol says of its function.  A parser finds it empty.  */
@@ -42,6 +43,8 @@ struct language {
        It notes those files as inputs.  */
     void (*note_dump)(const char *program);
 
+    /* Whether SYMBOL only marks an end of some ML code, and so names no function.  */
+    bool (*is_marker)(struct span symbol);
     /* Whether TEXT starts like one of its symbols and does not end like one.  */
     bool (*looks_cut)(struct span text);
     /* The name of a function that nothing calls, if there is one.  */

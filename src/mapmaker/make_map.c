@@ -1,6 +1,7 @@
 #include "mapmaker/make_map.h"
 
 #include "base/diag.h"
+#include "languages/language.h"
 #include "mapmaker/embedded_map.h"
 
 extern const struct map_maker mlton_maker, ocaml_maker;
@@ -46,7 +47,7 @@ static bool map_symbols(struct binary *binary, const struct map_request *request
             binary->path, 0,
             "no symbols: it has been stripped; give the unstripped program, or name the "
             "folder of its debug file with mlmap --debug-dir");
-    diag_note_at(binary->path, 0, "no code from ocamlopt or MLton; the map only gives addresses");
+    diag_note_at(binary->path, 0, "no code from " ML_COMPILERS "; the map only gives addresses");
     map_writer_begin(writer, NULL);
     ARRAY_EACH (symbol, binary->symbols)
         map_writer_plain(writer, symbol);

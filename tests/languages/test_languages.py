@@ -53,10 +53,11 @@ class Toy(unittest.TestCase):
 
 
 class Sources(unittest.TestCase):
-    def test_only_two_folders_spell_caml(self):
-        folders = {
-            path.relative_to(SOURCE / "src").parts[0]
+    def test_the_code_that_knows_ocaml_is_in_files_of_that_name(self):
+        files = {
+            str(path.relative_to(SOURCE / "src"))
             for path in (SOURCE / "src").rglob("*.[ch]")
-            if re.search("(?i)caml", path.read_text())
+            if re.search(r'(?i)"_*caml', path.read_text())
         }
-        self.assertEqual(folders, {"languages", "image"})
+        # The other knows bytecode only as one of the files that are no ELF program.
+        self.assertEqual({file for file in files if "ocaml" not in file}, {"elf/binary.c"})

@@ -46,6 +46,13 @@ static bool looks_cut(struct span text)
            native_without_clone(text).len == text.len && !ocaml_parse_perf_form(text, &parsed);
 }
 
+/* The runtime's markers stand for its own code.  */
+static bool is_marker(struct span symbol)
+{
+    return !span_starts(symbol, "caml_") &&
+           (drop_unit_word(&symbol, "code_begin") || drop_unit_word(&symbol, "code_end"));
+}
+
 const struct language ocaml_language = {
     .name = "ocaml",
     .source_suffix = ".ml",
@@ -54,6 +61,7 @@ const struct language ocaml_language = {
     .prefixes = (const char *const[]){"caml", "_caml", "_Caml", "__Caml", NULL},
     .demangle = demangle,
     .add_perf_form = add_perf_form,
+    .is_marker = is_marker,
     .looks_cut = looks_cut,
     .unit_code = ".entry",
     .runtime_map = "ocaml-runtime.map",
