@@ -44,6 +44,7 @@ MLFILT_REQUIRE([pcre2.h], [pcre2-8], [pcre2_compile_8], [libpcre2-dev], [pcre2-d
 MLFILT_REQUIRE([elfutils/libdw.h], [dw], [dwarf_begin], [libdw-dev], [elfutils-devel])
 MLFILT_REQUIRE([gelf.h], [elf], [elf_begin], [libelf-dev], [elfutils-libelf-devel])
 MLFILT_REQUIRE([zlib.h], [z], [inflate], [zlib1g-dev], [zlib-devel])
+MLFILT_REQUIRE([lzma.h], [lzma], [lzma_code], [liblzma-dev], [xz-devel])
 MLFILT_REQUIRE([protobuf-c/protobuf-c.h], [protobuf-c], [protobuf_c_message_unpack],
                [libprotobuf-c-dev], [protobuf-c-devel])
 AC_CHECK_PROGS([PROTOC], [protoc-c protoc])
@@ -54,7 +55,7 @@ AC_ARG_VAR([BFD_LIBS], [how to link libbfd; the default is its shared library])
 : ${BFD_LIBS=-lbfd}
 MLFILT_REQUIRE([bfd.h], [bfd], [bfd_openr], [binutils-dev], [binutils-devel], [$BFD_LIBS -liberty])
 dnl What reads binaries needs these too, and nothing else may link them.
-BFD_LIBS="$BFD_LIBS -lelf -lz"
+BFD_LIBS="$BFD_LIBS -lelf -llzma -lz"
 
 dnl mlrecord knows the registers, system calls and stack layouts of one system.
 AC_MSG_CHECKING([whether mlrecord supports this system])

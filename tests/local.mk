@@ -1,6 +1,6 @@
 EXTRA_DIST += tests/run.py tests/support.py tests/release.py tests/data \
-	tests/analysis tests/base tests/builds tests/cli tests/contrib tests/copy tests/filter \
-	tests/formats tests/helpers tests/languages tests/map tests/mapmaker tests/merge \
+	tests/analysis tests/base tests/builds tests/cli tests/contrib tests/copy tests/elf \
+	tests/filter tests/formats tests/helpers tests/languages tests/map tests/mapmaker tests/merge \
 	tests/names tests/pprof tests/profile tests/read tests/record tests/sources tests/unwind tests/views
 
 check_PROGRAMS += tests/library/caller
@@ -15,6 +15,12 @@ tests_cues_compare_LDADD = $(CORE_LIBS) -lpcre2-8
 check_PROGRAMS += tests/profile/round_trip
 tests_profile_round_trip_SOURCES = tests/profile/round_trip.c
 tests_profile_round_trip_LDADD = $(mlreport_LDADD)
+
+if BUILD_MLRECORD
+check_PROGRAMS += tests/unwind/walk_sleeper
+tests_unwind_walk_sleeper_SOURCES = tests/unwind/walk_sleeper.c
+tests_unwind_walk_sleeper_LDADD = $(CORE_LIBS) $(BFD_LIBS) -ldw -liberty
+endif
 
 check_PROGRAMS += tests/toy/mlfilt tests/toy/mlannotate
 tests_toy_mlfilt_SOURCES = tests/toy/table.c $(mlfilt_SOURCES)

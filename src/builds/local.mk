@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	src/builds/addresses.c \
 	src/builds/image_name.c \
 	src/builds/image_name.h \
 	src/builds/map_choice.c \

@@ -68,8 +68,11 @@ static bool choose_stored_build(struct map_set *set, struct known_image *image,
     struct stored_maps stored =
         set->no_auto_map ? (struct stored_maps){0} : stored_maps_of(image->path);
     uint32_t number = NO_ID;
+    struct build ran =
+        build_at(set->prefers_binaries && stored.found.count ? image->read_from : NULL);
     ARRAY_EACH (map, stored.found)
-        if (number == NO_ID && build_ids_agree(&map->id, id))
+        if (number == NO_ID &&
+            (ran.is_binary ? stored_map_knows_more(map, &ran) : build_ids_agree(&map->id, id)))
             number = load_stored(set, map, image->path, true);
     stored_maps_free(&stored);
     if (number != NO_ID)

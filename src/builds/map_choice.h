@@ -31,7 +31,8 @@ void seek_build(struct map_set *set, struct known_image *image);
 struct stored_map {
     char *path;
     struct build_id id;
-    int error; /* why it cannot be read, or 0 */
+    bool is_from_dump; /* its language's names are not in a binary */
+    int error;         /* why it cannot be read, or 0 */
 };
 
 struct stored_maps {
@@ -40,7 +41,9 @@ struct stored_maps {
 
 struct stored_maps stored_maps_of(struct span image);
 void stored_maps_free(struct stored_maps *stored);
-/* The path of PROGRAM.map, to be freed, if that is of the build ID; or NULL.  */
-char *stored_map_beside(const char *program, const struct build_id *id);
+/* Whether STORED is of BUILD, and says more than mlmap would find in that binary.  */
+bool stored_map_knows_more(const struct stored_map *stored, const struct build *build);
+/* The path of PROGRAM.map, to be freed, if it knows more than PROGRAM; or NULL.  */
+char *stored_map_beside(const char *program, const struct build *build);
 
 #endif

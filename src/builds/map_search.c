@@ -4,6 +4,7 @@
 #include "base/inputs.h"
 #include "base/limits.h"
 #include "builds/image_name.h"
+#include "languages/language.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,6 +49,8 @@ static bool read_header(struct stored_map *stored, struct span image)
     struct span header = without_nuls(bytes, (size_t)length);
     struct span named = header_value(header, "#!image");
     stored->id = build_id_of(header_value(header, "#!build-id"));
+    const struct language *language = language_named(header_value(header, "#!language"));
+    stored->is_from_dump = language && language->note_dump;
     if (named.len)
         inputs_note(stored->path);
     return named.len && (!image.len || image_names_agree(named, image));
@@ -86,10 +89,16 @@ void stored_maps_free(struct stored_maps *stored)
     ARRAY_FREE(stored->found);
 }
 
-char *stored_map_beside(const char *program, const struct build_id *id)
+bool stored_map_knows_more(const struct stored_map *stored, const struct build *build)
+{
+    return build_ids_agree(&stored->id, &build->id) && !build->carries_map &&
+           (!build->has_symbols || stored->is_from_dump);
+}
+
+char *stored_map_beside(const char *program, const struct build *build)
 {
     struct stored_map map = {.path = concat(program, ".map", NULL)};
-    if (read_header(&map, NO_TEXT) && build_ids_agree(&map.id, id))
+    if (read_header(&map, NO_TEXT) && stored_map_knows_more(&map, build))
         return map.path;
     free(map.path);
     return NULL;

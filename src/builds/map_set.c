@@ -7,7 +7,6 @@
 #include "builds/image_name.h"
 #include "builds/map_choice.h"
 #include "builds/mapper.h"
-#include "languages/language.h"
 
 #include <libiberty.h>
 
@@ -85,16 +84,10 @@ bool map_set_add_file(struct map_set *set, const char *path)
 
 bool map_set_add_program(struct map_set *set, const char *program, bool may_skip)
 {
-    /* A stored map knows more than a binary that is stripped, or whose names are in a dump.  */
     struct build build = build_at(program);
-    char *stored = build.carries_map ? NULL : stored_map_beside(program, &build.id);
+    char *stored = stored_map_beside(program, &build);
     struct map *map = stored ? map_read(stored) : NULL;
     free(stored);
-    const struct language *language = map ? language_named(map->language) : NULL;
-    if (map && build.has_symbols && !(language && language->note_dump)) {
-        map_free(map);
-        map = NULL;
-    }
     struct child mlmap;
     if (!map && mapper_start(&mlmap, program, false))
         map = mapper_finish(&mlmap, program);

@@ -66,7 +66,8 @@ struct map_set {
     bool has_given_builds; /* one of those has a build id */
     bool has_bound_images;
     bool no_auto_map;
-    bool has_spare_maps; /* the given ones are for another profile too, so some may go unused */
+    bool prefers_binaries; /* a stored map is used only if it knows more than the binary that ran */
+    bool has_spare_maps;   /* the given ones are for another profile too, so some may go unused */
     bool names_plain_words, splits_blocks;
     bool failed; /* a map that was found could not be used; the run must end with status 1 */
     struct origin origin;
@@ -114,6 +115,12 @@ struct known_image *map_set_discover(struct map_set *set, struct span path);
 const char *map_set_binary(const struct map_set *set, const struct map *map);
 /* After map_set_discover.  */
 bool map_applies(const struct loaded_map *loaded, struct span image);
+
+/* What a number in a report means.  */
+enum address_kind { ADDRESS_IN_MEMORY, ADDRESS_IN_FILE, ADDRESS_OF_EITHER_KIND };
+/* The symbol that holds ADDRESS according to a map of IMAGE, and the offset within it.  */
+bool map_set_find_address(struct map_set *set, struct span image, uint64_t address,
+                          enum address_kind kind, struct span *symbol, uint64_t *offset);
 
 /* At the end: say which given maps were for none of the images, or could name nothing in one.  */
 void map_set_report_unused(const struct map_set *set);

@@ -193,12 +193,33 @@ bool binary_read_symbols(struct binary *binary)
     binary->is_stripped = binary->symbols.count == 0;
     if (binary->is_stripped && !add_symbols(binary, binary->elf, binary->path, true))
         return false;
+    if (binary->is_stripped && debug_file_unpack_mini(binary->elf, &binary->mini_bytes)) {
+        binary->mini_elf = elf_memory(binary->mini_bytes.ptr, binary->mini_bytes.len);
+        symbols_read(binary, binary->mini_elf, false);
+    }
     symbols_sort(binary);
     return true;
 }
 
+static void detach(Elf *elf, int *fd)
+{
+    /* libelf reads these when they are first asked for.  */
+    gelf_getphdr(elf, 0, &(GElf_Phdr){0});
+    elf_cntl(elf, ELF_C_FDDONE);
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+void binary_detach(struct binary *binary)
+{
+    detach(binary->elf, &binary->fd);
+    detach(binary->debug_elf, &binary->debug_fd);
+}
+
 void binary_close(struct binary *binary)
 {
+    binary_detach(binary);
     ARRAY_EACH (section, binary->sections)
         free(section->copy);
     ARRAY_FREE(binary->sections);
@@ -208,10 +229,9 @@ void binary_close(struct binary *binary)
     free(binary->debug_path);
     elf_end(binary->debug_elf);
     elf_end(binary->elf);
-    if (binary->debug_fd >= 0)
-        close(binary->debug_fd);
-    if (binary->fd >= 0)
-        close(binary->fd);
+    elf_end(binary->mini_elf);
+    buf_free(&binary->mini_bytes);
+    arena_free(&binary->made_names);
 }
 
 const struct binary_symbol *binary_find_symbol(const struct binary *binary, const char *name)

@@ -5,6 +5,7 @@
 #ifndef MLFILT_ELF_BINARY_H
 #define MLFILT_ELF_BINARY_H
 
+#include "base/arena.h"
 #include "base/array.h"
 #include "elf/build.h"
 #include "elf/sections.h"
@@ -25,6 +26,7 @@ struct binary_symbol {
 struct binary_section {
     uint64_t address, offset, size;
     bool is_code, is_offset_table;
+    bool is_plt; /* set by plt_add_symbols */
     Elf_Scn *section;
     const char *bytes; /* NULL until they are needed; then the file's, or COPY */
     char *copy;        /* made when a pointer in it is first set */
@@ -36,13 +38,16 @@ struct binary {
     char *debug_path;      /* of its debug file, or NULL */
     int fd, debug_fd;
     Elf *elf, *debug_elf;
-    Elf *lines_elf; /* whichever of those has the line table, or NULL */
+    Elf *mini_elf; /* the symbols that Fedora and its kin keep in .gnu_debugdata, or NULL */
+    struct buf mini_bytes;
+    struct arena made_names; /* of symbols that no table has */
+    Elf *lines_elf;          /* whichever of those has the line table, or NULL */
     bool is_adopted;
     bool is_object;      /* it has yet to be linked */
     struct buf build_id; /* in hexadecimal; empty if there is none */
     bool is_64_bit, is_big_endian;
     unsigned machine;                      /* EM_X86_64 and so on */
-    bool is_stripped;                      /* the symbols are only those of .dynsym */
+    bool is_stripped;                      /* the symbols are only those of .dynsym and MINI_ELF */
     ARRAY(struct binary_symbol) symbols;   /* the defined ones, by address and then name */
     ARRAY(struct binary_section) sections; /* by address */
     ARRAY(struct span) source_files;       /* the names of the FILE symbols */
@@ -60,6 +65,8 @@ bool binary_adopt(struct binary *binary, const char *path, int fd);
 bool binary_find_debug_file(struct binary *binary);
 /* Do that, and read the symbols.  Reports a failure.  */
 bool binary_read_symbols(struct binary *binary);
+/* Close its descriptors.  What has been read stays, and nothing more can be.  */
+void binary_detach(struct binary *binary);
 void binary_close(struct binary *binary);
 
 /* By a linear search.  NULL if there is none.  */

@@ -10,6 +10,12 @@ static size_t leading_underscores(struct span name)
     return count;
 }
 
+/* For the C library's own use, as "__write" and "_IO_new_fclose" are.  */
+static bool is_reserved(struct span name)
+{
+    return span_take(&name, "_") && (span_starts(name, "_") || is_upper(span_at(name, 0)));
+}
+
 /* Of several at one address, the name that people know comes first.  */
 static int by_address_and_merit(const void *left, const void *right)
 {
@@ -18,20 +24,27 @@ static int by_address_and_merit(const void *left, const void *right)
         return COMPARE(a->address, b->address);
     if (!a->size != !b->size)
         return a->size ? -1 : 1;
-    if ((a->binding == BINDING_LOCAL) != (b->binding == BINDING_LOCAL))
+    /* The names that programs call the C library by are weak aliases.  */
+    if (is_reserved(a->name) != is_reserved(b->name))
+        return is_reserved(a->name) ? 1 : -1;
+    if ((a->binding == BINDING_WEAK) != (b->binding == BINDING_WEAK))
+        return a->binding == BINDING_WEAK ? 1 : -1;
+    if (a->binding != b->binding)
         return a->binding == BINDING_LOCAL ? 1 : -1;
     int order = COMPARE(leading_underscores(a->name), leading_underscores(b->name));
     return order ? order : span_compare(a->name, b->name);
 }
 
-void symbols_index(struct mapped_elf *file)
+static void index_symbols(struct mapped_elf *file)
 {
-    mapped_file_read_symbols(file);
+    file->is_indexed = true;
+    /* A version, as in "read@@GLIBC_2.2.5", is no part of the name.  */
+    ARRAY_EACH (symbol, file->binary.symbols)
+        if (!span_ends(symbol->name, "@plt"))
+            symbol->name.len = strcspn(symbol->name.ptr + 1, "@") + 1;
     ARRAY_SORT(file->binary.symbols, by_address_and_merit);
     size_t kept = 0;
     ARRAY_EACH (symbol, file->binary.symbols) {
-        /* A version, as in "read@@GLIBC_2.2.5", is no part of the name.  */
-        symbol->name.len = strcspn(symbol->name.ptr + 1, "@") + 1;
         const struct binary_symbol *last = kept ? &file->binary.symbols.items[kept - 1] : NULL;
         bool is_covered = last && (symbol->address == last->address ||
                                    (!symbol->size && symbol->address - last->address < last->size));
@@ -44,6 +57,8 @@ void symbols_index(struct mapped_elf *file)
 
 const struct binary_symbol *symbols_find(struct mapped_elf *file, uint64_t address)
 {
+    if (!file->is_indexed)
+        index_symbols(file);
     const struct binary_symbol *symbol = ARRAY_FIND_START(file->binary.symbols, address, address);
     if (!symbol)
         return NULL;
@@ -58,7 +73,7 @@ void symbols_add_line(struct mapped_elf *file, uint64_t address, struct buf *out
 {
     Dwarf_Die unit;
     Dwarf_Attribute attribute;
-    if (mapped_file_has_changed(file) || !dwarf_addrdie(mapped_file_dwarf(file), address, &unit) ||
+    if (!dwarf_addrdie(mapped_file_dwarf(file), address, &unit) ||
         dwarf_srclang(&unit) == DW_LANG_Mips_Assembler)
         return;
     Dwarf_Line *row = dwarf_getsrc_die(&unit, address);

@@ -4,12 +4,11 @@
 
 #include "elf/mapped_file.h"
 
-/* Call this once the run is over.  It leaves only the symbols of code, one at each address.  */
-void symbols_index(struct mapped_elf *file);
-/* NULL if no symbol reaches ADDRESS.  */
+/* NULL if no symbol reaches ADDRESS.  The first call leaves the file only the symbols of its code,
+   one at each address.  */
 const struct binary_symbol *symbols_find(struct mapped_elf *file, uint64_t address);
-/* Add "FILE:LINE" for code from a compiler of C or the like, if the file has that.  Lines of ML
-   code come from its map.  */
+/* Add "FILE:LINE" for code from a compiler of C or the like, if the file or its debug file has
+   that.  Lines of ML code come from its map.  */
 void symbols_add_line(struct mapped_elf *file, uint64_t address, struct buf *out);
 
 #endif

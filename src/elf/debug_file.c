@@ -1,10 +1,13 @@
 #include "elf/debug_file.h"
 
+#include "base/limits.h"
+
 #include <bfd.h>
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <libiberty.h>
+#include <lzma.h>
 #include <unistd.h>
 
 /* libbfd looks beside the file, which it takes to be at PATH.  */
@@ -29,6 +32,21 @@ char *debug_file_find(const struct binary *binary)
         found = find_from(binary, real_path);
     free(real_path);
     return found;
+}
+
+bool debug_file_unpack_mini(Elf *elf, struct buf *out)
+{
+    struct span packed = section_bytes(section_named(elf, ".gnu_debugdata"));
+    lzma_stream stream = {.next_in = (const uint8_t *)packed.ptr, .avail_in = packed.len};
+    lzma_ret result = packed.len ? lzma_stream_decoder(&stream, LIMIT_MAP, 0) : LZMA_DATA_ERROR;
+    while (result == LZMA_OK && out->len < LIMIT_MAP) {
+        stream.next_out = (uint8_t *)buf_reserve(out, MIB);
+        stream.avail_out = MIB;
+        result = lzma_code(&stream, LZMA_FINISH);
+        out->len += MIB - stream.avail_out;
+    }
+    lzma_end(&stream);
+    return result == LZMA_STREAM_END;
 }
 
 /* Frees PATH.  */

@@ -13,6 +13,8 @@ libcore_a_SOURCES += \
 	src/elf/line_table.h \
 	src/elf/mapped_file.c \
 	src/elf/mapped_file.h \
+	src/elf/plt.c \
+	src/elf/plt.h \
 	src/elf/sections.c \
 	src/elf/sections.h \
 	src/elf/symbols.c \

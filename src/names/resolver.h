@@ -63,11 +63,11 @@ struct resolver {
 /* The spans of *OUT last until the next call, or as long as SYMBOL's if they point there.  */
 void resolve(struct resolver *resolver, struct symbol symbol, struct name *out);
 
-/* What a number in a report means.  */
-enum address_kind { ADDRESS_IN_MEMORY, ADDRESS_IN_FILE, ADDRESS_OF_EITHER_KIND };
-/* The symbol that holds ADDRESS according to a map of IMAGE, and the offset within it.  */
-bool resolve_address(struct resolver *resolver, struct span image, uint64_t address,
-                     enum address_kind kind, struct span *symbol, uint64_t *offset);
+static inline bool resolve_address(struct resolver *resolver, struct span image, uint64_t address,
+                                   enum address_kind kind, struct span *symbol, uint64_t *offset)
+{
+    return map_set_find_address(&resolver->maps, image, address, kind, symbol, offset);
+}
 
 /* What the maps say of a text that may be the start of a symbol.  */
 struct prefix {

@@ -17,19 +17,18 @@ struct conversion_job {
     struct buf text;
 };
 
-/* Its own path, if that is still the file, leads to its debug file too.  */
-static void bind_map(struct map_set *maps, const struct mapped_elf *file, struct span image)
+/* Its own path, if that is still the file, leads to its debug file too.  Otherwise mlmap reads FD,
+   which is about to be closed.  */
+static void bind_map(struct map_set *maps, const struct mapped_elf *file, int fd, struct span image)
 {
-    struct stat now;
-    struct buf path = {0};
-    if (stat(file->path, &now) == 0 && now.st_dev == file->status.st_dev &&
-        now.st_ino == file->status.st_ino)
-        buf_add_string(&path, file->path);
+    bool is_in_place = mapped_file_is_in_place(file);
+    char *path = is_in_place ? xstrdup(file->path) : format_text("/proc/%d/fd/%d", getpid(), fd);
+    map_set_bind(maps, image, buf_span(&file->binary.build_id), path);
+    if (is_in_place)
+        map_set_expect(maps, image);
     else
-        buf_printf(&path, "/proc/%d/fd/%d", getpid(), file->binary.fd);
-    map_set_bind(maps, image, buf_span(&file->binary.build_id), buf_string(&path));
-    map_set_expect(maps, image);
-    buf_free(&path);
+        map_set_discover(maps, image);
+    free(path);
 }
 
 /* A script may build and run several programs at one path.  */
@@ -58,13 +57,15 @@ static struct span image_of(struct conversion_job *job, struct mapped_elf *file)
     if (!is_new)
         return image;
 
-    symbols_index(file);
+    int fd = mapped_file_open(file);
     if (!file->binary.elf)
         diag_note_at(file->path, 0, "could not be read, so its code has no names or callers");
-    else if (mapped_file_has_changed(file))
+    else if (file->is_written_over)
         diag_note_at(file->path, 0, "written over during the run, so its names may be missing");
     else if (file->path[0] == '/')
-        bind_map(job->maps, file, image);
+        bind_map(job->maps, file, fd, image);
+    if (fd >= 0)
+        close(fd);
     if (file->rules && file->rules->mlton_kind == MLTON_NOT_KEPT)
         diag_note_at(file->path, 0, "its ML code has no callers; build it with mlton-map");
     return image;
@@ -77,11 +78,16 @@ static uint32_t add_frame(struct conversion_job *job, struct code_frame frame)
         return profile_location(job->profile, &symbol, NULL);
     symbol.image = image_of(job, frame.file);
     const struct binary_symbol *holder = symbols_find(frame.file, frame.address);
+    uint64_t offset = frame.address - (holder ? holder->address : 0);
+    /* The map of a stripped program may know code that its symbols do not.  */
     if (holder)
         symbol.text = holder->name;
+    else if (map_set_known(job->maps, symbol.image))
+        map_set_find_address(job->maps, symbol.image, frame.address, ADDRESS_IN_MEMORY,
+                             &symbol.text, &offset);
     job->text.len = 0;
     symbols_add_line(frame.file, frame.address, &job->text);
-    struct spot spot = {.offset = frame.address - (holder ? holder->address : 0),
+    struct spot spot = {.offset = offset,
                         .place = buf_span(&job->text),
                         .has_offset = true,
                         .place_is_line = job->text.len > 0};
@@ -124,7 +130,7 @@ void recording_to_profile(struct live_recording *recording, const char *event,
                           struct profile *profile, struct map_set *maps)
 {
     struct conversion_job job = {.profile = profile, .maps = maps};
-    maps->no_auto_map = true;
+    maps->prefers_binaries = true;
     add_locations(&job, recording);
     uint32_t event_id = profile_event(profile, span_of(event), "samples");
     profile->events.items[event_id].has_periods = true;

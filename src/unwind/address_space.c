@@ -12,32 +12,68 @@
 /* A line of /proc/PID/maps.  */
 struct maps_line {
     struct span range, path;
+    struct span device;
     uint64_t start, end, offset, inode;
+    bool is_code;
 };
 
-static bool parse_code_line(struct span text, struct maps_line *line)
+static bool parse_line(struct span text, struct maps_line *line)
 {
     struct span end = line->range = span_take_word(&text), start = span_take_field(&end, '-');
     struct span permissions = span_take_word(&text), offset = span_take_word(&text);
-    span_take_word(&text);
+    line->device = span_take_word(&text);
     struct span inode = span_take_word(&text);
     span_take_while(&text, is_blank);
     span_drop(&text, " (deleted)");
     line->path = text;
-    return span_at(permissions, 2) == 'x' && span_to_number(start, 16, &line->start) &&
-           span_to_number(end, 16, &line->end) && span_to_number(offset, 16, &line->offset) &&
-           span_to_number(inode, 10, &line->inode);
+    line->is_code = span_at(permissions, 2) == 'x';
+    return span_to_number(start, 16, &line->start) && span_to_number(end, 16, &line->end) &&
+           span_to_number(offset, 16, &line->offset) && span_to_number(inode, 10, &line->inode);
 }
 
-/* Gives FD if it is the file of LINE.  Devices are not compared, since an overlay file system
-   shows different ones in the two places.  */
+/* Before Linux 6.8, the list gives a file of overlayfs the inode that it has in its layer, which
+   need not be the one that fstat gives.  But our own list says the same of the same file.  */
+static bool is_listed_alike(int fd, const struct maps_line *theirs)
+{
+    void *page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (page == MAP_FAILED)
+        return false;
+    struct buf text = {0};
+    struct maps_line own;
+    bool is_alike = false;
+    proc_read(getpid(), "maps", &text);
+    for (struct span rest = buf_span(&text); rest.len;)
+        if (parse_line(span_take_field(&rest, '\n'), &own) && (uintptr_t)page >= own.start &&
+            (uintptr_t)page < own.end)
+            is_alike = own.inode == theirs->inode && span_equal(own.device, theirs->device);
+    buf_free(&text);
+    munmap(page, 1);
+    return is_alike;
+}
+
+/* Gives FD if it is the file of LINE.  fstat's device is not compared, since btrfs and overlayfs
+   show another there than in the list.  */
 static int keep_if_mapped(int fd, const struct maps_line *line)
 {
     struct stat status;
-    if (fd < 0 || (fstat(fd, &status) == 0 && status.st_ino == line->inode))
+    if (fd < 0 || (fstat(fd, &status) == 0 && status.st_ino == line->inode) ||
+        is_listed_alike(fd, line))
         return fd;
     close(fd);
     return -1;
+}
+
+/* -1 unless LINE is of the program itself.  */
+static int open_program(pid_t tid, const struct maps_line *line)
+{
+    char *link = format_text("/proc/%d/exe", tid), target[PATH_MAX];
+    ssize_t length = readlink(link, target, sizeof target);
+    free(link);
+    struct span path = {target, length < 0 ? 0 : (size_t)length};
+    span_drop(&path, " (deleted)");
+    /* The list spells a newline in a path as an escape.  */
+    bool may_be = span_equal(path, line->path) || span_find(path, '\n');
+    return may_be ? keep_if_mapped(proc_open(tid, "exe"), line) : -1;
 }
 
 static int open_library(pid_t tid, const struct maps_line *line)
@@ -80,7 +116,7 @@ static void add_mapping(struct address_space *space, const struct maps_line *lin
     if (span_is(line->path, VDSO) && line->start > UINT32_MAX) {
         mapping.file = add_vdso(space, line);
     } else if (line->inode && span_starts(line->path, "/")) {
-        int fd = keep_if_mapped(proc_open(space->tid, "exe"), line);
+        int fd = open_program(space->tid, line);
         mapping.is_program = fd >= 0;
         struct buf path = {0};
         buf_add(&path, line->path);
@@ -106,7 +142,7 @@ static void read_mappings(struct address_space *space)
     space->read_at = space->visit;
     struct maps_line line;
     for (struct span rest = buf_span(&text); rest.len;)
-        if (parse_code_line(span_take_field(&rest, '\n'), &line))
+        if (parse_line(span_take_field(&rest, '\n'), &line) && line.is_code)
             add_mapping(space, &line);
     buf_free(&text);
 }
@@ -151,6 +187,11 @@ const struct mapping *address_space_find(struct address_space *space, uint64_t a
         return mapping;
     read_mappings(space);
     return search(space, address);
+}
+
+const struct mapping *address_space_find_listed(struct address_space *space, uint64_t address)
+{
+    return search(space, address) ? address_space_find(space, address) : NULL;
 }
 
 void address_space_free(struct address_space *space)

@@ -29,6 +29,8 @@ void address_space_visit(struct address_space *space, pid_t tid, mapped_files *f
                          struct memory *memory);
 /* NULL if ADDRESS is not code.  Valid until the next call.  */
 const struct mapping *address_space_find(struct address_space *space, uint64_t address);
+/* Likewise, but the list is not read again: for a word that may well be no address of code.  */
+const struct mapping *address_space_find_listed(struct address_space *space, uint64_t address);
 void address_space_free(struct address_space *space);
 
 #endif

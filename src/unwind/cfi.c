@@ -71,6 +71,17 @@ struct cfi_rule cfi_find(struct cfi_table *table, uint64_t address)
     return rule;
 }
 
+uint64_t cfi_saved_size(const struct cfi_table *table, const struct cfi_rule *rule)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < rule->saved_count; i++) {
+        const struct saved_register *saved = &table->saved.items[rule->first_saved + i];
+        if (!saved->place.count && -saved->offset > size)
+            size = -saved->offset;
+    }
+    return size;
+}
+
 void cfi_free(struct cfi_table *table)
 {
     ARRAY_FREE(table->operations);

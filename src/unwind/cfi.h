@@ -10,7 +10,8 @@
 #include <elfutils/libdw.h>
 
 /* DWARF's numbers.  */
-enum { DWARF_RBX = 3, DWARF_RBP = 6, DWARF_SP = 7, DWARF_R11 = 11, DWARF_R12 = 12, DWARF_PC = 16 };
+enum { DWARF_RAX, DWARF_RBX = 3, DWARF_RBP = 6, DWARF_SP = 7, DWARF_PC = 16 };
+enum { DWARF_R11 = 11, DWARF_R12, DWARF_R13, DWARF_R14 };
 enum { REGISTER_COUNT = DWARF_PC + 1, ALL_REGISTERS = (1 << REGISTER_COUNT) - 1 };
 
 struct registers {
@@ -41,6 +42,8 @@ struct cfi_rule {
 };
 
 struct cfi_rule cfi_find(struct cfi_table *table, uint64_t address);
+/* How far below the caller's stack pointer the lowest register is saved.  */
+uint64_t cfi_saved_size(const struct cfi_table *table, const struct cfi_rule *rule);
 /* Turn REGISTERS into the caller's.  On failure they are left as they were.  */
 bool cfi_step(const struct cfi_table *table, const struct cfi_rule *rule, struct memory *memory,
               struct registers *registers);

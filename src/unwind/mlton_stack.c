@@ -3,7 +3,13 @@
 #include "base/limits.h"
 #include "languages/mlton/labels.h"
 
-enum { TOP_OFFSET = 0x10, FIRST_BOTTOM_OFFSET = 0x28, LARGEST_STATE = 4 * KIB };
+enum {
+    TOP_OFFSET = 0x10,
+    LIMIT_OFFSET = 0x18,
+    FIRST_BOTTOM_OFFSET = 0x28,
+    LARGEST_STATE = 4 * KIB
+};
+/* Kinds of frame.  MLton 20210117 has only these two, and numbers them the other way round.  */
 enum { RETURN_FROM_ML, RETURN_FROM_C };
 /* Of "mov %rbp,ADDRESS(%rip)", "lea ADDRESS(%rip),REGISTER" and the longer "add $N,%rbp".  */
 enum { LONG_INSTRUCTION = 7 };
@@ -90,6 +96,7 @@ static struct return_point read_return_point(const struct mlton_stack *stack, st
         !memory_peek(memory, bias + stack->frame_table + index * sizeof info, &info, sizeof info) ||
         size != info.size)
         return (struct return_point){0};
+    info.kind ^= stack->has_two_kinds;
     return (struct return_point){info.size, info.kind == RETURN_FROM_ML, info.kind == RETURN_FROM_C,
                                  stores_top(stack, rest.ptr, address + code.len - rest.len)};
 }
@@ -107,6 +114,13 @@ static struct return_point return_point_at(struct mlton_stack *stack, struct mem
 
 bool mlton_stack_is_kept(struct mlton_stack *stack, struct memory *memory, uint64_t bias)
 {
+    struct frame_info info;
+    stack->has_two_kinds = true;
+    for (uint64_t i = 0;
+         i < stack->frame_count && stack->has_two_kinds &&
+         memory_read(memory, bias + stack->frame_table + i * sizeof info, &info, sizeof info);
+         i++)
+        stack->has_two_kinds = info.kind <= RETURN_FROM_C;
     /* A return point follows its index, which is aligned.  */
     for (uint64_t address = (stack->code_start | 15) + 5; address < stack->code_end;
          address += 16) {
@@ -142,6 +156,23 @@ static bool is_calling(const struct mlton_stack *stack, struct memory *memory, u
         if (is_long(code + at, 0x8d) && operand(code + at, pc - LOOK_BACK + at) == return_address)
             return true;
     return false;
+}
+
+/* What lies just below a stack's first frame: its header as an object, and a struct GC_stack.  */
+struct stack_object {
+    uint64_t header, mark_top, mark_index, reserved, used;
+};
+
+/* For a stack with no frame on it, where nothing else shows that ADDRESS is the bottom.  */
+static bool is_bottom(const struct mlton_stack *stack, struct memory *memory, uint64_t bias,
+                      uint64_t address)
+{
+    enum { STACK_HEADER = 1 };
+    struct stack_object object;
+    uint64_t limit;
+    return memory_peek(memory, address - sizeof object, &object, sizeof object) &&
+           memory_word(memory, bias + stack->state + LIMIT_OFFSET, &limit) &&
+           object.header == STACK_HEADER && limit - address <= object.reserved;
 }
 
 /* A walk stops at the bottom, so the field that holds that address is the one.  */
@@ -181,6 +212,8 @@ bool mlton_stack_walk(struct mlton_stack *stack, struct memory *memory, uint64_t
             *ARRAY_PUSH(*callers) = address;
         top -= point.size;
     }
-    return stack->bottom_offset ? top == bottom
-                                : top != start && learn_bottom(stack, memory, bias, top);
+    if (stack->bottom_offset)
+        return top == bottom;
+    return (top != start || is_bottom(stack, memory, bias, top)) &&
+           learn_bottom(stack, memory, bias, top);
 }

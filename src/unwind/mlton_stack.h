@@ -15,6 +15,7 @@ struct mlton_stack {
     uint64_t code_start, code_end; /* of the ML code */
     uint64_t state, state_size, frame_table, frame_count, c_stack;
     uint64_t bottom_offset; /* in the state, which differs between releases; 0 until it is seen */
+    bool has_two_kinds;     /* of frame, as in MLton 20210117 */
     struct address_index return_addresses;
     ARRAY(struct return_point) return_points;
 };

@@ -5,7 +5,7 @@
 #include "unwind/code_rules.h"
 
 struct code_frame {
-    /* NULL for code in no file, and for C frames that are known to be there but cannot be seen.  */
+    /* NULL for code in no file, and for frames that are known to be there but cannot be seen.  */
     struct mapped_elf *file;
     /* In the file's terms.  For a caller it lies in the call, or with MLton at the return point. */
     uint64_t address;
@@ -33,7 +33,7 @@ struct unwinding {
     struct address_space *space; /* being visited */
     struct last_c_call *last_c_call;
     size_t max_depth;
-    struct registers registers;
+    struct registers registers; /* the stack pointer and pc are enough for a thread that sleeps */
 };
 
 void unwind(struct unwinding *job, struct call_stack *stack);

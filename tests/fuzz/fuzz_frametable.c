@@ -55,6 +55,7 @@ static void check_layout(struct span bytes, enum frame_layout layout)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct span bytes = {(const char *)data, size};
+    check_layout(bytes, LAYOUT_4_10);
     check_layout(bytes, LAYOUT_4_11);
     check_layout(bytes, LAYOUT_5_2);
     return 0;

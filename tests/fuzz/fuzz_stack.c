@@ -99,7 +99,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct memory memory = {.fetch = fetch, .context = &input};
     uint64_t pc = CODE + (size ? data[size - 1] : 0U);
     walk_mlton(&memory, pc);
-    raise_step_at(&memory, BASE + pc);
+    ocaml_spot_at(&memory, BASE + pc);
+    ocaml_find_hidden_parent(&memory, BASE, BASE + size, &pc);
     walk_by_cfi(&memory, &input);
     memory_free(&memory);
     buf_free(&input);

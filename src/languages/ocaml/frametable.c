@@ -4,6 +4,8 @@
        if it allocates:    u8 k;  u8 sizes[k]          otherwise k is 1
        if it has names:    align 4;  i32 offsets[k]    each from itself to a chain, or 0
 
+   Up to OCaml 4.10, the last two lines are just an aligned 64-bit word, if it has names.
+
    A chain is a run of 64-bit items, from the innermost inlined call outwards.  An item packs a
    position and the offset of a record, which has the offset of a file name and then the scope.  */
 #include "languages/ocaml/frametable.h"
@@ -180,6 +182,8 @@ static uint64_t read_descriptor(struct frametable_reader *reader, uint64_t at)
     if (reader->sizes && frame != CALLBACK_FRAME)
         add_size(reader, site.return_address, frame & ~(uint64_t)(HAS_NAMES | ALLOCATES));
     at += 2 * live;
+    if (reader->layout == LAYOUT_4_10)
+        return align(at, 8) + (flags & HAS_NAMES ? ITEM_SIZE : 0);
     if ((site.allocates = flags & ALLOCATES)) {
         chains = take_number(reader, &at, 1);
         at += chains;

@@ -8,8 +8,8 @@
 #include "base/array.h"
 #include "base/span.h"
 
-/* A table has no version field.  */
-enum frame_layout { LAYOUT_4_11, LAYOUT_5_2 };
+/* A table has no version field.  Up to 4.10 it has no names, so only its sizes can be read.  */
+enum frame_layout { LAYOUT_4_10, LAYOUT_4_11, LAYOUT_5_2 };
 
 struct position {
     uint32_t line, column;
