@@ -105,3 +105,18 @@ bool is_part_of_effect_match(struct program *program, const struct ocaml_functio
     }
     return false;
 }
+
+bool makes_objects(const struct program *program, const struct ocaml_function *function)
+{
+    struct code_scan scan =
+        code_scan_of(program->binary, function->symbol->address, function->size);
+    for (uint64_t target; code_next_call(&scan, &target);) {
+        const struct ocaml_function *callee =
+            bsearch(&target, program->functions.items, program->functions.count, sizeof *callee,
+                    compare_with_function);
+        if (callee && callee->unit != function->unit &&
+            span_is(function_unit(program, callee), "CamlinternalOO"))
+            return true;
+    }
+    return false;
+}

@@ -170,6 +170,57 @@ static struct span lambda_scope(struct program *program, const struct ocaml_func
     return scope_inside(program, scope, function);
 }
 
+static bool holds_objects(const struct program *program, struct file_functions functions,
+                          const struct ocaml_function *function)
+{
+    for (size_t i = 0; i < function->site_count; i++) {
+        const struct ocaml_function *child = closure_made(functions, function, &function->sites[i]);
+        if (child && makes_objects(program, child))
+            return true;
+    }
+    return makes_objects(program, function);
+}
+
+/* The lambda that such a scope has is the class's constructor.  */
+static bool is_class_name(struct file_functions functions, struct span name)
+{
+    for (size_t i = 0; i < functions.count; i++) {
+        struct span ident = functions.items[i]->decoded_ident;
+        if (span_drop(&ident, "_init") && span_equal(ident, name))
+            return true;
+    }
+    return false;
+}
+
+/* The compiler makes a lambda of a function that holds a class or an object.  The allocation of its
+   closure still has the function's own scope.  */
+static bool name_holder_of_objects(const struct program *program, struct file_functions functions,
+                                   struct ocaml_function *function)
+{
+    if (!function->start_is_exact || function->lacks_columns ||
+        span_is(path_last_part(function->scope), LAMBDA_PART) ||
+        !holds_objects(program, functions, function))
+        return false;
+    for (size_t i = 0; i < functions.count; i++) {
+        const struct ocaml_function *owner = functions.items[i];
+        for (size_t at = 0; owner != function && at < owner->site_count; at++) {
+            const struct frame_site *site = &owner->sites[at];
+            struct span last = path_last_part(site->scope);
+            /* A lazy value and the body of a "let*" have the scope of their owner.  */
+            if (!site->allocates || position_compare(site->start, function->start) != 0 ||
+                !scope_holds(site->scope, function->scope) || span_is(last, LAMBDA_PART) ||
+                is_upper(span_at(last, 0)) || is_method_part(last) ||
+                scope_part_is(last, owner->ident) || is_class_name(functions, last))
+                continue;
+            function->scope = site->scope;
+            function->ident = path_unbracket(last);
+            function->kind = OCAML_FUNCTION;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void name_by_own_sites(struct program *program, struct file_functions functions,
                               struct ocaml_function *function)
 {
@@ -177,7 +228,8 @@ static void name_by_own_sites(struct program *program, struct file_functions fun
         return;
     function->scope = shortest_scope(program, functions, function, function->ident);
     struct span stem = without_twin_suffix(function->ident);
-    if (function_is_lambda(function) && function->scope.len)
+    if (function_is_lambda(function) && function->scope.len &&
+        !name_holder_of_objects(program, functions, function))
         function->scope = lambda_scope(program, function, function->scope);
     else if (!function->scope.len && stem.len &&
              (function->scope = shortest_scope(program, functions, function, stem)).len)
@@ -217,30 +269,53 @@ static bool is_copy(const struct program *program, const struct ocaml_function *
     return program->is_flambda && !is_units_file(program, function, function->source.file);
 }
 
-static struct span definition_key(struct program *program, const struct ocaml_function *function)
+/* Without a start, a function is known only by its name and the file of its code.  */
+static struct span definition_key(struct program *program, const struct ocaml_function *function,
+                                  bool with_start)
 {
+    struct table_source source = function->source.file.len || !function->row_count
+                                     ? function->source
+                                     : program->lines.sources.items[function->rows->source];
     struct buf *key = &program->scratch;
     buf_set(key, function->ident);
-    buf_add_bytes(key, &function->start, sizeof function->start);
-    buf_add(key, function->source.file);
-    buf_add(key, function->source.directory);
+    buf_add(key, with_start ? BYTES_OF(function->start) : SPAN("\n"));
+    buf_add(key, source.file);
+    buf_add(key, source.directory);
     return buf_span(key);
 }
 
-static void join_copies(struct program *program)
+/* flambda also copies a function within its unit, and such a copy may have no site to name it.  */
+static void join_copies(struct program *program, bool with_start)
 {
     struct intern keys = {0};
     ARRAY(const struct ocaml_function *) originals = {0};
-    ARRAY_EACH (function, program->functions)
-        if (function->start_is_exact && !function->twin && !is_copy(program, function) &&
-            intern_add(&keys, 0, definition_key(program, function)) == originals.count)
-            *ARRAY_PUSH(originals) = function;
     ARRAY_EACH (function, program->functions) {
-        uint32_t id = function->start_is_exact && is_copy(program, function)
-                          ? intern_find(&keys, 0, definition_key(program, function))
+        if (!function->start_is_exact || function->twin || is_copy(program, function))
+            continue;
+        uint32_t id = intern_add(&keys, 0, definition_key(program, function, with_start));
+        if (id == originals.count)
+            *ARRAY_PUSH(originals) = function;
+        else if (!with_start)
+            originals.items[id] = NULL;
+        else if (!originals.items[id]->scope.len && function->scope.len)
+            originals.items[id] = function;
+    }
+    ARRAY_EACH (function, program->functions) {
+        bool needs_name =
+            with_start ? function->start_is_exact && (is_copy(program, function) ||
+                                                      (!function->scope.len && !function->twin))
+                       : !function->source.file.len && !function->scope.len &&
+                             !function_is_lambda(function);
+        uint32_t id = needs_name
+                          ? intern_find(&keys, 0, definition_key(program, function, with_start))
                           : NO_ID;
-        if (id < originals.count)
-            function->twin = originals.items[id];
+        const struct ocaml_function *original = id < originals.count ? originals.items[id] : NULL;
+        if (!original || original == function ||
+            !(original->scope.len || is_copy(program, function)))
+            continue;
+        function->twin = original;
+        function->source = original->source;
+        function->start = original->start;
     }
     ARRAY_FREE(originals);
     intern_free(&keys);
@@ -368,8 +443,10 @@ void name_functions(struct program *program)
         name_file(program, (struct file_functions){order.items + first, end - first});
     }
     ARRAY_FREE(order);
-    if (program->is_flambda)
-        join_copies(program);
+    if (program->is_flambda) {
+        join_copies(program, true);
+        join_copies(program, false);
+    }
     for (size_t i = 2; i < program->functions.count && !program->is_flambda; i++) {
         struct ocaml_function *next = &program->functions.items[i];
         place_first_lambda(program, next - 2, next - 1, next);

@@ -169,7 +169,8 @@ static void start_at_row(const struct program *program, struct ocaml_function *f
 static void start_in_file(const struct program *program, struct ocaml_function *function,
                           struct span file, struct position start)
 {
-    function->source = (struct table_source){file, NO_TEXT};
+    if (file.ptr != function->source.file.ptr)
+        function->source = (struct table_source){file, NO_TEXT};
     for (size_t i = 0; i < function->row_count; i++)
         if (is_same_source(program->lines.sources.items[function->rows[i].source].file, file)) {
             start_at_row(program, function, &function->rows[i]);
@@ -233,6 +234,37 @@ static void find_start(const struct program *program, struct ocaml_function *fun
         function->start = (struct position){1, 0};
 }
 
+/* The assembler names a unit after the first file that it meets, which with flambda may be that of
+   a copied function.  That file then seems to lie in the unit's folder.  So each file is given to
+   the one unit that is named after it, if there is just one.  */
+static void return_files_home(struct program *program)
+{
+    struct line_table *lines = &program->lines;
+    struct intern files = {0};
+    ARRAY(uint32_t) homes = {0}; /* beside FILES: the source, or NO_ID if there are several */
+    ARRAY_EACH (function, program->functions) {
+        const struct table_row *row = first_own_row(program, function);
+        uint32_t id = row ? intern_add(&files, 0, lines->sources.items[row->source].file) : NO_ID;
+        if (id == homes.count)
+            *ARRAY_PUSH(homes) = row->source;
+        else if (id < homes.count && homes.items[id] != row->source)
+            homes.items[id] = NO_ID;
+    }
+    ARRAY_EACH (row, lines->rows) {
+        uint32_t id = intern_find(&files, 0, lines->sources.items[row->source].file);
+        if (id < homes.count && homes.items[id] != NO_ID)
+            row->source = homes.items[id];
+    }
+    /* A lambda's name gives its file, but no folder.  */
+    ARRAY_EACH (function, program->functions) {
+        uint32_t id = intern_find(&files, 0, function->source.file);
+        if (id < homes.count && homes.items[id] != NO_ID)
+            function->source = lines->sources.items[homes.items[id]];
+    }
+    intern_free(&files);
+    ARRAY_FREE(homes);
+}
+
 void program_read(struct program *program, struct binary *binary)
 {
     program->binary = binary;
@@ -244,6 +276,8 @@ void program_read(struct program *program, struct binary *binary)
     find_sites(program, binary);
     share_out_rows(program);
     share_out_sites(program);
+    if (program->is_flambda)
+        return_files_home(program);
     ARRAY_EACH (function, program->functions)
         find_start(program, function);
 }

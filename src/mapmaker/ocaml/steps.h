@@ -50,6 +50,8 @@ void find_makers(struct program *program, const struct ocaml_function *function)
 /* Whether MAKER's code is known not to make the closure of FUNCTION.  */
 bool is_not_maker(struct program *program, struct ocaml_function *maker,
                   struct ocaml_function *function);
+/* Whether FUNCTION calls the library that sets up classes and objects.  */
+bool makes_objects(const struct program *program, const struct ocaml_function *function);
 /* Whether FUNCTION is known to be the body or a handler of a "match" or "try" with effects.  */
 bool is_part_of_effect_match(struct program *program, const struct ocaml_function *function);
 
