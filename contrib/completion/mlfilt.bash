@@ -27,13 +27,14 @@ _mlfilt() {
     'mlrecord '@(-[Fc]|--frequency|--period|--max-depth)) ;;
     *' -'[meo] | *' --'@(map|exe|input|output|rssa|assembly|named-copy)) _filedir ;;
     *' -I' | 'mlannotate --tree' | *' --'@(include|debug-dir)) _filedir -d ;;
-    *' --'@(event|image|threshold|context|callers|mine|focus|hide)) ;;
+    *' --'@(event|image|threshold|context|callers|mine|focus|hide|command|thread|time)) ;;
     'mlfilt --merge') _mlfilt_offer 'function module file category' ;;
     'mlfilt --to') _mlfilt_offer 'text json csv folded' ;;
     'mlfilt '@(-s|--format)) _mlfilt_offer 'none auto gnu-v3 java gnat dlang rust' ;;
     'mlannotate --to') _mlfilt_offer 'source quickfix json html callgrind' ;;
     'mlreport --to') _mlfilt_offer 'text json csv folded pprof' ;;
-    'mlreport --by') _mlfilt_offer 'function line module file category' ;;
+    'mlreport --by') _mlfilt_offer 'function line module file category command thread' ;;
+    'mlannotate --by') _mlfilt_offer 'command thread' ;;
     'mlreport --sort') _mlfilt_offer 'charged self total' ;;
     *' --base') _filedir ;;
     *' --color') _mlfilt_offer 'auto always never' ;;

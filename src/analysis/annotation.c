@@ -198,9 +198,9 @@ static void finish_marks(struct annotation *annotation, struct source_file *file
     }
     file->marks.count = kept;
     if (file->last_sampled_line)
-        diag_note("%s: line %u is past the end, which is line %u; is this the file that was "
-                  "compiled?",
-                  file->source.path, file->last_sampled_line, file->source.line_count);
+        diag_warn("short source", span_of(file->source.path),
+                  "line %u is past the end, which is line %u; is this the file that was compiled?",
+                  file->last_sampled_line, file->source.line_count);
 }
 
 static int compare_files(const void *left, const void *right)
@@ -230,6 +230,7 @@ void annotation_make(struct annotation *annotation, struct finder *finder)
     place_functions(annotation);
     ARRAY_EACH (file, annotation->files)
         finish_marks(annotation, *file);
+    diag_flush();
     ARRAY_SORT(annotation->files, compare_files);
     for (uint32_t i = 0; i < annotation->files.count; i++)
         annotation->files.items[i]->number = i + 1;

@@ -1,7 +1,10 @@
 #include "analysis/figures.h"
 
 #include "analysis/noise.h"
+#include "analysis/programs.h"
 #include "analysis/rows.h"
+#include "analysis/split.h"
+#include "builds/image_name.h"
 
 #include <objalloc.h>
 
@@ -12,6 +15,9 @@ struct reckoner {
     struct row_finder finder;
     struct intern spending_keys;
     ARRAY(struct spending *) spendings;
+    /* What each runner is charged for each of my functions, and the most for each runner.  */
+    struct intern charge_keys;
+    ARRAY(uint64_t) charges, most_charged;
 };
 
 void figures_add_event(struct figures *figures, uint32_t event)
@@ -35,6 +41,10 @@ bool figures_visit(const struct figures *figures, struct visit *visit)
             visit->stack = profile_stack(visit->profile, sample);
             visit->series = visit->side == BASE ? figures->events.count
                                                 : figures->series_of.items[sample->event] - 1;
+            visit->is_other_program =
+                intern_count(&figures->other_commands) &&
+                intern_find(&figures->other_commands, visit->side, sample->command) != NO_ID;
+            find_sample_category(figures, visit);
             return true;
         }
         visit->next = 0;
@@ -66,35 +76,87 @@ static void count_in_total(struct figures *figures, const struct visit *visit, u
     row->is_in_main_event |= visit->is_main;
 }
 
-static void count_sample(struct reckoner *reckoner, const struct visit *visit)
+/* [not sampled] is nobody's, whatever --mine matches.  */
+static bool is_mine(const struct figures *figures, const struct visit *visit, size_t frame)
+{
+    return is_selected(figures->mine, visit->side, visit_location(visit, frame)->function) &&
+           visit->category->kind != CATEGORY_NOT_SAMPLED;
+}
+
+/* Counts totals and self, and gives the row to charge.  */
+static uint32_t count_frames(struct reckoner *reckoner, const struct visit *visit)
 {
     struct figures *figures = reckoner->figures;
     uint32_t *row_at = figures->row_at[visit->side].items, charged = NO_ID, row = NO_ID;
-    bool is_mine = false;
+    if (visit->covered && figures->kind > LINE_ROWS)
+        find_category_row(&reckoner->finder, visit->category);
     for (size_t i = visit->sample->depth; i-- > 0;) {
         if (row_at[visit->stack[i]] == NO_ID)
             row_at[visit->stack[i]] = find_row(&reckoner->finder, visit, i);
-        row = row_at[visit->stack[i]];
+        row = visit_row(figures, visit, i);
         count_in_total(figures, visit, row);
-        is_mine = is_selected(figures->mine, visit->side, visit_location(visit, i)->function);
-        if (is_mine)
+        if (is_mine(figures, visit, i))
             figures->rows.items[charged = row].is_mine = true;
     }
-    struct category *category = find_category(
-        &reckoner->finder,
-        profile_function(visit->profile, visit_location(visit, 0)->function)->category);
-    if (charged == NO_ID) {
-        charged = find_category_row(&reckoner->finder, category);
-        count_in_total(figures, visit, charged);
-    }
     visit_count(visit, figures->rows.items[row].sums[SELF]);
-    visit_count(visit, figures->rows.items[charged].sums[CHARGED]);
-    visit_count(visit, category->sums);
-    visit_count(visit, figures->total);
-    if (visit->series == 0) {
-        spend(reckoner, charged, category, visit->sample->amount.weight, is_mine);
-        spend(reckoner, NO_ID, category, visit->sample->amount.weight, is_mine);
+    if (charged != NO_ID)
+        return charged;
+    if (visit->category->kind == CATEGORY_NOT_SAMPLED)
+        return row;
+    charged = find_category_row(&reckoner->finder, visit->category);
+    count_in_total(figures, visit, charged);
+    return charged;
+}
+
+/* The same for a row that holds the whole sample.  */
+static uint32_t count_runner(struct reckoner *reckoner, const struct visit *visit)
+{
+    struct figures *figures = reckoner->figures;
+    uint32_t id = find_runner_row(&reckoner->finder, visit);
+    struct figure_row *row = &figures->rows.items[id];
+    count_in_total(figures, visit, id);
+    visit_count(visit, row->sums[SELF]);
+    size_t frame = 0;
+    while (frame < visit->sample->depth && !is_mine(figures, visit, frame))
+        frame++;
+    row->is_mine |= frame < visit->sample->depth;
+    if (frame == visit->sample->depth || visit->series != 0)
+        return id;
+    uint32_t function = visit_location(visit, frame)->function;
+    uint32_t key = intern_add(&reckoner->charge_keys, id, BYTES_OF(function));
+    ARRAY_REACH(reckoner->charges, key);
+    ARRAY_REACH(reckoner->most_charged, id);
+    uint64_t charge = reckoner->charges.items[key] += visit->sample->amount.weight;
+    if (charge > reckoner->most_charged.items[id]) {
+        reckoner->most_charged.items[id] = charge;
+        row->busiest = profile_function(visit->profile, function);
     }
+    return id;
+}
+
+static void count_sample(struct reckoner *reckoner, const struct visit *visit)
+{
+    struct figures *figures = reckoner->figures;
+    uint32_t charged = rows_are_runners(figures->kind) ? count_runner(reckoner, visit)
+                                                       : count_frames(reckoner, visit);
+    visit_count(visit, figures->rows.items[charged].sums[CHARGED]);
+    visit_count(visit, visit->category->sums);
+    visit_count(visit, figures->total);
+    visit->category->is_used = true;
+    if (visit->series == 0) {
+        bool is_own = is_mine(figures, visit, 0);
+        spend(reckoner, charged, visit->category, visit->sample->amount.weight, is_own);
+        spend(reckoner, NO_ID, visit->category, visit->sample->amount.weight, is_own);
+    }
+}
+
+/* My program comes first, however long the others ran.  */
+static uint64_t sort_key(const struct figures *figures, const struct figure_row *row,
+                         enum figure figure)
+{
+    uint64_t size = change_size(figures, row->sums[figure]);
+    bool goes_last = row->is_stand_in && row->category == figures->other_category;
+    return goes_last ? size > 0 : 2 * size;
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -104,8 +166,7 @@ static int compare_rows(const void *left, const void *right, void *context)
     const struct figure_row *b = &figures->rows.items[*(const uint32_t *)right];
     const enum figure keys[] = {figures->sort, SELF, TOTAL};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        int order =
-            COMPARE(change_size(figures, b->sums[keys[i]]), change_size(figures, a->sums[keys[i]]));
+        int order = COMPARE(sort_key(figures, b, keys[i]), sort_key(figures, a, keys[i]));
         if (order)
             return order;
     }
@@ -118,14 +179,19 @@ static int compare_categories(const void *left, const void *right)
 {
     const struct category *a = *(struct category *const *)left;
     const struct category *b = *(struct category *const *)right;
-    int order = sums_compare(a->sums, b->sums);
+    int order =
+        a->is_used != b->is_used ? COMPARE(b->is_used, a->is_used) : sums_compare(a->sums, b->sums);
     return order ? order : span_compare(a->name, b->name);
 }
 
 static void sort_figures(struct figures *figures)
 {
+    bool has_mine = false;
+    ARRAY_EACH (row, figures->rows)
+        has_mine |= row->is_mine;
     if (figures->sort == BEST_FIGURE)
-        figures->sort = figures->has_stacks ? CHARGED : SELF;
+        figures->sort =
+            figures->has_stacks && has_mine && figures->kind < CATEGORY_ROWS ? CHARGED : SELF;
     for (uint32_t id = 0; id < figures->rows.count; id++)
         if (figures->rows.items[id].is_in_main_event)
             *ARRAY_PUSH(figures->order) = id;
@@ -133,25 +199,64 @@ static void sort_figures(struct figures *figures)
         qsort_r(figures->order.items, figures->order.count, sizeof(uint32_t), compare_rows,
                 figures);
     ARRAY_SORT(figures->categories, compare_categories);
+    while (figures->categories.count && !ARRAY_LAST(figures->categories)->is_used)
+        figures->categories.count--;
     for (uint32_t rank = 0; rank < figures->categories.count; rank++)
         figures->categories.items[rank]->rank = rank;
 }
 
+/* The image of my innermost frame in the first sample that has one, or else the first program.  */
+static struct span find_program(const struct figures *figures)
+{
+    struct span first = NO_TEXT;
+    EACH_SAMPLE (visit, figures) {
+        for (size_t i = 0; i < visit.sample->depth && visit.side == CURRENT; i++) {
+            struct span image = visit.profile->images.items[visit_location(&visit, i)->image].path;
+            bool is_own = is_mine(figures, &visit, i);
+            if ((first.len && !is_own) || !image.len || image_is_shared(image))
+                continue;
+            first = image_file_name(image);
+            if (is_own || !figures->mine->count)
+                return first;
+        }
+    }
+    return first;
+}
+
+static void prepare_side(struct reckoner *reckoner, enum side side)
+{
+    struct figures *figures = reckoner->figures;
+    while (figures->row_at[side].count < figures->profiles[side]->locations.count)
+        *ARRAY_PUSH(figures->row_at[side]) = NO_ID;
+    ARRAY_EACH (function, figures->profiles[side]->functions->list) {
+        struct category *category = find_category(&reckoner->finder, function->category);
+        *ARRAY_PUSH(figures->category_of[side]) = category;
+    }
+}
+
 void figures_make(struct figures *figures)
 {
-    struct reckoner reckoner = {figures, .finder = {figures, .matches = matches_find(figures)}};
+    struct reckoner reckoner = {figures, .finder = {.figures = figures}};
     figures->pool = objalloc_create();
     figures->total = sums_new(figures);
     for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++)
-        while (figures->row_at[side].count < figures->profiles[side]->locations.count)
-            *ARRAY_PUSH(figures->row_at[side]) = NO_ID;
+        prepare_side(&reckoner, side);
+    figures->other_category =
+        find_category(&reckoner.finder, category_name(CATEGORY_OTHER_PROGRAMS));
+    find_other_programs(figures);
+    reckoner.finder.matches = matches_find(figures);
     EACH_SAMPLE (visit, figures)
         count_sample(&reckoner, &visit);
+    tell_rows_apart(&reckoner.finder);
     figures_judge_stacks(figures);
+    figures->program = find_program(figures);
     sort_figures(figures);
     row_finder_free(&reckoner.finder);
     intern_free(&reckoner.spending_keys);
     ARRAY_FREE(reckoner.spendings);
+    intern_free(&reckoner.charge_keys);
+    ARRAY_FREE(reckoner.charges);
+    ARRAY_FREE(reckoner.most_charged);
 }
 
 void figures_free(struct figures *figures)
@@ -159,8 +264,12 @@ void figures_free(struct figures *figures)
     ARRAY_FREE(figures->events);
     ARRAY_FREE(figures->rows);
     ARRAY_FREE(figures->order);
-    ARRAY_FREE(figures->row_at[CURRENT]);
-    ARRAY_FREE(figures->row_at[BASE]);
+    for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
+        ARRAY_FREE(figures->row_at[side]);
+        ARRAY_FREE(figures->category_of[side]);
+    }
+    ARRAY_FREE(figures->other_programs);
+    intern_free(&figures->other_commands);
     ARRAY_FREE(figures->categories);
     ARRAY_FREE(figures->series_of);
     intern_free(&figures->texts);

@@ -9,21 +9,37 @@
 
 #include "profile/pattern.h"
 
-enum row_kind { FUNCTION_ROWS, LINE_ROWS, MODULE_ROWS, FILE_ROWS, CATEGORY_ROWS };
+enum row_kind {
+    FUNCTION_ROWS,
+    LINE_ROWS,
+    MODULE_ROWS,
+    FILE_ROWS,
+    CATEGORY_ROWS,
+    COMMAND_ROWS,
+    THREAD_ROWS
+};
 /* What --by calls each kind.  It ends with NULL.  */
 extern const char *const row_kind_names[];
+
+/* A command or a thread is a runner.  Its row holds whole samples, where others hold frames.  */
+static inline bool rows_are_runners(enum row_kind kind)
+{
+    return kind >= COMMAND_ROWS;
+}
 
 /* The samples in which a row is the innermost frame that is mine, the innermost of all, or any.  */
 enum figure { CHARGED, SELF, TOTAL, FIGURE_COUNT };
 /* What --sort calls each.  It ends with NULL.  */
 extern const char *const figure_names[];
-/* To sort by: charged, or self if there are no stacks.  */
+/* To sort by: charged, or self where that would say little.  */
 #define BEST_FIGURE FIGURE_COUNT
 
 struct category {
     struct span name;
     enum category_kind kind;
     uint32_t rank; /* its index in the figures' categories */
+    uint32_t row;  /* that stands for it, or NO_ID */
+    bool is_used;  /* by some frame or sample */
     struct amount *sums;
 };
 
@@ -42,10 +58,31 @@ struct figure_row {
     struct category *category;       /* of its first function */
     bool is_mine;
     bool is_stand_in;      /* "<major GC>": what has nothing of mine, or no module or file */
+    bool is_category;      /* it is a category's row, whether or not a stand-in */
     bool is_in_main_event; /* in either profile */
     struct amount *sums[FIGURE_COUNT];
     const struct spending *spendings; /* of what is charged to it */
-    const struct sample *last;        /* that was counted in its total */
+    /* Of a runner.  */
+    uint32_t thread;                /* its number, or 0 */
+    const struct function *busiest; /* of mine, by what is charged to it; or NULL */
+
+    const struct sample *last; /* that was counted in its total */
+};
+
+struct other_program {
+    struct span name;
+    uint64_t weight;
+};
+
+/* Of the samples of my programs in the current profile's main event.  The others are parts of
+ * WEIGHT.  */
+struct stack_quality {
+    uint64_t weight;
+    uint64_t short_weight;  /* the stack lacks callers */
+    uint64_t marked_weight; /* and ends in [incomplete] */
+    uint64_t cut_weight;    /* because it was too deep */
+    uint64_t mixed_weight;  /* the sample is in a block that mixes functions */
+    bool has_ml;            /* code, or an ML runtime */
 };
 
 struct figures {
@@ -53,7 +90,8 @@ struct figures {
     uint32_t main_events[SIDE_COUNT];
     const struct selection *mine;
     struct span mine_rule;  /* how MINE was chosen, in words */
-    double focused_percent; /* of the profile that --focus left, or 0 */
+    double focused_percent; /* of the profile that options left, or 0 */
+    struct span kept;       /* what --command, --thread and --time left, in words */
     enum row_kind kind;
     enum figure sort;
 
@@ -65,12 +103,15 @@ struct figures {
     struct amount *total;
     const struct spending *spendings;
 
-    /* Of the current profile's main event.  */
+    struct span program;                        /* its file name, or nothing */
+    ARRAY(struct other_program) other_programs; /* those that ran none of my code, busiest first */
     bool has_stacks;
-    uint64_t short_weight; /* of the stacks that stop short */
-    uint64_t mixed_weight; /* of the samples in blocks that mix functions */
+    struct stack_quality stacks;
 
-    ARRAY(uint32_t) series_of; /* for each event of the current profile, plus one; or 0 */
+    ARRAY(struct category *) category_of[SIDE_COUNT]; /* for each function */
+    struct category *other_category;
+    struct intern other_commands; /* tagged with the side */
+    ARRAY(uint32_t) series_of;    /* for each event of the current profile, plus one; or 0 */
     struct intern texts;
     struct objalloc *pool;
 };
@@ -98,6 +139,10 @@ struct visit {
     const uint32_t *stack; /* its locations, from the innermost */
     size_t series;
     bool is_main; /* it is of the main event, in either profile */
+    bool is_other_program;
+    /* The sample's category comes from its stack, and so many inner frames take it for theirs.  */
+    struct category *category;
+    size_t covered;
     size_t next;
 };
 
@@ -112,7 +157,9 @@ static inline const struct location *visit_location(const struct visit *visit, s
 static inline uint32_t visit_row(const struct figures *figures, const struct visit *visit,
                                  size_t frame)
 {
-    return figures->row_at[visit->side].items[visit->stack[frame]];
+    uint32_t row = figures->row_at[visit->side].items[visit->stack[frame]];
+    return frame < visit->covered && figures->rows.items[row].is_category ? visit->category->row
+                                                                          : row;
 }
 
 static inline void visit_count(const struct visit *visit, struct amount *sums)
@@ -147,15 +194,11 @@ bool sums_reach(const struct figures *figures, const struct amount *sums, double
 bool either_side_reaches(const struct figures *figures, const struct amount *sums, double percent);
 /* WEIGHT as a share of the current profile's main event.  */
 double figures_percent(const struct figures *figures, uint64_t weight);
-/* Add ROW's self and charged to those of SUM, which starts as zeros.  Totals overlap, and so have
-   no sum.  */
+/* Add ROW's self, charged and spendings to those of SUM, which starts as zeros.  Totals overlap,
+   and so have no sum.  */
 void row_add(const struct figures *figures, struct figure_row *sum, const struct figure_row *row);
 
-/* stacks.c: set has_stacks, short_weight and mixed_weight.  figures_make calls it.  */
+/* stacks.c: set has_stacks and stacks.  figures_make calls it.  */
 void figures_judge_stacks(struct figures *figures);
-/* Add one line, without its end, on how to get better stacks; or nothing if they are good.  */
-void figures_advise_on_stacks(const struct figures *figures, struct buf *out);
-/* Likewise on blocks that mix functions.  */
-void figures_advise_on_blocks(const struct figures *figures, struct buf *out);
 
 #endif

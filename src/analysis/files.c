@@ -25,26 +25,28 @@ static void need(struct file_search *search, uint32_t source, enum need why)
     }
 }
 
-static void find_needs(struct file_search *search)
+/* Other programs' sources are not sought: the project may well have files of their names.  */
+static void find_needs(struct file_search *search, enum need why)
 {
     const struct figures *figures = search->annotation->figures;
     const struct profile *profile = figures->profiles[CURRENT];
-    ARRAY_REACH(search->needs, profile->sources.count);
+    ARRAY(bool) is_seen = {0}; /* for each location */
+    ARRAY_REACH(is_seen, profile->locations.count);
     EACH_SAMPLE (visit, figures) {
-        if (visit.side == BASE || !(visit.sample->amount.count || visit.sample->amount.weight))
+        if (visit.side == BASE || visit.is_other_program ||
+            !(visit.sample->amount.count || visit.sample->amount.weight))
             continue;
-        need(search, profile_function(profile, visit_location(&visit, 0)->function)->source,
-             FOR_SAMPLES);
-        need(search, profile->locations.items[profile_sampled(profile, visit.sample)].source,
-             FOR_SAMPLES);
+        for (size_t i = 0; i < (why == FOR_CALLS ? visit.sample->depth : 1); i++) {
+            if (is_seen.items[visit.stack[i]])
+                continue;
+            is_seen.items[visit.stack[i]] = true;
+            need(search, profile_function(profile, visit_location(&visit, i)->function)->source,
+                 why);
+            need(search, visit_location(&visit, i)->source, why);
+        }
+        need(search, profile->locations.items[profile_sampled(profile, visit.sample)].source, why);
     }
-    for (size_t id = 0; id < profile->locations.count && figures->has_stacks; id++) {
-        const struct location *location = &profile->locations.items[id];
-        if (figures->row_at[CURRENT].items[id] == NO_ID)
-            continue;
-        need(search, profile_function(profile, location->function)->source, FOR_CALLS);
-        need(search, location->source, FOR_CALLS);
-    }
+    ARRAY_FREE(is_seen);
 }
 
 static void check_age(struct source_file *file, struct span program, int64_t saved_at)
@@ -56,9 +58,9 @@ static void check_age(struct source_file *file, struct span program, int64_t sav
     bool is_unbuilt = edited > modified_at(path);
     file->is_newer = is_unbuilt || (saved_at && edited > saved_at);
     if (file->is_newer)
-        diag_note("%s: newer than %s, so its lines may have moved; %srecord again",
-                  file->source.path, is_unbuilt ? path : "the profile",
-                  is_unbuilt ? "rebuild and " : "");
+        diag_warn("newer source", span_of(file->source.path),
+                  "newer than %s, so its lines may have moved; %srecord again",
+                  is_unbuilt ? path : "the profile", is_unbuilt ? "rebuild and " : "");
     free(path);
 }
 
@@ -80,9 +82,9 @@ static void check_builds(const struct annotation *annotation)
         struct build_id recorded = build_id_of(image->build_id);
         struct build now = build_at(path);
         if (build_ids_differ(&recorded, &now.id))
-            diag_note("%s was rebuilt since it was recorded, so the lines of an edited source may "
-                      "have moved; record again",
-                      path);
+            diag_warn("rebuilt program", image->path,
+                      "it was rebuilt since it was recorded, so the lines of an edited source may "
+                      "have moved; record again");
         free(path);
     }
     free(is_shown);
@@ -107,14 +109,19 @@ static void find_file(struct file_search *search, uint32_t source)
         source_text_free(&text);
     }
     annotation->file_of.items[source] = annotation->files.items[id];
-    check_age(annotation->files.items[id], reference->source.program, annotation->saved_at);
+    /* A library may well have been installed after the program was built.  */
+    if (!reference->source.is_standard_library)
+        check_age(annotation->files.items[id], reference->source.program, annotation->saved_at);
 }
 
 void annotation_find_files(struct annotation *annotation, struct finder *finder)
 {
     const struct profile *profile = annotation->figures->profiles[CURRENT];
     struct file_search search = {annotation, finder, .references = references_of(profile)};
-    find_needs(&search);
+    ARRAY_REACH(search.needs, profile->sources.count);
+    find_needs(&search, FOR_SAMPLES);
+    if (annotation->figures->has_stacks)
+        find_needs(&search, FOR_CALLS);
     annotation->has_places = search.needed.count > 0;
     ARRAY_REACH(annotation->file_of, profile->sources.count);
     /* A source with landmarks can prove where its library is, which helps those without.  */

@@ -33,9 +33,11 @@ static uint32_t find_part(struct line_counter *counter, uint32_t row,
         return id;
     struct file_line at = annotation_line(annotation, location->source, location->line);
     enum placement placement = at.file ? (enum placement)location->precision
-                               : location->source == NO_ID || !location->line ? NO_PLACE
-                               : annotation->file_of.items[location->source]  ? PAST_THE_END
-                                                                              : NO_FILE;
+                               : location->source == NO_ID || !location->line ||
+                                       category == annotation->figures->other_category
+                                   ? NO_PLACE
+                               : annotation->file_of.items[location->source] ? PAST_THE_END
+                                                                             : NO_FILE;
     *ARRAY_PUSH(annotation->parts) = (struct part){&annotation->functions.items[row],
                                                    category,
                                                    location->source,
@@ -92,8 +94,8 @@ static void count_self(struct line_counter *counter, const struct visit *visit)
     uint32_t sampled = profile_sampled(visit->profile, visit->sample);
     const struct location *location = &visit->profile->locations.items[sampled];
     struct part *part = part_of_frame(counter, visit, 0);
-    if (sampled != *visit->stack) {
-        uint32_t id = find_part(counter, visit_row(figures, visit, 0), part->category, location);
+    if (sampled != *visit->stack || visit->category != part->category) {
+        uint32_t id = find_part(counter, visit_row(figures, visit, 0), visit->category, location);
         part = &annotation->parts.items[id];
     }
     if (!part->function->has_self &&

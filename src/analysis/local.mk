@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+	src/analysis/advice.c \
+	src/analysis/advice.h \
 	src/analysis/annotation.c \
 	src/analysis/annotation.h \
 	src/analysis/calls.c \
@@ -13,6 +15,8 @@ libcore_a_SOURCES += \
 	src/analysis/mine.h \
 	src/analysis/noise.c \
 	src/analysis/noise.h \
+	src/analysis/programs.c \
+	src/analysis/programs.h \
 	src/analysis/rows.c \
 	src/analysis/rows.h \
 	src/analysis/split.c \

@@ -6,8 +6,9 @@
 #include "sources/find_source.h"
 
 /* Select them in the named PROFILES, by the first rule that gives any in the current one, and give
-   that rule in words.  FINDER has the folders of -I.  */
+   that rule in words.  FINDER has the folders of -I.  If no program was built from this project,
+   it is told to doubt the project's files.  */
 const char *choose_mine(struct selection *mine, struct profile *const profiles[SIDE_COUNT],
-                        const struct finder *finder);
+                        struct finder *finder);
 
 #endif

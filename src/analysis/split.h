@@ -1,4 +1,4 @@
-/* What a row's charged samples, or all samples, were spent on.  */
+/* What a sample was spent on, and so a row's charged samples, or all of them.  */
 #ifndef MLFILT_ANALYSIS_SPLIT_H
 #define MLFILT_ANALYSIS_SPLIT_H
 
@@ -21,5 +21,18 @@ struct split {
 struct split split_of(const struct spending *spendings);
 /* The sums of all the collector's categories.  */
 struct amount *collector_sums(const struct figures *figures);
+
+/* What a thread's time went to.  At the barrier, it waits for other domains to stop or to collect.
+ */
+enum effort { EFFORT_WORK, EFFORT_COLLECTOR, EFFORT_BARRIER, EFFORT_NOT_SAMPLED, EFFORT_COUNT };
+
+struct efforts {
+    uint64_t of[EFFORT_COUNT];
+};
+
+struct efforts efforts_of(const struct spending *spendings);
+
+/* Set VISIT's category, and the frames that it covers.  figures_visit calls it.  */
+void find_sample_category(const struct figures *figures, struct visit *visit);
 
 #endif

@@ -65,4 +65,10 @@ void row_add(const struct figures *figures, struct figure_row *sum, const struct
         if (figure != TOTAL)
             sums_add(figures, sum->sums[figure], row->sums[figure]);
     }
+    for (const struct spending *spending = row->spendings; spending; spending = spending->next) {
+        struct spending *copy = figures_allocate(figures, sizeof *copy);
+        *copy =
+            (struct spending){spending->category, spending->weight, spending->mine, sum->spendings};
+        sum->spendings = copy;
+    }
 }

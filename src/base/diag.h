@@ -2,8 +2,7 @@
 #ifndef MLFILT_BASE_DIAG_H
 #define MLFILT_BASE_DIAG_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/span.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -14,6 +13,11 @@ const char *diag_program(void);
 void diag_note(const char *format, ...) PRINTF_LIKE(1);
 /* A line of 0 stands for the whole file.  */
 void diag_note_at(const char *file, size_t line, const char *format, ...) PRINTF_LIKE(3);
+
+/* For a warning that many files may get.  Those of one KIND make one line: the first, and then the
+   other files' names.  It is held until the next other message, diag_flush, or exit.  */
+void diag_warn(const char *kind, struct span file, const char *format, ...) PRINTF_LIKE(3);
+void diag_flush(void);
 
 /* Report a fault and give false, for "return diag_fail(...)".  */
 #define diag_fail(file, line, ...) (diag_note_at(file, line, __VA_ARGS__), false)

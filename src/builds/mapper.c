@@ -23,6 +23,21 @@ bool mapper_start(struct child *mlmap, const char *program, bool only_ml)
     return !error;
 }
 
+/* A build runs many programs, and mlmap says the same of each.  Its first words tell the kind.  */
+static void pass_on(struct span line, const char *program)
+{
+    enum { KIND_LENGTH = 12 };
+    struct span message = span_from(span_without_newline(line), strlen("mlmap: "));
+    if (!span_take(&message, program) || !span_take(&message, ": ")) {
+        diag_flush();
+        fwrite(line.ptr, 1, line.len, stderr);
+        return;
+    }
+    char *kind = format_text("%.*s", SPAN_ARG(span_head(message, KIND_LENGTH)));
+    diag_warn(kind, span_of(program), "%.*s", SPAN_ARG(message));
+    free(kind);
+}
+
 struct map *mapper_finish(struct child *mlmap, const char *program)
 {
     struct buf text = {0}, said = {0};
@@ -30,7 +45,7 @@ struct map *mapper_finish(struct child *mlmap, const char *program)
     for (struct span rest = buf_span(&said); rest.len;) {
         struct span line = span_take_line(&rest);
         if (span_starts(line, "mlmap: "))
-            fwrite(line.ptr, 1, line.len, stderr);
+            pass_on(line, program);
         else
             diag_note_at(program, 0, "mlmap failed on it: %.*s",
                          SPAN_ARG(span_without_newline(line)));

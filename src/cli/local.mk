@@ -11,7 +11,8 @@ mlfilt_SOURCES = src/cli/mlfilt.c
 mlfilt_LDADD = $(CORE_LIBS) -lpcre2-8
 
 noinst_LIBRARIES += libstudy.a
-libstudy_a_SOURCES = src/cli/progress.c src/cli/progress.h src/cli/study.c src/cli/study.h
+libstudy_a_SOURCES = src/cli/narrowing.c src/cli/narrowing.h src/cli/progress.c src/cli/progress.h \
+	src/cli/study.c src/cli/study.h
 STUDY_LIBS = libstudy.a $(PPROF_LIBS)
 
 bin_PROGRAMS += mlreport

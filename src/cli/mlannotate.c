@@ -1,13 +1,15 @@
+#include "analysis/advice.h"
 #include "base/inputs.h"
 #include "cli/study.h"
 #include "views/source/writers.h"
 
 #include <getopt.h>
 
-enum { TO = AFTER_STUDY_OPTIONS, ALL, THRESHOLD, CONTEXT, TREE };
+enum { TO = AFTER_STUDY_OPTIONS, BY, ALL, THRESHOLD, CONTEXT, TREE };
 
 static const struct option_spec options[] = {
     {TO, "to", "FORMAT", "source (the default), quickfix, json, html or callgrind"},
+    {BY, "by", "WHAT", "a column for each command or thread"},
     {ALL, "all", NULL, "show whole files, and every function"},
     {THRESHOLD, "threshold", "PERCENT", "leave out colder lines; 0.1, or 0 for quickfix"},
     {CONTEXT, "context", "LINES", "show this many round a hot line; 3 by default"},
@@ -16,12 +18,13 @@ static const struct option_spec options[] = {
     {0},
 };
 
-static const struct command command = {
-    "mlannotate", "[OPTION]... [PROFILE]",
-    "Show a profile of " ML_PROGRAM " on its source.  PROFILE is a pprof file,\n"
-    "perf.data or a profiler's text.  By default it is standard input or, on a terminal, the\n"
-    "newer of ml.pprof and perf.data.",
-    options};
+static const struct command command = {"mlannotate", "[OPTION]... [PROFILE]",
+                                       "Show a profile of " ML_PROGRAM
+                                       " on its source.  PROFILE is a pprof file,\n"
+                                       "perf.data or a profiler's text.  By default it is standard "
+                                       "input or, if nothing is sent there,\n"
+                                       "the newer of ml.pprof and perf.data.",
+                                       options};
 
 struct annotate_job {
     struct study study;
@@ -43,6 +46,10 @@ static void parse_option(struct annotate_job *job, int key)
     switch (key) {
     case TO:
         job->write = parse_format(optarg);
+        break;
+    case BY:
+        job->study.columns = (enum row_kind)(
+            COMMAND_ROWS + options_choose("--by", optarg, row_kind_names + COMMAND_ROWS));
         break;
     case ALL:
         job->view.whole_files = true;
@@ -102,7 +109,10 @@ static bool run(struct annotate_job *job)
     if (!study_load(study) || !study_check_events(study) || !study_reckon(study))
         return false;
     struct annotation annotation = {&study->figures, .saved_at = study->sides[CURRENT].saved_at};
-    study_advise(study, figures_advise_on_blocks);
+    struct buf advice = {0};
+    if (add_advice(&advice, &study->figures) == ADVICE_MIXED_BLOCKS)
+        diag_note("%s", buf_string(&advice));
+    buf_free(&advice);
     annotation_make(&annotation, &study->finder);
     if (!annotation.has_places)
         diag_note(study->sides[CURRENT].resolver.maps.maps.count

@@ -1,3 +1,4 @@
+#include "analysis/advice.h"
 #include "cli/study.h"
 #include "merge/export.h"
 #include "pprof/pprof.h"
@@ -11,7 +12,7 @@
 enum { BY = AFTER_STUDY_OPTIONS, SORT, CALLERS, TREE, THRESHOLD, TO };
 
 static const struct option_spec options[] = {
-    {BY, "by", "WHAT", "what a row is: function (the default), line, module, file or category"},
+    {BY, "by", "WHAT", "function (the default), line, module, file, category, command or thread"},
     {SORT, "sort", "FIGURE", "charged (the default), self or total"},
     {CALLERS, "callers", "PATTERN", "callers and callees of the matching functions, by call site"},
     {TREE, "tree", NULL, "the call tree, from the top"},
@@ -25,7 +26,7 @@ static const struct command command = {
     "mlreport", "[OPTION]... [PROFILE]",
     "Show which of your functions cost the time in " ML_PROGRAM ", who calls them,\n"
     "and what has changed.  PROFILE is a pprof file, perf.data or a profiler's text.  By default\n"
-    "it is standard input or, on a terminal, the newer of ml.pprof and perf.data.",
+    "it is standard input or, if nothing is sent there, the newer of ml.pprof and perf.data.",
     options};
 
 enum report_format { AS_TEXT, AS_JSON, AS_CSV, AS_FOLDED, AS_PPROF };
@@ -71,6 +72,10 @@ static void parse_options(struct report_job *job, int argc, char **argv)
          job->study.figures.kind != FUNCTION_ROWS))
         options_fail("folded stacks and pprof files hold one profile's stacks of functions, so "
                      "--by, --callers, --tree and --base do not go with them");
+    if (rows_are_runners(job->study.figures.kind) && (job->callers || job->wants_tree))
+        options_fail("commands and threads do not call each other; for the calls within one, give "
+                     "--command or --thread");
+    job->study.keeps_times |= job->format == AS_PPROF;
     if (job->format == AS_PPROF && !job->study.output && isatty(STDOUT_FILENO))
         options_fail("a pprof file is not for a terminal; give -o FILE");
     study_operands(&job->study, argc, argv);
@@ -142,6 +147,17 @@ static void mention_other_events(const struct figures *figures)
     buf_free(&names);
 }
 
+/* For the formats that have no heading.  */
+static void tell_remarks(const struct figures *figures)
+{
+    struct buf text = {0};
+    ARRAY_EACH (note, figures->profiles[CURRENT]->run.notes)
+        diag_note("%.*s", SPAN_ARG(*note));
+    if (add_advice(&text, figures) != NO_ADVICE)
+        diag_note("%s", buf_string(&text));
+    buf_free(&text);
+}
+
 static bool run(struct report_job *job)
 {
     const struct figures *figures = &job->study.figures;
@@ -158,11 +174,8 @@ static bool run(struct report_job *job)
     }
     if (job->format != AS_PPROF && !job->study.event)
         mention_other_events(figures);
-    /* Text has the advice in its heading.  */
-    if (job->format == AS_JSON || job->format == AS_CSV) {
-        study_advise(&job->study, figures_advise_on_stacks);
-        study_advise(&job->study, figures_advise_on_blocks);
-    }
+    if (job->format == AS_JSON || job->format == AS_CSV)
+        tell_remarks(figures);
     if (job->format == AS_PPROF)
         pprof_write(figures->profiles[CURRENT], figures->main_events[CURRENT], &out);
     else if (job->format == AS_FOLDED)

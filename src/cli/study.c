@@ -1,6 +1,7 @@
 #include "cli/study.h"
 
 #include "analysis/mine.h"
+#include "analysis/programs.h"
 #include "base/limits.h"
 #include "cli/progress.h"
 #include "pprof/pprof.h"
@@ -25,10 +26,20 @@ void study_option(struct study *study, int key)
         *ARRAY_PUSH(study->mine_patterns.list) = optarg;
         break;
     case STUDY_FOCUS:
-        *ARRAY_PUSH(study->focus_patterns.list) = optarg;
+        *ARRAY_PUSH(study->narrowing.focus.list) = optarg;
         break;
     case STUDY_HIDE:
-        *ARRAY_PUSH(study->hide_patterns.list) = optarg;
+        *ARRAY_PUSH(study->narrowing.hide.list) = optarg;
+        break;
+    case STUDY_COMMAND:
+        *ARRAY_PUSH(study->narrowing.commands.list) = optarg;
+        break;
+    case STUDY_THREAD:
+        *ARRAY_PUSH(study->narrowing.threads.list) = optarg;
+        break;
+    case STUDY_TIME:
+        narrow_parse_time(&study->narrowing, optarg);
+        study->keeps_times = true;
         break;
     case STUDY_FOLD:
         study->folds_recursion = true;
@@ -138,11 +149,8 @@ static void note_builds(struct profile *profile, struct map_set *maps)
     }
 }
 
-static void protect(struct span folder, struct span name)
+static void protect(char *path)
 {
-    bool is_relative = folder.len && !span_starts(name, "/");
-    char *path = is_relative ? format_text("%.*s/%.*s", SPAN_ARG(folder), SPAN_ARG(name))
-                             : format_text("%.*s", SPAN_ARG(name));
     inputs_note(path);
     free(path);
 }
@@ -151,10 +159,10 @@ static void protect(struct span folder, struct span name)
 static void protect_programs_and_sources(const struct profile *profile)
 {
     ARRAY_EACH (image, profile->images)
-        protect(NO_TEXT, image->path);
+        protect(format_text("%.*s", SPAN_ARG(image->path)));
     ARRAY_EACH (source, profile->sources) {
-        protect(NO_TEXT, source->program);
-        protect(source->directory, source->name);
+        protect(format_text("%.*s", SPAN_ARG(source->program)));
+        protect(source_path(source));
     }
 }
 
@@ -164,7 +172,7 @@ static bool load_side(struct study *study, enum side which)
     struct input input;
     side->resolver.maps.no_auto_map = study->no_auto_map;
     side->resolver.maps.has_spare_maps = study->sides[BASE].path != NULL;
-    side->profile.detail = KEEP_CALLERS | KEEP_LINES;
+    side->profile.detail = KEEP_CALLERS | KEEP_LINES | (study->keeps_times ? KEEP_TIMES : 0);
     if (!map_options_apply(&study->maps, &side->resolver.maps) ||
         !functions_init(&side->functions, &side->resolver, BY_FUNCTION, true) ||
         !input_open(&input, side->path, &side->resolver))
@@ -186,6 +194,8 @@ static bool load_side(struct study *study, enum side which)
     }
     protect_programs_and_sources(&side->profile);
     resolver_advise(&side->resolver);
+    diag_flush();
+    part_namesakes(&side->profile, &side->functions);
     profile_expand(&side->profile);
     study->figures.profiles[which] = study->profiles[which] = &side->profile;
     return true;
@@ -220,48 +230,15 @@ static bool choose_base_event(struct study *study)
     return true;
 }
 
-static bool select_all(struct study *study, struct selection *selection, const char *option,
-                       const struct patterns_given *patterns)
-{
-    ARRAY_EACH (pattern, patterns->list) {
-        size_t before = selection->count;
-        if (!selection_add_matches(selection, option, *pattern, study->profiles))
-            return false;
-        if (selection->count == before)
-            diag_note_at(option, 0, "no function or file matches '%s'", *pattern);
-    }
-    return true;
-}
-
-static bool focus_and_hide(struct study *study)
-{
-    struct selection focus = {0}, hide = {0};
-    uint64_t whole = figures_event(&study->figures)->total.weight;
-    bool done = select_all(study, &focus, "--focus", &study->focus_patterns) &&
-                (focus.count || !study->focus_patterns.list.count) &&
-                select_all(study, &hide, "--hide", &study->hide_patterns);
-    for (enum side side = CURRENT; done && side < SIDE_COUNT && study->figures.profiles[side];
-         side++) {
-        if (focus.count)
-            profile_focus(&study->sides[side].profile, &focus, side);
-        if (hide.count)
-            profile_hide(&study->sides[side].profile, &study->sides[side].functions, &hide, side);
-    }
-    if (focus.count && whole)
-        study->figures.focused_percent =
-            100 * (double)figures_event(&study->figures)->total.weight / (double)whole;
-    selection_free(&focus);
-    selection_free(&hide);
-    return done;
-}
-
 bool study_load(struct study *study)
 {
     return load_side(study, CURRENT) &&
            (!study->event || profile_choose_event(&study->sides[CURRENT].profile, study->event,
                                                   &study->figures.main_events[CURRENT])) &&
            (!study->sides[BASE].path || (load_side(study, BASE) && choose_base_event(study))) &&
-           focus_and_hide(study);
+           narrow_profiles(&study->narrowing, &study->figures, study->profiles,
+                           (struct functions *[]){&study->sides[CURRENT].functions,
+                                                  &study->sides[BASE].functions});
 }
 
 bool study_check_events(const struct study *study)
@@ -279,7 +256,10 @@ static void add_events(struct study *study)
     struct figures *figures = &study->figures;
     const struct profile *profile = figures->profiles[CURRENT];
     figures_add_event(figures, figures->main_events[CURRENT]);
-    /* The events of other kinds of core are empty once they have been joined to the main one.  */
+    if (rows_are_runners(study->columns)) {
+        add_runner_events(figures, study->profiles[CURRENT], study->columns);
+        return;
+    }
     for (uint32_t id = 0; id < profile->events.count && study->shows_all_events; id++)
         if (id != figures->main_events[CURRENT])
             figures_add_event(figures, id);
@@ -287,7 +267,7 @@ static void add_events(struct study *study)
 
 bool study_reckon(struct study *study)
 {
-    if (!select_all(study, &study->mine, "--mine", &study->mine_patterns))
+    if (!select_patterns(&study->mine, "--mine", &study->mine_patterns, study->profiles))
         return false;
     ARRAY_EACH (pattern, study->mine_patterns.list)
         buf_printf(&study->mine_rule, "%s'%s'",
@@ -305,16 +285,6 @@ bool study_reckon(struct study *study)
     return true;
 }
 
-void study_advise(const struct study *study,
-                  void (*add_advice)(const struct figures *, struct buf *))
-{
-    struct buf advice = {0};
-    add_advice(&study->figures, &advice);
-    if (advice.len)
-        diag_note("%s", buf_string(&advice));
-    buf_free(&advice);
-}
-
 bool study_free(struct study *study)
 {
     bool failed = false;
@@ -328,8 +298,7 @@ bool study_free(struct study *study)
     ARRAY_FREE(study->maps.given);
     finder_free(&study->finder);
     ARRAY_FREE(study->mine_patterns.list);
-    ARRAY_FREE(study->focus_patterns.list);
-    ARRAY_FREE(study->hide_patterns.list);
+    narrow_options_free(&study->narrowing);
     selection_free(&study->mine);
     buf_free(&study->mine_rule);
     return !failed;

@@ -5,6 +5,7 @@
 
 #include "analysis/figures.h"
 #include "cli/map_options.h"
+#include "cli/narrowing.h"
 #include "cli/options.h"
 #include "sources/find_source.h"
 
@@ -13,6 +14,9 @@ enum {
     STUDY_MINE,
     STUDY_FOCUS,
     STUDY_HIDE,
+    STUDY_COMMAND,
+    STUDY_THREAD,
+    STUDY_TIME,
     STUDY_FOLD,
     STUDY_EVENT,
     STUDY_COLOR,
@@ -26,6 +30,9 @@ enum {
     {STUDY_MINE, "mine", "PATTERN", "these functions or files are mine; repeatable"}, \
     {STUDY_FOCUS, "focus", "PATTERN", "only stacks that hold a match"}, \
     {STUDY_HIDE, "hide", "PATTERN", "drop matching frames; their time goes to the caller"}, \
+    {STUDY_COMMAND, "command", "PATTERN", "only these programs; repeatable"}, \
+    {STUDY_THREAD, "thread", "PATTERN", "only these threads, by name or number; repeatable"}, \
+    {STUDY_TIME, "time", "FROM-TO", "only this stretch, in seconds from the start"}, \
     {STUDY_FOLD, "fold-recursion", NULL, "one frame for a recursion, mutual ones included"}, \
     {'m', "map", "FILE", "take names and lines from this map; a later one wins"}, \
     {'e', "exe", "FILE", "take them from this program, as mlmap would"}, \
@@ -35,10 +42,6 @@ enum {
     {STUDY_COLOR, "color", "[=WHEN]", "always, never or auto (on a terminal, unless NO_COLOR)"}, \
     {STUDY_NO_AUTO_MAP, "no-auto-map", NULL, "do not look for IMAGE.map"}
 /* clang-format on */
-
-struct patterns_given {
-    ARRAY(const char *) list;
-};
 
 struct study_side {
     const char *path;
@@ -51,10 +54,13 @@ struct study_side {
 struct study {
     struct map_options maps;
     struct finder finder;
-    struct patterns_given mine_patterns, focus_patterns, hide_patterns;
+    struct patterns_given mine_patterns;
+    struct narrow_options narrowing;
     const char *output, *event;
     bool folds_recursion, no_auto_map;
     bool shows_all_events; /* and not only the main one */
+    enum row_kind columns; /* for runners, each has an event in place of the profile's others */
+    bool keeps_times;
     enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
 
     struct study_side sides[SIDE_COUNT];
@@ -71,7 +77,7 @@ void study_operands(struct study *study, int argc, char **argv);
 double parse_threshold(const char *text);
 bool study_wants_color(const struct study *study, int fd);
 
-/* Read, name, expand, focus and hide, and set the figures' profiles and events.  Reports a failure.
+/* Read, name, expand and narrow, and set the figures' profiles and events.  Reports a failure.
  */
 bool study_load(struct study *study);
 /* For an output with a column for each event in every row.  Reports a failure.  */
@@ -79,9 +85,6 @@ bool study_check_events(const struct study *study);
 /* Choose what is mine, make the figures, and then fold recursion if that is asked for: folding
    takes frames away that the figures need.  Reports a failure.  */
 bool study_reckon(struct study *study);
-/* Say on standard error what one of figures.h's advisers has to say, if anything.  */
-void study_advise(const struct study *study,
-                  void (*add_advice)(const struct figures *, struct buf *));
 /* Gives false if a map was found that could not be used.  */
 bool study_free(struct study *study);
 

@@ -60,6 +60,7 @@ struct language {
         /* Its sources are known by names that start with "$(VARIABLE)", or else by having been
            compiled in a folder of this name.  */
         const char *built_in;
+        const char *marker; /* a file that the folder has, and no user's folder of that name */
     } library;
 };
 

@@ -11,6 +11,7 @@ static const char *const names[CATEGORY_KIND_COUNT] = {
     [CATEGORY_MINOR_GC] = "minor GC",
     [CATEGORY_COMPACTION] = "GC compaction",
     [CATEGORY_GC] = "GC",
+    [CATEGORY_USERS_GC] = "",
     [CATEGORY_ALLOCATION] = "allocation",
     [CATEGORY_WRITE_BARRIER] = "write barrier",
     [CATEGORY_COMPARE_AND_HASH] = "compare and hash",
@@ -23,6 +24,8 @@ static const char *const names[CATEGORY_KIND_COUNT] = {
     [CATEGORY_OTHER_C_CODE] = "other C code",
     [CATEGORY_KERNEL] = "kernel",
     [CATEGORY_UNKNOWN] = "unknown",
+    [CATEGORY_NOT_SAMPLED] = "not sampled",
+    [CATEGORY_OTHER_PROGRAMS] = "other programs",
 };
 
 struct span category_name(enum category_kind kind)
@@ -35,7 +38,7 @@ enum category_kind category_kind_of(struct span name)
     for (enum category_kind kind = CATEGORY_USERS; kind < CATEGORY_KIND_COUNT; kind++)
         if (span_is(name, names[kind]))
             return kind;
-    return span_ends(name, " GC") || span_starts(name, "GC ") ? CATEGORY_GC : CATEGORY_USERS;
+    return span_ends(name, " GC") || span_starts(name, "GC ") ? CATEGORY_USERS_GC : CATEGORY_USERS;
 }
 
 static bool load(struct categories *categories, const char *file)

@@ -14,7 +14,8 @@ enum category_kind {
     CATEGORY_MAJOR_GC,
     CATEGORY_MINOR_GC,
     CATEGORY_COMPACTION,
-    CATEGORY_GC, /* the rest of the collector */
+    CATEGORY_GC,       /* the rest of the collector */
+    CATEGORY_USERS_GC, /* a user's "GC roots" or "my GC" */
     CATEGORY_ALLOCATION,
     CATEGORY_WRITE_BARRIER,
     CATEGORY_COMPARE_AND_HASH,
@@ -27,16 +28,17 @@ enum category_kind {
     CATEGORY_OTHER_C_CODE,
     CATEGORY_KERNEL,
     CATEGORY_UNKNOWN,
+    CATEGORY_NOT_SAMPLED,
+    CATEGORY_OTHER_PROGRAMS, /* no rule gives it; see analysis/programs.h */
     CATEGORY_KIND_COUNT
 };
 
 struct span category_name(enum category_kind kind);
-/* A user's "GC roots" or "my GC" is of the kind CATEGORY_GC.  */
 enum category_kind category_kind_of(struct span name);
 
 static inline bool category_is_collector(enum category_kind kind)
 {
-    return kind >= CATEGORY_MAJOR_GC && kind <= CATEGORY_GC;
+    return kind >= CATEGORY_MAJOR_GC && kind <= CATEGORY_USERS_GC;
 }
 
 struct categories {

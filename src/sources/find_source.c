@@ -44,6 +44,14 @@ static char *join(struct span folder, struct span name)
     return path.ptr;
 }
 
+static bool file_exists(struct span path)
+{
+    char *text = join(NO_TEXT, path);
+    bool exists = stat(text, &(struct stat){0}) == 0;
+    free(text);
+    return exists;
+}
+
 /* Gives whether there is such a file.  */
 static bool try_path(struct search *search, const char *path, enum trust trust)
 {
@@ -149,14 +157,14 @@ static void try_compile_directory(struct search *search, struct span name)
     }
 }
 
-static void try_dune_projects_above(struct search *search, struct span name)
+static void try_dune_projects_above(struct search *search, struct span name, enum trust trust)
 {
     char *here = lrealpath(".");
     for (struct span folder = folder_of(span_of(here)); span_starts(folder, "/");
          folder = folder_of(folder)) {
         char *marker = join(folder, SPAN("dune-project"));
         if (stat(marker, &(struct stat){0}) == 0)
-            try_project(search, folder, name, LIKELY);
+            try_project(search, folder, name, trust);
         free(marker);
     }
     free(here);
@@ -166,18 +174,19 @@ static void try_dune_projects_above(struct search *search, struct span name)
 static void try_users_folders(struct search *search, struct span name)
 {
     const struct reference *reference = search->reference;
+    bool doubts = search->finder->doubts_project && file_exists(reference->source.program);
     enum trust nearby = reference->source.is_standard_library ? GUESS : LIKELY;
     for (bool whole = true; name.len; span_take_field(&name, '/'), whole = false, nearby = GUESS) {
         bool may_be_namesake = reference->source.is_standard_library && !span_find(name, '/');
         ARRAY_EACH (folder, search->finder->folders)
             try_project(search, span_of(*folder), name, may_be_namesake ? POSSIBLE : LIKELY);
-        try_project(search, SPAN("."), name, nearby);
+        try_project(search, SPAN("."), name, doubts ? GUESS : nearby);
         if (whole && reference->source.directory.len)
             try_in(search, reference->source.directory, name, nearby);
         if (reference->source.program.len)
             try_project(search, folder_of(reference->source.program), name, nearby);
         if (whole && nearby == LIKELY)
-            try_dune_projects_above(search, name);
+            try_dune_projects_above(search, name, doubts ? GUESS : LIKELY);
     }
 }
 
@@ -309,11 +318,10 @@ static void warn_of_failure(const struct search *search)
         buf_add_string(&why, "source not found (its library was installed without it)");
     else
         buf_add_string(&why, "source not found");
-    bool may_be_elsewhere = !search->error && !search->is_of_library;
-    if (may_be_elsewhere && !search->finder->gave_advice)
+    if (!search->error && !search->is_of_library)
         buf_add_string(&why, "; give its folder with -I");
-    search->finder->gave_advice |= may_be_elsewhere;
-    diag_note("%.*s: %s", SPAN_ARG(search->reference->source.name), buf_string(&why));
+    diag_warn(search->error ? "unreadable source" : "missing source",
+              search->reference->source.name, "%s", buf_string(&why));
     buf_free(&why);
 }
 
@@ -350,4 +358,9 @@ void finder_free(struct finder *finder)
     installed_free(&finder->installed);
     intern_free(&finder->neighbourhoods);
     intern_free(&finder->missing);
+}
+
+char *source_path(const struct source *source)
+{
+    return join(span_starts(source->name, "/") ? NO_TEXT : source->directory, source->name);
 }

@@ -4,8 +4,8 @@
 
 /* A compiler may record the line of the first parameter, which may follow that of the name.  */
 enum { LINES_BEFORE_LANDMARK = 1 };
-/* Each check reads its whole line, and generated code may have all its functions on one.  */
-enum { MOST_CHECKS_OF_A_LINE = 32 };
+/* Of one line or one file.  Each check reads all of it, and generated code can be very long.  */
+enum { MOST_CHECKS = 32 };
 
 static bool has_word(struct span text, struct span word)
 {
@@ -25,8 +25,8 @@ enum likeness reference_fit(const struct reference *reference, const struct sour
     struct span rest = source_text_lines(source);
     uint32_t line = 1;
     ARRAY_EACH (landmark, reference->landmarks) {
-        if (landmark - reference->landmarks.items >= MOST_CHECKS_OF_A_LINE &&
-            landmark[-MOST_CHECKS_OF_A_LINE].line == landmark->line)
+        if (landmark - reference->landmarks.items >= MOST_CHECKS &&
+            landmark[-MOST_CHECKS].line == landmark->line)
             continue;
         for (; line + LINES_BEFORE_LANDMARK < landmark->line && rest.len; line++)
             span_take_line(&rest);
@@ -36,6 +36,14 @@ enum likeness reference_fit(const struct reference *reference, const struct sour
         ++*(has_word(span_between(rest.ptr, after.ptr), landmark->name) ? &right : &wrong);
     }
     return right + wrong == 0 ? CANNOT_TELL : right > 2 * wrong ? FITS : DIFFERS;
+}
+
+bool reference_is_named_in(const struct reference *reference, const struct source_text *source)
+{
+    size_t checked = 0, named = 0;
+    for (; checked < reference->landmarks.count && checked < MOST_CHECKS; checked++)
+        named += has_word(source_text_lines(source), reference->landmarks.items[checked].name);
+    return 2 * named > checked;
 }
 
 static void add_landmark(struct reference *reference, struct span name, uint32_t line)
@@ -52,6 +60,37 @@ static void add_landmark(struct reference *reference, struct span name, uint32_t
 static int compare_landmarks(const void *a, const void *b)
 {
     return COMPARE(((const struct landmark *)a)->line, ((const struct landmark *)b)->line);
+}
+
+void part_namesakes(struct profile *profile, struct functions *functions)
+{
+    struct intern modules = {0}; /* tagged with a source */
+    ARRAY(uint32_t) source_of_module = {0}, was = {0};
+    ARRAY(bool) is_taken = {0};
+    ARRAY_REACH(is_taken, profile->sources.count);
+    ARRAY_EACH (function, functions->list) {
+        uint32_t old = *ARRAY_PUSH(was) = function->source;
+        struct span name = function->name;
+        if (old == NO_ID || !span_starts(profile->sources.items[old].directory, DUNE_ROOT))
+            continue;
+        uint32_t id = intern_add(&modules, old, span_take_field(&name, '.'));
+        if (id == source_of_module.count) {
+            struct source copy = profile->sources.items[old];
+            *ARRAY_PUSH(source_of_module) =
+                is_taken.items[old] ? (uint32_t)profile->sources.count : old;
+            if (is_taken.items[old])
+                *ARRAY_PUSH(profile->sources) = copy;
+            is_taken.items[old] = true;
+        }
+        function->source = source_of_module.items[id];
+    }
+    ARRAY_EACH (location, profile->locations)
+        if (location->function < was.count && location->source == was.items[location->function])
+            location->source = functions->list.items[location->function].source;
+    intern_free(&modules);
+    ARRAY_FREE(source_of_module);
+    ARRAY_FREE(was);
+    ARRAY_FREE(is_taken);
 }
 
 struct references references_of(const struct profile *profile)

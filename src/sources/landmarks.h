@@ -22,6 +22,13 @@ struct references {
     ARRAY(struct reference) list; /* for each source of a profile */
 };
 
+/* What dune records in place of the folder that it compiled in.  */
+#define DUNE_ROOT "/workspace_root"
+
+/* Under dune, two packages' src/util.ml are recorded alike.  Make them two sources of PROFILE, by
+   the modules of its FUNCTIONS.  */
+void part_namesakes(struct profile *profile, struct functions *functions);
+
 /* PROFILE is named, and must outlive them.  */
 struct references references_of(const struct profile *profile);
 void references_free(struct references *references);
@@ -29,5 +36,7 @@ void references_free(struct references *references);
 enum likeness { FITS, CANNOT_TELL, DIFFERS };
 
 enum likeness reference_fit(const struct reference *reference, const struct source_text *source);
+/* Whether most of its functions are named somewhere in SOURCE, as they still are after an edit.  */
+bool reference_is_named_in(const struct reference *reference, const struct source_text *source);
 
 #endif

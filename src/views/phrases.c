@@ -1,6 +1,5 @@
 #include "views/phrases.h"
 
-#include "builds/image_name.h"
 #include "formats/number.h"
 
 enum { MILLISECOND = 1000 * 1000, SECOND = 1000 * MILLISECOND };
@@ -10,24 +9,43 @@ bool event_is_clock(const struct event *event)
     return strcmp(event_weight_unit(event), "nanoseconds") == 0;
 }
 
+static void add_milliseconds(struct buf *out, uint64_t nanoseconds)
+{
+    if (nanoseconds && nanoseconds < (uint64_t)10 * MILLISECOND)
+        buf_printf(out, "%.1f", (double)nanoseconds / MILLISECOND);
+    else
+        number_write_grouped(out, (nanoseconds + MILLISECOND / 2) / MILLISECOND);
+    buf_add_string(out, " ms");
+}
+
 void add_weight(struct buf *out, const struct figures *figures, uint64_t weight)
 {
-    bool is_clock = event_is_clock(figures_event(figures));
-    if (is_clock && weight && weight < (uint64_t)10 * MILLISECOND)
-        buf_printf(out, "%.1f", (double)weight / MILLISECOND);
+    (event_is_clock(figures_event(figures)) ? add_milliseconds : number_write_grouped)(out, weight);
+}
+
+void add_bytes(struct buf *out, uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KB", "MB", "GB", "TB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+        amount /= 1000;
+    buf_printf(out, "%.*f %s", unit && amount < 9.95, amount, units[unit]);
+}
+
+void add_duration(struct buf *out, uint64_t nanoseconds)
+{
+    if (nanoseconds >= SECOND)
+        buf_printf(out, "%.2f s", (double)nanoseconds / SECOND);
     else
-        number_write_grouped(out, is_clock ? (weight + MILLISECOND / 2) / MILLISECOND : weight);
-    buf_add_string(out, is_clock ? " ms" : "");
+        add_milliseconds(out, nanoseconds);
 }
 
 void add_profile_size(struct buf *out, const struct figures *figures, struct amount total)
 {
     const struct event *event = figures_event(figures);
     bool is_clock = event_is_clock(event);
-    if (is_clock && total.weight >= SECOND)
-        buf_printf(out, "%.2f s", (double)total.weight / SECOND);
-    else
-        add_weight(out, figures, total.weight);
+    (is_clock ? add_duration : number_write_grouped)(out, total.weight);
     if (!is_clock)
         buf_printf(out, " %s", event_weight_unit(event));
     if (!span_is(event->name, "samples"))
@@ -46,16 +64,45 @@ void add_row_label(struct buf *out, const struct figure_row *row)
         buf_printf(out, " [%.*s:%u]", SPAN_ARG(row->file), row->line);
 }
 
-struct span program_name(const struct figures *figures)
+void add_run_facts(struct buf *out, const struct figures *figures)
 {
-    const struct profile *profile = figures->profiles[CURRENT];
-    struct span name = NO_TEXT;
-    for (uint32_t id = 0; id < profile->functions->list.count; id++) {
-        struct span image = profile_function(profile, id)->image;
-        if (image.len && !image_is_shared(image) && is_selected(figures->mine, CURRENT, id))
-            return image_file_name(image);
-        if (!name.len && !image_is_shared(image))
-            name = image_file_name(image);
+    const struct run_facts *run = &figures->profiles[CURRENT]->run;
+    if (run->elapsed) {
+        buf_add_string(out, ", ");
+        add_duration(out, run->elapsed);
+        buf_add_string(out, " elapsed");
     }
-    return name;
+    if (run->peak_memory) {
+        buf_add_string(out, ", ");
+        add_bytes(out, run->peak_memory);
+        buf_add_string(out, " peak memory");
+    }
+}
+
+static void add_other_programs(struct buf *out, const struct figures *figures)
+{
+    enum { MOST_NAMED = 4 };
+    size_t count = figures->other_programs.count;
+    for (size_t i = 0; i < count && i < MOST_NAMED; i++) {
+        const struct other_program *program = &figures->other_programs.items[i];
+        buf_printf(out, "%s%.*s %.1f%%", i ? ", " : "Also ran: ", SPAN_ARG(program->name),
+                   figures_percent(figures, program->weight));
+    }
+    if (count > MOST_NAMED)
+        buf_printf(out, " and %zu more", count - MOST_NAMED);
+    buf_add_string(out, count ? "; --command picks one." : "");
+}
+
+bool heading_remark(struct buf *out, const struct figures *figures, size_t number)
+{
+    enum { KEPT, OTHER_PROGRAMS, FIRST_NOTE };
+    const struct run_facts *run = &figures->profiles[CURRENT]->run;
+    out->len = 0;
+    if (number == KEPT && figures->kept.len)
+        buf_printf(out, "Only %.*s.", SPAN_ARG(figures->kept));
+    else if (number == OTHER_PROGRAMS && figures->kind != COMMAND_ROWS)
+        add_other_programs(out, figures);
+    else if (number >= FIRST_NOTE && number - FIRST_NOTE < run->notes.count)
+        buf_add(out, run->notes.items[number - FIRST_NOTE]);
+    return number < FIRST_NOTE + run->notes.count;
 }

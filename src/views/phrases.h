@@ -11,7 +11,14 @@ void add_weight(struct buf *out, const struct figures *figures, uint64_t weight)
 void add_profile_size(struct buf *out, const struct figures *figures, struct amount total);
 /* "Cart.reprice [cart.ml:40]" */
 void add_row_label(struct buf *out, const struct figure_row *row);
-/* The file name of the program, or nothing.  */
-struct span program_name(const struct figures *figures);
+/* "212 MB", in powers of 1,000.  */
+void add_bytes(struct buf *out, uint64_t bytes);
+/* "412 ms" or "2.41 s" */
+void add_duration(struct buf *out, uint64_t nanoseconds);
+/* The elapsed time and the peak memory, each after a comma, if the recording has them.  */
+void add_run_facts(struct buf *out, const struct figures *figures);
+/* Set OUT to a heading's line NUMBER, from 0, on what was left out, what else ran, and what the
+   recording notes.  It may be empty.  False after the last.  */
+bool heading_remark(struct buf *out, const struct figures *figures, size_t number);
 
 #endif

@@ -164,6 +164,8 @@ class Calls(unittest.TestCase):
         text = SHOP.script({"reprice;gc": 1}).replace("+0x8", "")
         arguments = MLREPORT, "-m", SHOP.map, "--callers=mark_slice"
         self.assertIn(b"Shop.reprice, defined at shop.ml:10\n", run(*arguments, stdin=text).stdout)
+        callees = run(*arguments[:-1], "--callers=Shop.reprice", stdin=text).stdout
+        self.assertIn(b"mark_slice, from its caller at shop.ml:10\n", callees)
         (row,) = report_of(*arguments[1:], stdin=text)["rows"]
         self.assertEqual([(c["line"], c["line_is_definition"]) for c in row["callers"]], [(10, True)])
 
@@ -273,7 +275,8 @@ class Text(unittest.TestCase):
         self.assertRegex(flat, r" Self  Function\n 70\.0%  mark_slice\n 30\.0%  Shop.reprice")
         short = SHOP.text({"main;reprice": 4, "caml_call_gc;gc": 5, "[incomplete];even": 1})
         self.assertRegex(short, r"60% of the stacks stop short.*mlrecord")
-        self.assertNotIn("mlrecord", SHOP.text(STACKS))
+        for stacks in STACKS, {"[incomplete];even": 1}, {"main.f;main.g": 1, "main.h": 1}:
+            self.assertNotIn("stacks", SHOP.text(stacks))
 
     def test_code_inlined_into_mltons_top_level_has_a_whole_stack(self):
         lines = ["#!mlfilt-map 1", "#!caller 1\t<main>", "L_1\tfind\ta.sml:8\tin=1", "L_2\tgo\ta.sml:2"]

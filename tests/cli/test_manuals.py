@@ -63,7 +63,7 @@ class Parsers(unittest.TestCase):
     def test_every_option_of_the_help_is_accepted(self):
         for program in PROGRAMS:
             for option in options(program):
-                values = choices(program, option) or ["1"] if option.argument else []
+                values = choices(program, option) or ["1-2" if "FROM-TO" in option.argument else "1"] if option.argument else []
                 forms = [[f"{option.long}={value}"] for value in values]
                 if not option.argument.startswith("="):
                     forms.append([option.long])

@@ -108,10 +108,7 @@ class Installed(unittest.TestCase):
         report = sample("camlWool__Gone__f_4") + sample("camlUnix__sleep_5")
         self.assertEqual(
             annotate(application("_opam/lib"), report=report, env=NOWHERE).warnings,
-            [
-                f"mlannotate: {name}: source not found (its library was installed without it)"
-                for name in ("src/gone.ml", "unix.ml")
-            ],
+            ["mlannotate: src/gone.ml: source not found (its library was installed without it); likewise unix.ml"],
         )
 
     @needs("ocamlfind", "nm")

@@ -113,5 +113,5 @@ const struct language mlton_language = {
     .looks_cut = looks_cut,
     .top_level = "<main>",
     .runtime_map = "mlton-runtime.map",
-    .library = {{"../lib/mlton/sml", "../lib64/mlton/sml"}, "SML_LIB", NULL},
+    .library = {{"../lib/mlton/sml", "../lib64/mlton/sml"}, "SML_LIB", NULL, "basis/basis.mlb"},
 };

@@ -65,5 +65,5 @@ const struct language ocaml_language = {
     .looks_cut = looks_cut,
     .unit_code = ".entry",
     .runtime_map = "ocaml-runtime.map",
-    .library = {{"../lib/ocaml", "../lib64/ocaml"}, "OCAMLLIB", "stdlib"},
+    .library = {{"../lib/ocaml", "../lib64/ocaml"}, "OCAMLLIB", "stdlib", "stdlib.cmi"},
 };

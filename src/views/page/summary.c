@@ -1,4 +1,5 @@
 /* What the page says of the profile as a whole.  */
+#include "analysis/advice.h"
 #include "analysis/split.h"
 #include "views/page/page.h"
 
@@ -21,14 +22,15 @@ static void add_placements(struct page *page)
     buf_add_string(page->out, "</p>\n");
 }
 
-static void add_advice(struct page *page, void (*advise)(const struct figures *, struct buf *))
+static void add_remarks(struct page *page)
 {
-    advise(page->figures, &page->text);
-    if (!page->text.len)
-        return;
-    if (advise == figures_advise_on_stacks && !page->figures->has_stacks)
+    for (size_t i = 0; heading_remark(&page->text, page->figures, i); i++)
+        if (page->text.len)
+            page_add_text(page, "<p class=\"placements\">%t</p>\n");
+    if (add_advice(&page->text, page->figures) == ADVICE_NO_STACKS)
         buf_add_string(&page->text, " The page then has a flame graph, callers and callees.");
-    page_add_text(page, "<p class=\"advice\">%t</p>\n");
+    if (page->text.len)
+        page_add_text(page, "<p class=\"advice\">%t</p>\n");
 }
 
 void page_add_about(struct page *page)
@@ -37,8 +39,7 @@ void page_add_about(struct page *page)
     if (figures_compare(page->figures))
         page_add_whole_change(page);
     add_placements(page);
-    add_advice(page, figures_advise_on_stacks);
-    add_advice(page, figures_advise_on_blocks);
+    add_remarks(page);
     buf_add_string(page->out, "</section>\n");
 }
 

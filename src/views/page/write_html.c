@@ -14,8 +14,7 @@ static const char controls[] =
 
 static struct span title_of(const struct figures *figures)
 {
-    struct span name = program_name(figures);
-    return name.len ? name : SPAN("Profile");
+    return figures->program.len ? figures->program : SPAN("Profile");
 }
 
 static void add_head(struct page *page)
@@ -40,6 +39,7 @@ static void add_header(struct page *page)
         add_whole_sums(&page->text, figures);
     if (figures->focused_percent > 0)
         buf_printf(&page->text, ", the %.1f%% in focus", figures->focused_percent);
+    add_run_facts(&page->text, figures);
     page_add_text(page, "%t</p>\n</header>\n");
 }
 

@@ -1,6 +1,8 @@
 /* The view for a terminal.  Each sample is in the gutter once, so the gutter adds up to the total;
    the totals of files, functions and categories stand to the right of it.  */
+#include "analysis/advice.h"
 #include "views/change.h"
+#include "views/phrases.h"
 #include "views/source/wording.h"
 #include "views/source/writers.h"
 
@@ -194,8 +196,10 @@ static void print_summary(struct screen *screen, const struct annotation *annota
     const struct figures *figures = annotation->figures;
     buf_add_string(&screen->text, "Total: ");
     add_whole_sums(&screen->text, figures);
+    add_run_facts(&screen->text, figures);
     if (figures->focused_percent > 0)
-        buf_printf(&screen->text, "; --focus left %.2f%% of the profile", figures->focused_percent);
+        buf_printf(&screen->text, "; %s left %.2f%% of the profile",
+                   figures->kept.len ? "the options" : "--focus", figures->focused_percent);
     screen_put_line(screen, BOLD);
     for (enum placement each = ON_LINE; each <= PAST_THE_END; each++) {
         if (!sums_reach(figures, annotation->by_placement[each], 0))
@@ -206,6 +210,9 @@ static void print_summary(struct screen *screen, const struct annotation *annota
             buf_printf(&screen->text, ", marked %c", placement_letter(each));
         screen_put_line(screen, PLAIN);
     }
+    for (size_t i = 0; heading_remark(&screen->text, figures, i); i++)
+        if (screen->text.len)
+            screen_put_line(screen, PLAIN);
 }
 
 static void print_legend(struct screen *screen, const struct figures *figures)
@@ -215,7 +222,9 @@ static void print_legend(struct screen *screen, const struct figures *figures)
     buf_printf(&screen->text, "Charged: to the innermost function that is mine.  Mine: %.*s.",
                SPAN_ARG(figures->mine_rule));
     screen_put_line(screen, PLAIN);
-    figures_advise_on_stacks(figures, &screen->text);
+    /* mlannotate gives that advice on standard error, with any format.  */
+    if (add_advice(&screen->text, figures) == ADVICE_MIXED_BLOCKS)
+        screen->text.len = 0;
     if (screen->text.len)
         screen_put_line(screen, WARNING);
 }

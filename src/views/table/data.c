@@ -59,6 +59,8 @@ static void add_row(struct json *json, const struct table_view *view, uint32_t i
     const struct figure_row *row = &figures->rows.items[id];
     json_open_item(json);
     add_identity(json, row->name, row->file, row->line);
+    if (row->thread)
+        json_count(json, "thread", row->thread);
     json_flag(json, "mine", row->is_mine);
     add_figures(json, row, 0);
     json_open(json, "charged_by_category", '{');
@@ -114,6 +116,11 @@ void write_figures_json(const struct table_view *view, struct writer *out)
     json_text(&json, "event", figures_event(figures)->name);
     json_text(&json, "unit", span_of(event_weight_unit(figures_event(figures))));
     add_size(&json, figures, *figures->total);
+    const struct run_facts *run = &figures->profiles[CURRENT]->run;
+    if (run->elapsed)
+        json_count(&json, "elapsed", run->elapsed);
+    if (run->peak_memory)
+        json_count(&json, "peak_memory", run->peak_memory);
     if (figures_compare(figures)) {
         json_open(&json, "base", '{');
         add_size(&json, figures, sums_base(figures, figures->total));

@@ -1,8 +1,9 @@
+#include "analysis/advice.h"
 #include "analysis/split.h"
 #include "views/phrases.h"
 #include "views/table/view.h"
 
-enum { MOST_CATEGORIES = 5, LEAST_CATEGORY_PERCENT = 1 };
+static const double LEAST_CATEGORY_PERCENT = 1, LEAST_SHOWN_PERCENT = 0.05;
 
 static void add_share(struct buf *out, const struct figures *figures, struct span name,
                       uint64_t weight)
@@ -33,8 +34,7 @@ static void print_split(struct screen *screen, const struct figures *figures)
     screen_put_phrase(screen, 0, BOLD);
     uint64_t other = 0;
     ARRAY_EACH (part, split.parts) {
-        if (part - split.parts.items >= MOST_CATEGORIES ||
-            figures_percent(figures, part->weight) < LEAST_CATEGORY_PERCENT) {
+        if (figures_percent(figures, part->weight) < LEAST_CATEGORY_PERCENT) {
             other += part->weight;
             continue;
         }
@@ -45,7 +45,7 @@ static void print_split(struct screen *screen, const struct figures *figures)
             add_collector_parts(&screen->text, figures, &split);
         screen_put_phrase(screen, 3, PLAIN);
     }
-    if (other) {
+    if (figures_percent(figures, other) >= LEAST_SHOWN_PERCENT) {
         add_share(&screen->text, figures, SPAN("other"), other);
         screen_put_phrase(screen, 3, PLAIN);
     }
@@ -53,31 +53,31 @@ static void print_split(struct screen *screen, const struct figures *figures)
     ARRAY_FREE(split.parts);
 }
 
-static void print_advice(struct screen *screen)
+static void print_remark(struct screen *screen, const char *style)
 {
     if (!screen->text.len)
         return;
-    screen_put_phrase(screen, 0, WARNING);
+    screen_put_phrase(screen, 0, style);
     screen_end_line(screen);
 }
 
 void print_table_heading(struct screen *screen, const struct figures *figures)
 {
-    struct span program = program_name(figures);
-    if (program.len)
-        buf_printf(&screen->text, "%.*s: ", SPAN_ARG(program));
+    if (figures->program.len)
+        buf_printf(&screen->text, "%.*s: ", SPAN_ARG(figures->program));
     add_profile_size(&screen->text, figures, *figures->total);
     if (figures->focused_percent > 0)
         buf_printf(&screen->text, ", the %.1f%% in focus", figures->focused_percent);
+    add_run_facts(&screen->text, figures);
     buf_add_char(&screen->text, '.');
     screen_put_phrase(screen, 0, BOLD);
     buf_printf(&screen->text, "Mine: %.*s.", SPAN_ARG(figures->mine_rule));
     screen_put_phrase(screen, 2, PLAIN);
     screen_end_line(screen);
     (figures_compare(figures) ? print_whole_change : print_split)(screen, figures);
-    figures_advise_on_stacks(figures, &screen->text);
-    print_advice(screen);
-    figures_advise_on_blocks(figures, &screen->text);
-    print_advice(screen);
+    for (size_t i = 0; heading_remark(&screen->text, figures, i); i++)
+        print_remark(screen, PLAIN);
+    add_advice(&screen->text, figures);
+    print_remark(screen, WARNING);
     screen_end_line(screen);
 }

@@ -61,6 +61,8 @@ static void put_costs(struct table_printer *printer, const struct amount *sums)
 
 static bool shows(const struct figures *figures, enum figure figure)
 {
+    if (rows_are_runners(figures->kind))
+        return figure == SELF;
     return figures->has_stacks || figure == SELF || figure == figures->sort;
 }
 
@@ -76,6 +78,8 @@ static void put_figures(struct table_printer *printer, const struct figure_row *
         if (shows(figures, figure))
             put_share(printer, row->sums[figure]->weight, share_width(figure),
                       figure == figures->sort);
+    if (rows_are_runners(figures->kind))
+        put_runner_columns(&printer->screen, figures, row);
 }
 
 static void put_label(struct table_printer *printer, const struct figure_row *row, size_t width)
@@ -87,6 +91,11 @@ static void put_label(struct table_printer *printer, const struct figure_row *ro
 static void put_mostly_in(struct table_printer *printer, const struct figure_row *row)
 {
     struct screen *screen = &printer->screen;
+    if (rows_are_runners(printer->figures->kind)) {
+        buf_add(&screen->text, row->busiest ? row->busiest->name : NO_TEXT);
+        screen_put_within(screen, SIZE_MAX, PLAIN);
+        return;
+    }
     struct split split = split_of(row->spendings);
     for (size_t i = 0; i < 2 && i < split.parts.count && row->is_mine; i++) {
         const struct split_part *part = &split.parts.items[i];
@@ -129,7 +138,10 @@ static void print_titles(struct table_printer *printer, size_t longest)
         put_change_titles(&printer->screen, printer->figures);
     for (enum figure figure = CHARGED; figure < FIGURE_COUNT && !figures_compare(figures); figure++)
         if (shows(figures, figure))
-            put_title(printer, figure_names[figure], share_width(figure));
+            put_title(printer, rows_are_runners(figures->kind) ? "share" : figure_names[figure],
+                      share_width(figure));
+    if (rows_are_runners(figures->kind) && !figures_compare(figures))
+        put_runner_columns(screen, figures, NULL);
     const char *kind = row_kind_names[figures->kind];
     size_t room = screen_room(screen), title = strlen(kind);
     if (has_notes(figures) && room >= LEAST_NAME + LEAST_NOTE)
@@ -195,15 +207,19 @@ static void print_table(struct table_printer *printer)
         print_came_and_went(&printer->screen, figures);
 }
 
-static void print_call(struct table_printer *printer, const struct call *call, uint32_t other)
+static void print_call(struct table_printer *printer, const struct call *call, bool as_callee)
 {
     struct screen *screen = &printer->screen;
     screen_skip(screen, COLUMN_GAP);
     put_costs(printer, call->sums);
-    const struct figure_row *row = &printer->figures->rows.items[other];
+    const struct figure_row *row =
+        &printer->figures->rows.items[as_callee ? call->caller : call->callee];
     buf_add(&screen->text, row->name);
     if (call->line)
-        buf_printf(&screen->text, ", %sat %.*s:%u", call->is_definition ? "defined " : "",
+        buf_printf(&screen->text, ", %sat %.*s:%u",
+                   !call->is_definition ? ""
+                   : as_callee          ? "defined "
+                                        : "from its caller ",
                    SPAN_ARG(call->file), call->line);
     screen_put_within(screen, SIZE_MAX, row->is_mine ? BOLD : PLAIN);
     screen_end_line(screen);
@@ -222,7 +238,7 @@ static void print_calls_of(struct table_printer *printer, uint32_t id, bool as_c
         double percent = printer->view->threshold *
                          figures_percent(printer->figures, row->sums[TOTAL]->weight) / 100;
         if (either_side_reaches(printer->figures, call->sums, percent))
-            print_call(printer, call, as_callee ? call->caller : call->callee);
+            print_call(printer, call, as_callee);
         else
             colder++;
     }

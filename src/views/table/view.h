@@ -28,6 +28,10 @@ enum { COLUMN_GAP = 2 };
 /* heading.c: the profile's size, the rule for mine, the split or the change, and any advice.  */
 void print_table_heading(struct screen *screen, const struct figures *figures);
 
+/* runners.c: the amounts of a command or thread or, if ROW is NULL, their titles.  */
+void put_runner_columns(struct screen *screen, const struct figures *figures,
+                        const struct figure_row *row);
+
 /* changes.c: what a base adds.  */
 void print_whole_change(struct screen *screen, const struct figures *figures);
 void put_change_titles(struct screen *screen, const struct figures *figures);

@@ -15,9 +15,10 @@ function callItem(call, isCaller) {
   const amount = data.hasBase
     ? changeElement(weight, baseWeight, CHANGE_CLASSES[change])
     : shareText(weight, data.total);
+  const loosely = isCaller ? 'defined at ' : 'from its caller at ';
   const link = linkTo(line ? toLine(caller, line) : toFunction(other), 'call',
     make('span', `category ${colorClassOf(other)}`, data.rows[other].name), ' ',
-    make('span', 'site', (data.places[place][2] ? 'defined at ' : '') + data.places[place][0]));
+    make('span', 'site', (data.places[place][2] ? loosely : '') + data.places[place][0]));
   const onward = linkTo(toFunction(other), 'onward', '\u2192');
   onward.title = onward.ariaLabel = `Go to ${data.rows[other].name}`;
   return make('li', '', make('span', 'n', amount), link, onward);

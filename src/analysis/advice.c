@@ -1,0 +1,86 @@
+#include "analysis/advice.h"
+
+#include "languages/language.h"
+
+#include <inttypes.h>
+
+enum { SOME_PERCENT = 1, MANY_PERCENT = 25 };
+
+static double stacks_percent(const struct figures *figures, uint64_t weight)
+{
+    return weight ? 100 * (double)weight / (double)figures->stacks.weight : 0;
+}
+
+static bool is_by_mlrecord(const struct figures *figures)
+{
+    return figures->profiles[CURRENT]->run.is_by_mlrecord;
+}
+
+static bool on_mixed_blocks(struct buf *out, const struct figures *figures)
+{
+    double percent = stacks_percent(figures, figures->stacks.mixed_weight);
+    if (percent < SOME_PERCENT)
+        return false;
+    buf_printf(out,
+               "%.1f%% of the samples are in blocks that mix functions, and count for one of them",
+               percent);
+    EACH_LANGUAGE (language)
+        if (language->map_tool)
+            buf_printf(out, "; %s --statements and a profile with addresses tell them apart",
+                       language->map_tool);
+    buf_add_char(out, '.');
+    return true;
+}
+
+static bool on_no_stacks(struct buf *out, const struct figures *figures)
+{
+    const struct event *event = figures_event(figures);
+    /* mlrecord could not make another language's profile of locks or blocks.  */
+    bool can_record = figures->stacks.has_ml ||
+                      (figures->stacks.weight &&
+                       (event_counts_samples(event) || strcmp(event->unit, "basis points") == 0));
+    if (figures->has_stacks || !can_record || is_by_mlrecord(figures))
+        return false;
+    buf_add_string(out, "No call stacks, so only self time: record them with mlrecord PROGRAM.");
+    return true;
+}
+
+static bool on_cut_stacks(struct buf *out, const struct figures *figures)
+{
+    double percent = stacks_percent(figures, figures->stacks.cut_weight);
+    if (percent < SOME_PERCENT)
+        return false;
+    buf_printf(out,
+               "%.0f%% of the stacks were cut at %" PRIu64
+               " frames, so callers are missed: raise mlrecord's --max-depth.",
+               percent, figures->profiles[CURRENT]->run.cut_depth);
+    return true;
+}
+
+static bool on_short_stacks(struct buf *out, const struct figures *figures)
+{
+    double percent = stacks_percent(figures, figures->stacks.short_weight);
+    /* Only mlrecord marks stacks, and its older recordings do not say that it made them.  */
+    bool are_marked = figures->stacks.marked_weight > figures->stacks.short_weight / 2;
+    if (percent < MANY_PERCENT || are_marked || !figures->stacks.has_ml || is_by_mlrecord(figures))
+        return false;
+    buf_printf(out, "%.0f%% of the stacks stop short, so callers are missed: record with mlrecord.",
+               percent);
+    return true;
+}
+
+/* Each adds its line, and gives true, only if that is true of the figures.  */
+static bool (*const advisers[NO_ADVICE])(struct buf *, const struct figures *) = {
+    [ADVICE_MIXED_BLOCKS] = on_mixed_blocks,
+    [ADVICE_NO_STACKS] = on_no_stacks,
+    [ADVICE_CUT_STACKS] = on_cut_stacks,
+    [ADVICE_SHORT_STACKS] = on_short_stacks,
+};
+
+enum advice add_advice(struct buf *out, const struct figures *figures)
+{
+    enum advice advice = 0;
+    while (advice < NO_ADVICE && !advisers[advice](out, figures))
+        advice++;
+    return advice;
+}
