@@ -121,7 +121,5 @@ struct file_line annotation_line(const struct annotation *annotation, uint32_t s
                                  uint32_t line);
 /* Where its file was found, else its name as recorded; nothing for NO_ID.  */
 struct span annotation_path_of(const struct annotation *annotation, uint32_t source);
-/* Whether PATH is one of the sources, under any name.  */
-bool annotation_has_source(const struct annotation *annotation, const char *path);
 
 #endif

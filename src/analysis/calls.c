@@ -93,9 +93,7 @@ void calls_free(struct calls *calls)
 
 static struct calls finish_calls(struct call_finder *finder)
 {
-    if (finder->calls.list.count)
-        qsort_r(finder->calls.list.items, finder->calls.list.count, sizeof(struct call),
-                compare_calls, (void *)finder->figures);
+    ARRAY_SORT_WITH(finder->calls.list, compare_calls, finder->figures);
     link_calls(&finder->calls, finder->figures->rows.count);
     intern_free(&finder->keys);
     intern_free(&finder->files);
@@ -134,78 +132,66 @@ struct calls calls_find_outermost(const struct figures *figures)
     return finish_calls(&finder);
 }
 
-static void add_node(struct call_tree *tree, const struct figures *figures, uint32_t row,
-                     uint32_t parent)
-{
-    uint32_t depth = tree->nodes.count ? tree->nodes.items[parent].depth + 1 : 0;
-    *ARRAY_PUSH(tree->nodes) = (struct call_node){row, parent, depth, .total = sums_new(figures),
-                                                  .self = sums_new(figures)};
-}
+struct tree_maker {
+    struct call_node *root;
+    struct intern keys;
+    ARRAY(struct call_node *) nodes; /* the others, by key */
+};
 
-/* KEYS numbers all nodes but the root.  */
-static void add_branch(struct call_tree *tree, struct intern *keys, const struct figures *figures,
+static void add_branch(struct tree_maker *maker, const struct figures *figures,
                        const struct visit *visit)
 {
-    uint32_t at = 0;
+    struct call_node *at = maker->root;
+    uint32_t id = NO_ID;
     for (size_t i = visit->sample->depth; i-- > 0;) {
-        uint32_t row = visit_row(figures, visit, i), parent = at;
-        if (!is_step(figures, tree->nodes.items[parent].row, row))
+        uint32_t row = visit_row(figures, visit, i);
+        if (!is_step(figures, at->row, row))
             continue;
-        at = intern_add(keys, parent, BYTES_OF(row)) + 1;
-        if (at == tree->nodes.count)
-            add_node(tree, figures, row, parent);
-        visit_count(visit, tree->nodes.items[at].total);
+        id = intern_add(&maker->keys, id, BYTES_OF(row));
+        if (id == maker->nodes.count) {
+            struct call_node *node = *ARRAY_PUSH(maker->nodes) =
+                figures_allocate(figures, sizeof *node);
+            *node = (struct call_node){row, at->depth + 1, at, .total = sums_new(figures),
+                                       .self = sums_new(figures)};
+        }
+        at = maker->nodes.items[id];
+        visit_count(visit, at->total);
     }
-    visit_count(visit, tree->nodes.items[at].self);
+    visit_count(visit, at->self);
 }
-
-struct node_order {
-    const struct call_node *nodes;
-    const struct figures *figures;
-};
 
 static int compare_nodes(const void *left, const void *right, void *context)
 {
-    const struct node_order *order = context;
-    const struct call_node *a = &order->nodes[*(const uint32_t *)left],
-                           *b = &order->nodes[*(const uint32_t *)right];
-    int result = a->parent != b->parent ? COMPARE(a->parent, b->parent)
-                                        : compare_weights(order->figures, a->total, b->total);
-    const struct figure_row *rows = order->figures->rows.items;
-    result = result ? result : span_compare(rows[a->row].name, rows[b->row].name);
-    return result ? result : COMPARE(a, b);
+    const struct figure_row *rows = ((const struct figures *)context)->rows.items;
+    const struct call_node *a = *(struct call_node *const *)left,
+                           *b = *(struct call_node *const *)right;
+    int order = compare_weights(context, a->total, b->total);
+    order = order ? order : span_compare(rows[a->row].name, rows[b->row].name);
+    return order ? order : COMPARE(a->row, b->row);
 }
 
-struct call_tree call_tree_make(const struct figures *figures)
+const struct call_node *call_tree_make(const struct figures *figures)
 {
-    struct call_tree tree = {0};
-    struct intern keys = {0};
-    add_node(&tree, figures, NO_ID, 0);
+    struct tree_maker maker = {.root = figures_allocate(figures, sizeof *maker.root)};
+    maker.root->row = NO_ID;
     EACH_SAMPLE (visit, figures)
-        add_branch(&tree, &keys, figures, &visit);
-    intern_free(&keys);
-
-    ARRAY(uint32_t) sorted = {0};
-    for (uint32_t id = 1; id < tree.nodes.count; id++)
-        *ARRAY_PUSH(sorted) = id;
-    if (sorted.count)
-        qsort_r(sorted.items, sorted.count, sizeof *sorted.items, compare_nodes,
-                &(struct node_order){tree.nodes.items, figures});
-    for (size_t i = sorted.count; i-- > 0;) {
-        struct call_node *node = &tree.nodes.items[sorted.items[i]];
-        node->next_sibling = tree.nodes.items[node->parent].first_child;
-        tree.nodes.items[node->parent].first_child = sorted.items[i];
+        add_branch(&maker, figures, &visit);
+    intern_free(&maker.keys);
+    ARRAY_SORT_WITH(maker.nodes, compare_nodes, figures);
+    for (size_t i = maker.nodes.count; i-- > 0;) {
+        struct call_node *node = maker.nodes.items[i];
+        node->next_sibling = node->parent->first_child;
+        node->parent->first_child = node;
     }
-    ARRAY_FREE(sorted);
-    return tree;
+    ARRAY_FREE(maker.nodes);
+    return maker.root;
 }
 
-uint32_t call_tree_next(const struct call_tree *tree, uint32_t id, bool skip_children)
+const struct call_node *call_tree_next(const struct call_node *node, bool skip_children)
 {
-    const struct call_node *nodes = tree->nodes.items;
-    if (!skip_children && nodes[id].first_child)
-        return nodes[id].first_child;
-    while (id && !nodes[id].next_sibling)
-        id = nodes[id].parent;
-    return nodes[id].next_sibling;
+    if (!skip_children && node->first_child)
+        return node->first_child;
+    while (node->parent && !node->next_sibling)
+        node = node->parent;
+    return node->next_sibling;
 }

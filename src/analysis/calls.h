@@ -40,19 +40,15 @@ void calls_free(struct calls *calls);
 
 /* The stacks that start alike, from the outermost frame.  */
 struct call_node {
-    uint32_t row; /* NO_ID for the root, which is node 0 */
-    uint32_t parent, depth;
-    uint32_t first_child, next_sibling; /* hottest first; 0 for none */
+    uint32_t row; /* NO_ID for the root */
+    uint32_t depth;
+    struct call_node *parent, *first_child, *next_sibling; /* children are hottest first */
     struct amount *total, *self;
 };
 
-struct call_tree {
-    ARRAY(struct call_node) nodes;
-};
-
-/* The caller frees the nodes.  */
-struct call_tree call_tree_make(const struct figures *figures);
-/* The node that is printed after ID, or 0 at the end.  */
-uint32_t call_tree_next(const struct call_tree *tree, uint32_t id, bool skip_children);
+/* Gives the root.  The tree lasts as long as the figures.  */
+const struct call_node *call_tree_make(const struct figures *figures);
+/* The node that is printed after NODE, or NULL at the end.  */
+const struct call_node *call_tree_next(const struct call_node *node, bool skip_children);
 
 #endif

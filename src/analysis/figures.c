@@ -195,9 +195,7 @@ static void sort_figures(struct figures *figures)
     for (uint32_t id = 0; id < figures->rows.count; id++)
         if (figures->rows.items[id].is_in_main_event)
             *ARRAY_PUSH(figures->order) = id;
-    if (figures->order.count)
-        qsort_r(figures->order.items, figures->order.count, sizeof(uint32_t), compare_rows,
-                figures);
+    ARRAY_SORT_WITH(figures->order, compare_rows, figures);
     ARRAY_SORT(figures->categories, compare_categories);
     while (figures->categories.count && !ARRAY_LAST(figures->categories)->is_used)
         figures->categories.count--;

@@ -153,15 +153,3 @@ struct span annotation_path_of(const struct annotation *annotation, uint32_t sou
     return file ? span_of(file->source.path)
                 : annotation->figures->profiles[CURRENT]->sources.items[source].name;
 }
-
-bool annotation_has_source(const struct annotation *annotation, const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
-    ARRAY_EACH (file, annotation->files)
-        if ((*file)->source.status.st_ino == status.st_ino &&
-            (*file)->source.status.st_dev == status.st_dev)
-            return true;
-    return false;
-}

@@ -42,6 +42,12 @@
          ? qsort((array).items, (array).count, sizeof(__typeof__(*(array).items)), compare)        \
          : (void)0)
 
+/* COMPARE gets CONTEXT as its third argument.  */
+#define ARRAY_SORT_WITH(array, compare, context)                                                   \
+    ((array).count ? qsort_r((array).items, (array).count, sizeof(__typeof__(*(array).items)),     \
+                             compare, (void *)(context))                                           \
+                   : (void)0)
+
 #define ARRAY_COUNT_BEFORE(array, key, is_before)                                                  \
     count_before((array).items, (array).count, sizeof(__typeof__(*(array).items)), key, is_before)
 

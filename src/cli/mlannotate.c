@@ -1,5 +1,4 @@
 #include "analysis/advice.h"
-#include "base/inputs.h"
 #include "cli/study.h"
 #include "views/source/writers.h"
 
@@ -18,13 +17,12 @@ static const struct option_spec options[] = {
     {0},
 };
 
-static const struct command command = {"mlannotate", "[OPTION]... [PROFILE]",
-                                       "Show a profile of " ML_PROGRAM
-                                       " on its source.  PROFILE is a pprof file,\n"
-                                       "perf.data or a profiler's text.  By default it is standard "
-                                       "input or, if nothing is sent there,\n"
-                                       "the newer of ml.pprof and perf.data.",
-                                       options};
+static const struct command command = {
+    "mlannotate", "[OPTION]... [PROFILE]",
+    "Show a profile of " ML_PROGRAM " on its source.  PROFILE is a pprof file,\n"
+    "perf.data or a profiler's text.  By default it is standard input or, if that is empty,\n"
+    "the newer of ml.pprof and perf.data.",
+    options};
 
 struct annotate_job {
     struct study study;
@@ -88,12 +86,9 @@ static void parse_options(struct annotate_job *job, int argc, char **argv)
     study_operands(&job->study, argc, argv);
 }
 
-/* With a map, a pprof file or a report with places, the programs are never opened.  */
 static bool write_out(struct annotate_job *job, const struct annotation *annotation)
 {
     struct writer out;
-    if (job->study.output && annotation_has_source(annotation, job->study.output))
-        return diag_fail(job->study.output, 0, "this is one of the sources; give -o another name");
     if ((job->tree && !write_copies(annotation, job->tree)) ||
         !writer_open(&out, job->study.output))
         return false;

@@ -5,7 +5,6 @@
 #include "views/table/view.h"
 
 #include <getopt.h>
-#include <libiberty.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -81,12 +80,12 @@ static void parse_options(struct report_job *job, int argc, char **argv)
     study_operands(&job->study, argc, argv);
 }
 
-/* A flag for each row of a matching function, for the caller to free.  NULL after a report.  */
+/* A flag for each row of a matching function.  NULL after a report.  */
 static bool *choose_rows(const struct study *study, const char *pattern)
 {
     const struct figures *figures = &study->figures;
     struct selection selection = {0};
-    bool *chosen = xcalloc(figures->rows.count, sizeof *chosen), has_one = false;
+    bool *chosen = figures_allocate(figures, figures->rows.count), has_one = false;
     bool is_valid = selection_add_matches(&selection, "--callers", pattern, study->profiles);
     for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
         for (size_t id = 0; id < figures->row_at[side].count; id++) {
@@ -100,7 +99,6 @@ static bool *choose_rows(const struct study *study, const char *pattern)
     if (is_valid &&
         (has_one || diag_fail("--callers", 0, "no function with samples matches '%s'", pattern)))
         return chosen;
-    free(chosen);
     return NULL;
 }
 
@@ -121,18 +119,15 @@ static void write_view(struct report_job *job, const bool *chosen, struct writer
                                               write_figures_csv};
     const struct study *study = &job->study;
     struct calls calls = chosen ? calls_find(&study->figures, chosen) : (struct calls){0};
-    struct call_tree tree =
-        job->wants_tree ? call_tree_make(&study->figures) : (struct call_tree){0};
     struct table_view view = {&study->figures,
                               chosen,
                               &calls,
-                              job->wants_tree ? &tree : NULL,
+                              job->wants_tree ? call_tree_make(&study->figures) : NULL,
                               .threshold = job->threshold < 0 ? 0.5 : job->threshold,
                               .color = study_wants_color(study, out->fd)};
     measure_terminal(&view, out->fd, job->threshold < 0);
     writers[job->format](&view, out);
     calls_free(&calls);
-    ARRAY_FREE(tree.nodes);
 }
 
 static void mention_other_events(const struct figures *figures)
@@ -168,10 +163,8 @@ static bool run(struct report_job *job)
                     study_reckon(&job->study) &&
                     (!job->callers || (chosen = choose_rows(&job->study, job->callers))) &&
                     writer_open(&out, job->study.output);
-    if (!is_ready) {
-        free(chosen);
+    if (!is_ready)
         return false;
-    }
     if (job->format != AS_PPROF && !job->study.event)
         mention_other_events(figures);
     if (job->format == AS_JSON || job->format == AS_CSV)
@@ -184,7 +177,6 @@ static bool run(struct report_job *job)
     else
         write_view(job, chosen, &out);
     writer_close(&out);
-    free(chosen);
     return true;
 }
 

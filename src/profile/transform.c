@@ -30,12 +30,17 @@ static void add_edited(void *context, const struct sample *old, const uint32_t *
         profile_add_sample(rewriter->profile, &sample, rewriter->stack.items);
 }
 
-static void rewrite(struct rewriter *rewriter)
+static void rewriter_free(struct rewriter *rewriter)
 {
-    profile_rebuild(rewriter->profile, add_edited, rewriter);
     ARRAY_FREE(rewriter->stack);
     ARRAY_FREE(rewriter->places);
     ARRAY_FREE(rewriter->earlier);
+}
+
+static void rewrite(struct rewriter *rewriter)
+{
+    profile_rebuild(rewriter->profile, add_edited, rewriter);
+    rewriter_free(rewriter);
 }
 
 static void expand(struct rewriter *rewriter, const struct sample *sample,
@@ -142,4 +147,21 @@ void profile_fold_recursion(struct profile *profile)
     struct rewriter rewriter = {.profile = profile, .edit = fold};
     ARRAY_REACH(rewriter.places, profile->functions->list.count);
     rewrite(&rewriter);
+}
+
+struct profile profile_folded(const struct profile *profile)
+{
+    struct profile copy = {.functions = profile->functions};
+    struct rewriter rewriter = {.profile = &copy, .edit = fold};
+    ARRAY_EACH (event, profile->events)
+        profile_event(&copy, event->name, event->unit);
+    ARRAY_EACH (location, profile->locations)
+        *ARRAY_PUSH(copy.locations) = *location;
+    ARRAY_EACH (source, profile->sources)
+        *ARRAY_PUSH(copy.sources) = *source;
+    ARRAY_REACH(rewriter.places, profile->functions->list.count);
+    ARRAY_EACH (sample, profile->samples)
+        add_edited(&rewriter, sample, profile_stack(profile, sample));
+    rewriter_free(&rewriter);
+    return copy;
 }

@@ -14,5 +14,7 @@ void profile_hide(struct profile *profile, struct functions *functions,
 /* Where a function comes again, drop the frames from its first up to that one.  Each call that
    is left was really made, but a function that was only within the cycle has left the stack.  */
 void profile_fold_recursion(struct profile *profile);
+/* The same in a copy, which has only the events, locations, sources and samples.  */
+struct profile profile_folded(const struct profile *profile);
 
 #endif

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <libiberty.h>
 #include <safe-ctype.h>
+#include <unistd.h>
 
 /* How much a file's being there says that it is the one.  */
 enum trust {
@@ -24,42 +25,42 @@ struct search {
     bool is_built_here; /* in the program's dune project, and so in no installed library */
     bool is_of_library; /* whether or not its source was installed with it */
     int error;
-    char *unreadable, *rejected;
+    struct span unreadable, rejected; /* the first of each */
+    struct arena texts;
 };
 
-static void note_path(char **note, const char *path)
+/* The text lasts as long as the search, and has a NUL after it.  */
+PRINTF_LIKE(2) static struct span text_of(struct search *search, const char *format, ...)
 {
-    if (!*note)
-        *note = xstrdup(path);
+    struct buf text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    struct span kept = arena_copy(&search->texts, (struct span){buf_string(&text), text.len + 1});
+    buf_free(&text);
+    return span_head(kept, kept.len - 1);
 }
 
-/* For the caller to free.  */
-static char *join(struct span folder, struct span name)
+static struct span join(struct search *search, struct span folder, struct span name)
 {
-    struct buf path = {0};
-    buf_add(&path, folder);
-    buf_fill(&path, '/', folder.len && span_last(folder) != '/');
-    buf_add(&path, name);
-    buf_string(&path);
-    return path.ptr;
+    return text_of(search, "%.*s%s%.*s", SPAN_ARG(folder),
+                   folder.len && span_last(folder) != '/' ? "/" : "", SPAN_ARG(name));
 }
 
-static bool file_exists(struct span path)
+static bool exists_in(struct search *search, struct span folder, struct span name)
 {
-    char *text = join(NO_TEXT, path);
-    bool exists = stat(text, &(struct stat){0}) == 0;
-    free(text);
-    return exists;
+    return access(join(search, folder, name).ptr, F_OK) == 0;
 }
 
 /* Gives whether there is such a file.  */
-static bool try_path(struct search *search, const char *path, enum trust trust)
+static bool try_path(struct search *search, struct span path, enum trust trust)
 {
     struct source_text source;
-    int error = search->is_settled ? ENOENT : source_text_read(&source, path);
+    int error = search->is_settled ? ENOENT : source_text_read(&source, path.ptr);
     if (error && error != ENOENT && !search->error) {
         search->error = error;
-        note_path(&search->unreadable, path);
+        search->unreadable = path;
     }
     if (error)
         return false;
@@ -70,7 +71,8 @@ static bool try_path(struct search *search, const char *path, enum trust trust)
         source_text_free(search->found);
         *search->found = source;
     } else {
-        note_path(&search->rejected, source.path);
+        search->rejected =
+            search->rejected.len ? search->rejected : text_of(search, "%s", source.path);
         source_text_free(&source);
     }
     return true;
@@ -92,22 +94,17 @@ static bool split_at_build(struct span path, struct span *root, struct span *res
 /* dune compiles read-only copies, so the original comes first.  Generated files have none.  */
 static bool try_in(struct search *search, struct span folder, struct span name, enum trust trust)
 {
-    char *path = join(folder, name);
-    struct span root, rest;
-    char *original = split_at_build(span_of(path), &root, &rest) ? join(root, rest) : NULL;
-    bool exists = (original && try_path(search, original, trust)) || try_path(search, path, trust);
-    free(original);
-    free(path);
-    return exists;
+    struct span path = join(search, folder, name), root, rest;
+    return (split_at_build(path, &root, &rest) &&
+            try_path(search, join(search, root, rest), trust)) ||
+           try_path(search, path, trust);
 }
 
 static void try_project(struct search *search, struct span folder, struct span name,
                         enum trust trust)
 {
-    char *build = join(folder, SPAN("_build/default"));
     if (!try_in(search, folder, name, trust))
-        try_in(search, span_of(build), name, trust);
-    free(build);
+        try_in(search, join(search, folder, SPAN("_build/default")), name, trust);
 }
 
 static struct span folder_of(struct span path)
@@ -116,26 +113,13 @@ static struct span folder_of(struct span path)
     return slash ? span_between(path.ptr, slash) : SPAN(".");
 }
 
-/* dune puts the modules of library "base" within Base, and their code in base.a.  For the caller
-   to free.  */
-static char *archive_of(const struct reference *reference)
+/* dune puts the modules of library "base" within Base, and their code in base.a.  */
+static struct span archive_of(struct search *search)
 {
-    struct buf name = {0};
-    buf_printf(&name, "%.*s.a", SPAN_ARG(reference->outer_module));
-    buf_string(&name);
-    name.ptr[0] = (char)TOLOWER(name.ptr[0]);
-    return name.ptr;
-}
-
-static void try_dune_context(struct search *search, struct span context, struct span name)
-{
-    try_in(search, context, name, LIKELY);
-    char *archive = archive_of(search->reference);
-    struct buf path = {0};
-    buf_printf(&path, "%.*s/%.*s/%s", SPAN_ARG(context), SPAN_ARG(folder_of(name)), archive);
-    search->is_built_here = stat(buf_string(&path), &(struct stat){0}) == 0;
-    buf_free(&path);
-    free(archive);
+    struct span module = search->reference->outer_module;
+    return module.len
+               ? text_of(search, "%c%.*s.a", TOLOWER(*module.ptr), SPAN_ARG(span_from(module, 1)))
+               : SPAN(".a");
 }
 
 static void try_compile_directory(struct search *search, struct span name)
@@ -147,26 +131,23 @@ static void try_compile_directory(struct search *search, struct span name)
     else if (span_starts(reference->source.directory, "/"))
         try_in(search, reference->source.directory, name, CERTAIN);
     /* dune records "/workspace_root", but a program in _build shows where that is.  */
-    if (!reference->source.is_standard_library && reference->source.program.len) {
-        char *given = xstrndup(reference->source.program.ptr, reference->source.program.len);
-        char *program = lrealpath(given);
-        if (split_at_build(span_of(program), &root, &rest))
-            try_dune_context(search, span_between(root.ptr, rest.ptr), name);
-        free(program);
-        free(given);
+    char *program = lrealpath(join(search, NO_TEXT, reference->source.program).ptr);
+    if (!reference->source.is_standard_library && split_at_build(span_of(program), &root, &rest)) {
+        struct span context = span_between(root.ptr, rest.ptr);
+        try_in(search, context, name, LIKELY);
+        search->is_built_here =
+            exists_in(search, join(search, context, folder_of(name)), archive_of(search));
     }
+    free(program);
 }
 
 static void try_dune_projects_above(struct search *search, struct span name, enum trust trust)
 {
     char *here = lrealpath(".");
     for (struct span folder = folder_of(span_of(here)); span_starts(folder, "/");
-         folder = folder_of(folder)) {
-        char *marker = join(folder, SPAN("dune-project"));
-        if (stat(marker, &(struct stat){0}) == 0)
+         folder = folder_of(folder))
+        if (exists_in(search, folder, SPAN("dune-project")))
             try_project(search, folder, name, trust);
-        free(marker);
-    }
     free(here);
 }
 
@@ -174,7 +155,8 @@ static void try_dune_projects_above(struct search *search, struct span name, enu
 static void try_users_folders(struct search *search, struct span name)
 {
     const struct reference *reference = search->reference;
-    bool doubts = search->finder->doubts_project && file_exists(reference->source.program);
+    bool doubts =
+        search->finder->doubts_project && exists_in(search, NO_TEXT, reference->source.program);
     enum trust nearby = reference->source.is_standard_library ? GUESS : LIKELY;
     for (bool whole = true; name.len; span_take_field(&name, '/'), whole = false, nearby = GUESS) {
         bool may_be_namesake = reference->source.is_standard_library && !span_find(name, '/');
@@ -190,45 +172,27 @@ static void try_users_folders(struct search *search, struct span name)
     }
 }
 
-static void try_library(struct search *search, struct span prefix, const char *folder,
-                        struct span name)
-{
-    char *library = join(prefix, span_of(folder));
-    if (try_in(search, span_of(library), name, GUESS) && search->is_settled)
-        buf_set(&search->finder->library, span_of(library));
-    free(library);
-}
-
-static struct span variable(const char *name)
-{
-    const char *value = getenv(name);
-    return span_of(value ? value : "");
-}
-
 /* A compiler in PREFIX/bin has its library in PREFIX/lib, but it may be another version.  */
 static void try_installed_library(struct search *search, struct span name,
                                   const struct standard_library *library)
 {
     if (search->finder->library.len)
         try_in(search, buf_span(&search->finder->library), name, POSSIBLE);
-    if (library->built_in && library->variable && variable(library->variable).len)
-        try_library(search, variable(library->variable), "", name);
-    for (struct span path = variable("PATH"); path.len;) {
-        struct span bin = span_take_field(&path, ':');
-        for (size_t i = 0; i < COUNT_OF(library->folders) && library->folders[i]; i++)
-            try_library(search, bin, library->folders[i], name);
-    }
+    struct intern folders = {0};
+    find_library_folders(&folders, library);
+    for (uint32_t id = 0; id < intern_count(&folders); id++)
+        if (try_in(search, intern_text(&folders, id), name, GUESS) && search->is_settled)
+            buf_set(&search->finder->library, intern_text(&folders, id));
+    intern_free(&folders);
 }
 
-/* For the caller to free.  Files that were compiled side by side are installed so.  */
-static char *neighbourhood(const struct search *search, struct span folder)
+/* Files that were compiled side by side are installed so.  This is the key of such a pair of
+ * folders. */
+static struct span neighbourhood(struct search *search, struct span folder)
 {
     const struct source *source = &search->reference->source;
-    struct buf key = {0};
-    buf_printf(&key, "%.*s\n%.*s\n%.*s", SPAN_ARG(source->directory),
-               SPAN_ARG(folder_of(source->name)), SPAN_ARG(folder));
-    buf_string(&key);
-    return key.ptr;
+    return text_of(search, "%.*s\n%.*s\n%.*s", SPAN_ARG(source->directory),
+                   SPAN_ARG(folder_of(source->name)), SPAN_ARG(folder));
 }
 
 static void try_package(struct search *search, struct span folder, struct span name,
@@ -237,19 +201,16 @@ static void try_package(struct search *search, struct span folder, struct span n
     if (search->is_settled || !try_in(search, folder, name, trust) || !search->is_settled)
         return;
     search->found->is_installed = true;
-    char *key = neighbourhood(search, folder);
-    intern_add(&search->finder->neighbourhoods, 0, span_of(key));
-    free(key);
+    intern_add(&search->finder->neighbourhoods, 0, neighbourhood(search, folder));
 }
 
-/* A file of inlined code alone has no landmarks, but may be the only one of its name and lie beside
-   one that has.  */
+/* A file that has only inlined code has no landmarks.  It passes if no other has its name, and a
+   file that was compiled beside it has passed in the same folder.  */
 static bool is_vouched_for(struct search *search, struct span folder, struct span name)
 {
-    char *key = neighbourhood(search, folder);
-    bool is_beside = intern_find(&search->finder->neighbourhoods, 0, span_of(key)) != NO_ID;
-    free(key);
-    return is_beside && !installed_folder_with(&search->finder->installed, name, 1).len;
+    return intern_find(&search->finder->neighbourhoods, 0, neighbourhood(search, folder)) !=
+               NO_ID &&
+           !installed_folder_with(&search->finder->installed, name, 1).len;
 }
 
 static bool is_module_of(struct span module, struct span file)
@@ -272,57 +233,54 @@ static void try_packages(struct search *search, struct span name)
                         is_vouched_for(search, folder, file) ? POSSIBLE : GUESS);
         return;
     }
-    char *archive = archive_of(reference);
-    for (uint32_t nth = 0; (folder = installed_folder_with(installed, span_of(archive), nth)).len;
-         nth++) {
+    struct span archive = archive_of(search);
+    for (uint32_t nth = 0; (folder = installed_folder_with(installed, archive, nth)).len; nth++) {
         search->is_of_library = true;
         for (struct span end = name; end.len; span_take_field(&end, '/'))
             try_package(search, folder, end, POSSIBLE);
     }
-    free(archive);
 }
 
-/* MLton keeps the path variables of ML Basis files: "$(SML_LIB)/basis/list/list.sml".  */
+/* A name may keep the path variable of an ML Basis file: "$(SML_LIB)/basis/list/list.sml".  */
 static void try_path_variable(struct search *search, struct span name)
 {
     struct span key = span_take_field(&name, ')');
     span_take(&name, "/");
-    char *text = xstrndup(key.ptr, key.len);
-    if (variable(text).len)
-        try_in(search, variable(text), name, CERTAIN);
-    free(text);
+    struct span folder = environment_value(join(search, NO_TEXT, key).ptr);
+    if (folder.len)
+        try_in(search, folder, name, CERTAIN);
     try_users_folders(search, name);
     const struct language *language = language_of_library(search->reference->source.name, NO_TEXT);
     if (language)
         try_installed_library(search, name, &language->library);
 }
 
-static void warn_of_failure(const struct search *search)
+static const char *why_not_found(struct search *search)
+{
+    if (search->error == EFBIG)
+        return text_of(search, "larger than the source limit of %d MiB", LIMIT_SOURCE / MIB).ptr;
+    if (search->error)
+        return text_of(search, "cannot read %s: %s", search->unreadable.ptr,
+                       strerror(search->error))
+            .ptr;
+    if (search->rejected.len)
+        return text_of(search, "source not found (nothing shows that %s is the same file)",
+                       search->rejected.ptr)
+            .ptr;
+    return search->is_of_library ? "source not found (its library was installed without it)"
+                                 : "source not found";
+}
+
+static void warn_of_failure(struct search *search)
 {
     /* Two programs, or a map and the report, may name one file.  */
-    struct intern *missing = &search->finder->missing;
-    uint32_t folder = intern_add(missing, 0, search->reference->source.directory) + 1;
-    uint32_t known = intern_count(missing);
-    if (intern_add(missing, folder, search->reference->source.name) < known)
-        return;
-
-    struct buf why = {0};
-    if (search->error == EFBIG)
-        buf_printf(&why, "larger than the source limit of %d MiB", LIMIT_SOURCE / MIB);
-    else if (search->error)
-        buf_printf(&why, "cannot read %s: %s", search->unreadable, strerror(search->error));
-    else if (search->rejected)
-        buf_printf(&why, "source not found (nothing shows that %s is the same file)",
-                   search->rejected);
-    else if (search->is_of_library)
-        buf_add_string(&why, "source not found (its library was installed without it)");
-    else
-        buf_add_string(&why, "source not found");
-    if (!search->error && !search->is_of_library)
-        buf_add_string(&why, "; give its folder with -I");
-    diag_warn(search->error ? "unreadable source" : "missing source",
-              search->reference->source.name, "%s", buf_string(&why));
-    buf_free(&why);
+    const struct source *source = &search->reference->source;
+    uint32_t known = intern_count(&search->finder->missing);
+    if (intern_add(&search->finder->missing, 0, join(search, source->directory, source->name)) ==
+        known)
+        diag_warn(search->error ? "unreadable source" : "missing source", source->name, "%s%s",
+                  why_not_found(search),
+                  search->error || search->is_of_library ? "" : "; give its folder with -I");
 }
 
 bool find_source(struct finder *finder, const struct reference *reference, struct source_text *out)
@@ -340,14 +298,13 @@ bool find_source(struct finder *finder, const struct reference *reference, struc
             if (reference->source.is_standard_library && language->library.built_in)
                 try_installed_library(&search, span_basename(name), &language->library);
         if (!search.is_settled && !search.is_built_here && !reference->source.is_standard_library &&
-            span_ends(name, ".ml") && (out->path || !finder->wants_no_library))
+            is_packaged_source(name) && (out->path || !finder->wants_no_library))
             try_packages(&search, name);
     }
     out->is_doubtful = !search.is_settled;
     if (!out->path && !finder->is_quiet)
         warn_of_failure(&search);
-    free(search.unreadable);
-    free(search.rejected);
+    arena_free(&search.texts);
     return out->path != NULL;
 }
 
@@ -362,5 +319,7 @@ void finder_free(struct finder *finder)
 
 char *source_path(const struct source *source)
 {
-    return join(span_starts(source->name, "/") ? NO_TEXT : source->directory, source->name);
+    struct span folder = span_starts(source->name, "/") ? NO_TEXT : source->directory;
+    return format_text("%.*s%s%.*s", SPAN_ARG(folder), folder.len ? "/" : "",
+                       SPAN_ARG(source->name));
 }

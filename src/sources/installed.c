@@ -1,53 +1,49 @@
 #include "sources/installed.h"
 
-#include "languages/language.h"
-
 #include <dirent.h>
 
-/* For the caller to free.  NULL if there is no such thing.  */
-static char *resolve(struct span prefix, const char *rest)
+/* Gives whether there is such a thing.  FOLDERS may be NULL.  */
+static bool add_folder(struct intern *folders, struct span prefix, const char *rest)
 {
-    struct buf path = {0};
-    buf_printf(&path, "%.*s/%s", SPAN_ARG(prefix), rest);
-    char *real = prefix.len ? realpath(buf_string(&path), NULL) : NULL;
-    buf_free(&path);
-    return real;
+    char *path = format_text("%.*s/%s", SPAN_ARG(prefix), rest);
+    char *real = prefix.len ? realpath(path, NULL) : NULL;
+    bool exists = real != NULL;
+    if (exists && folders)
+        intern_add(folders, 0, span_of(real));
+    free(real);
+    free(path);
+    return exists;
 }
 
-static void add_root(struct installed *installed, struct span prefix, const char *rest)
-{
-    char *root = resolve(prefix, rest);
-    if (root)
-        intern_add(&installed->folders, 0, span_of(root));
-    free(root);
-}
-
-static struct span environment(const char *name)
+struct span environment_value(const char *name)
 {
     const char *value = name ? getenv(name) : NULL;
     return value ? span_of(value) : NO_TEXT;
 }
 
+void find_library_folders(struct intern *folders, const struct standard_library *library)
+{
+    add_folder(folders, environment_value(library->variable), "");
+    for (struct span path = environment_value("PATH"); path.len;) {
+        struct span bin = span_take_field(&path, ':');
+        for (size_t i = 0; i < COUNT_OF(library->folders) && library->folders[i]; i++)
+            add_folder(folders, bin, library->folders[i]);
+    }
+}
+
 static void add_roots(struct installed *installed)
 {
-    add_root(installed, SPAN("_opam"), "lib");
-    add_root(installed, environment("OPAM_SWITCH_PREFIX"), "lib");
-    EACH_LANGUAGE (language) {
-        const struct standard_library *library = &language->library;
-        /* MLton's libraries are compiled from where they are installed.  */
-        if (!library->built_in)
-            continue;
-        add_root(installed, environment(library->variable), "");
-        for (struct span path = environment("PATH"); path.len;) {
-            struct span bin = span_take_field(&path, ':');
-            char *opam = resolve(bin, "../.opam-switch");
-            if (opam)
-                add_root(installed, bin, "../lib");
-            free(opam);
-            for (size_t i = 0; i < COUNT_OF(library->folders) && library->folders[i]; i++)
-                add_root(installed, bin, library->folders[i]);
-        }
+    add_folder(&installed->folders, SPAN("_opam"), "lib");
+    add_folder(&installed->folders, environment_value("OPAM_SWITCH_PREFIX"), "lib");
+    for (struct span path = environment_value("PATH"); path.len;) {
+        struct span bin = span_take_field(&path, ':');
+        if (add_folder(NULL, bin, "../.opam-switch"))
+            add_folder(&installed->folders, bin, "../lib");
     }
+    /* Other languages' libraries are compiled from where they are installed.  */
+    EACH_LANGUAGE (language)
+        if (language->library.built_in)
+            find_library_folders(&installed->folders, &language->library);
     installed->has_roots = true;
 }
 
@@ -55,7 +51,15 @@ void installed_add_switch(struct installed *installed, struct span directory)
 {
     const char *end = span_search(directory, "/.opam-switch/");
     if (end)
-        add_root(installed, span_between(directory.ptr, end), "lib");
+        add_folder(&installed->folders, span_between(directory.ptr, end), "lib");
+}
+
+bool is_packaged_source(struct span name)
+{
+    EACH_LANGUAGE (language)
+        if (language->library.built_in && span_ends(name, language->source_suffix))
+            return true;
+    return false;
 }
 
 static void add_file(struct installed *installed, struct span name, uint32_t folder)
@@ -75,7 +79,7 @@ static void list_folder(struct installed *installed, uint32_t id)
     DIR *stream = opendir(buf_string(&path));
     for (const struct dirent *entry; stream && (entry = readdir(stream));) {
         struct span name = span_of(entry->d_name);
-        if (span_ends(name, ".ml") || span_ends(name, ".a")) {
+        if (is_packaged_source(name) || span_ends(name, ".a")) {
             add_file(installed, name, id);
         } else if ((entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN) &&
                    !span_starts(name, ".")) {

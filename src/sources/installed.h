@@ -4,6 +4,7 @@
 #define MLFILT_SOURCES_INSTALLED_H
 
 #include "base/intern.h"
+#include "languages/language.h"
 
 struct installed {
     bool has_roots;
@@ -19,5 +20,14 @@ void installed_add_switch(struct installed *installed, struct span directory);
    Nothing after the last.  */
 struct span installed_folder_with(struct installed *installed, struct span name, uint32_t nth);
 void installed_free(struct installed *installed);
+
+/* Add to FOLDERS the real path of each folder that may hold LIBRARY: that of its variable, and
+   those beside each folder of PATH.  */
+void find_library_folders(struct intern *folders, const struct standard_library *library);
+/* Whether NAME is of a language whose libraries are compiled in one place and installed in another.
+ */
+bool is_packaged_source(struct span name);
+/* Nothing if it is not set, or NAME is NULL.  */
+struct span environment_value(const char *name);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sources/source_text.h"
 
+#include "base/inputs.h"
 #include "base/limits.h"
 #include "base/reader.h"
 
@@ -19,7 +20,7 @@ static const char *from_here(const char *real_path)
 int source_text_read(struct source_text *source, const char *path)
 {
     *source = (struct source_text){0};
-    if (stat(path, &source->status) != 0 || !S_ISREG(source->status.st_mode))
+    if (!file_id_of_path(path).inode)
         return ENOENT;
     struct buf bytes = {0};
     int error = read_whole_file(path, LIMIT_SOURCE, &bytes);

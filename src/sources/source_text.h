@@ -9,7 +9,6 @@
 struct source_text {
     char *real_path;
     const char *path; /* the end of that: relative, if it is under the current directory */
-    struct stat status;
     struct buf bytes;
     uint32_t line_count;
     bool is_doubtful;  /* it has the right name, but not the functions where they should be */

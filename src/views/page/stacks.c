@@ -86,9 +86,7 @@ static size_t stem_of(const struct stack_packer *packer, const struct packed_sta
 static size_t sort_stacks(struct stack_packer *packer)
 {
     size_t count = 0;
-    if (packer->stacks.count)
-        qsort_r(packer->stacks.items, packer->stacks.count, sizeof *packer->stacks.items,
-                compare_stacks, packer->frames.items);
+    ARRAY_SORT_WITH(packer->stacks, compare_stacks, packer->frames.items);
     ARRAY_EACH (stack, packer->stacks)
         count += stack->depth - stem_of(packer, stack);
     return count;
@@ -166,21 +164,6 @@ static void add_stacks(struct stack_packer *packer, const struct figures *figure
     json_count(json, "limit", limit);
     add_packed(packer, json);
     json_close(json, '}');
-}
-
-static struct profile profile_folded(const struct profile *profile)
-{
-    struct profile copy = {.functions = profile->functions};
-    ARRAY_EACH (event, profile->events)
-        profile_event(&copy, event->name, event->unit);
-    ARRAY_EACH (location, profile->locations)
-        *ARRAY_PUSH(copy.locations) = *location;
-    ARRAY_EACH (source, profile->sources)
-        *ARRAY_PUSH(copy.sources) = *source;
-    ARRAY_EACH (sample, profile->samples)
-        profile_add_sample(&copy, sample, profile_stack(profile, sample));
-    profile_fold_recursion(&copy);
-    return copy;
 }
 
 void page_add_stacks(struct page *page, struct json *json)

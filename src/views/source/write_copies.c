@@ -35,9 +35,9 @@ static bool is_earlier_copy(const char *path)
     return has_gutter;
 }
 
-static bool is_free(const struct annotation *annotation, const char *path)
+static bool is_free(const char *path)
 {
-    if (annotation_has_source(annotation, path) ||
+    if (inputs_include(file_id_of_path(path)) ||
         (lstat(path, &(struct stat){0}) == 0 && !is_earlier_copy(path)))
         return diag_fail(path, 0,
                          "not an annotated copy, so it will not be overwritten; give --tree a "
@@ -119,14 +119,14 @@ bool write_copies(const struct annotation *annotation, const char *folder)
     bool done = true;
     ARRAY_EACH (file, annotation->files) {
         char *path = copy_path(folder, *file);
-        done = done && is_free(annotation, path) && stays_inside(folder, path);
+        done = done && is_free(path) && stays_inside(folder, path);
         free(path);
     }
     ARRAY_EACH (file, annotation->files) {
         char *path = copy_path(folder, *file);
         /* Again, since "new/.." leads somewhere only once "new" has been made.  */
         done = done && (!(*file)->source.line_count ||
-                        (make_folders_above(path, strlen(folder)) && is_free(annotation, path) &&
+                        (make_folders_above(path, strlen(folder)) && is_free(path) &&
                          stays_inside(folder, path) && make_folders_above(path, strlen(path)) &&
                          write_copy(annotation->figures, *file, path)));
         free(path);

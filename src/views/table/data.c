@@ -85,8 +85,8 @@ static void add_row(struct json *json, const struct table_view *view, uint32_t i
 static void add_tree(struct json *json, const struct table_view *view, struct writer *out)
 {
     json_open(json, "tree", '[');
-    for (uint32_t id = 0; (id = call_tree_next(view->tree, id, false)); writer_drain(out)) {
-        const struct call_node *node = &view->tree->nodes.items[id];
+    for (const struct call_node *node = view->tree; (node = call_tree_next(node, false));
+         writer_drain(out)) {
         const struct figure_row *row = &view->figures->rows.items[node->row];
         json_open_item(json);
         json_count(json, "depth", node->depth);
@@ -180,8 +180,7 @@ static void write_csv_tree(const struct table_view *view, struct writer *out)
 {
     buf_printf(&out->buf, "depth,name,file,line,self,total%s\n",
                figures_compare(view->figures) ? ",base total" : "");
-    for (uint32_t id = 0; (id = call_tree_next(view->tree, id, false));) {
-        const struct call_node *node = &view->tree->nodes.items[id];
+    for (const struct call_node *node = view->tree; (node = call_tree_next(node, false));) {
         const struct figure_row *row = &view->figures->rows.items[node->row];
         buf_printf(&out->buf, "%u,", node->depth);
         add_cells(&out->buf, row->name, row->file, row->line);

@@ -280,7 +280,6 @@ static void start_node(struct table_printer *printer, const struct amount *total
 
 static void print_tree(struct table_printer *printer)
 {
-    const struct call_tree *tree = printer->view->tree;
     if (figures_compare(printer->figures)) {
         put_change_titles(&printer->screen, printer->figures);
     } else {
@@ -291,22 +290,22 @@ static void print_tree(struct table_printer *printer)
     screen_end_line(&printer->screen);
     struct amount *cold = sums_new(printer->figures);
     size_t cold_count = 0;
-    for (uint32_t id = call_tree_next(tree, 0, false); id;) {
-        const struct call_node *node = &tree->nodes.items[id];
+    for (const struct call_node *node = printer->view->tree->first_child, *next; node;
+         node = next) {
         bool is_cold =
             !either_side_reaches(printer->figures, node->total, printer->view->threshold);
         if (is_cold) {
             sums_add(printer->figures, cold, node->total);
             cold_count++;
         }
-        id = call_tree_next(tree, id, is_cold);
-        const struct call_node *next = &tree->nodes.items[id];
+        next = call_tree_next(node, is_cold);
         if (!is_cold) {
             start_node(printer, node->total, node->self->weight, node->depth);
             put_label(printer, &printer->figures->rows.items[node->row], SIZE_MAX);
             screen_end_line(&printer->screen);
         } else if (!node->next_sibling ||
-                   either_side_reaches(printer->figures, next->total, printer->view->threshold)) {
+                   either_side_reaches(printer->figures, node->next_sibling->total,
+                                       printer->view->threshold)) {
             start_node(printer, cold, 0, node->depth);
             end_with_count(printer, cold_count);
             cold = sums_new(printer->figures);

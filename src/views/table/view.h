@@ -10,7 +10,7 @@ struct table_view {
     /* With --callers: a flag for each row that was asked for, and their calls.  Else NULL.  */
     const bool *chosen;
     const struct calls *calls;
-    const struct call_tree *tree; /* with --tree; else NULL */
+    const struct call_node *tree; /* with --tree; else NULL */
 
     /* For text.  */
     double threshold;
