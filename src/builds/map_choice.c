@@ -1,5 +1,6 @@
-/* Which maps an image gets: those of its build if that is known, and else those of its name that
-   nothing speaks against.  */
+/* Chooses the maps of an image.  If its build id is known, it gets the maps of that build.  If not,
+   it gets the maps that are for an image of its name, unless something shows that they are of
+   another build.  */
 #include "builds/map_choice.h"
 
 #include "base/diag.h"
@@ -81,31 +82,31 @@ static bool choose_stored_build(struct map_set *set, struct known_image *image,
 }
 
 /* Any binary will do if ID is empty.  */
-static bool start_mapping(struct known_image *image, const char *path, const struct build_id *id)
+static bool start_mlmap(struct known_image *image, const char *path, const struct build_id *id)
 {
     struct build build = build_at(path);
     if (!build.is_binary || (*id->digits && !build_ids_agree(&build.id, id)))
         return false;
-    free(image->mapped_file);
-    image->mapped_file = xstrdup(path);
+    free(image->mlmap_input);
+    image->mlmap_input = xstrdup(path);
     mapper_start(&image->mlmap, path, true);
     return true;
 }
 
-static void finish_mapping(struct map_set *set, struct known_image *image)
+static void finish_mlmap(struct map_set *set, struct known_image *image)
 {
-    struct map *map = mapper_finish(&image->mlmap, image->mapped_file);
+    struct map *map = mapper_finish(&image->mlmap, image->mlmap_input);
     if (!map)
         return;
     struct build_id id = build_id_of(map->build_id);
     if (build_ids_differ(&id, &image->id)) {
-        diag_note_at(image->mapped_file, 0, "it was rebuilt just now; try again");
+        diag_note_at(image->mlmap_input, 0, "it was rebuilt just now; try again");
         map_free(map);
         return;
     }
     /* Sources are sought near the program, and none are near a copy in a cache.  */
-    bool in_place = span_is(image->path, image->mapped_file);
-    choose(set, image, map_set_keep(set, map, in_place ? image->mapped_file : NULL, true));
+    bool in_place = span_is(image->path, image->mlmap_input);
+    choose(set, image, map_set_keep(set, map, in_place ? image->mlmap_input : NULL, true));
 }
 
 static void warn_of_lost_build(struct map_set *set, const struct known_image *image)
@@ -126,12 +127,12 @@ static void warn_of_lost_build(struct map_set *set, const struct known_image *im
 static bool find_build(struct map_set *set, struct known_image *image, const struct build_id *id)
 {
     if (!*id->digits)
-        return start_mapping(image, image->read_from ? image->read_from : image->path.ptr, id);
+        return start_mlmap(image, image->read_from ? image->read_from : image->path.ptr, id);
     if (choose_by_build(set, image, id) || choose_stored_build(set, image, id) ||
-        start_mapping(image, image->path.ptr, id) || start_mapping(image, image->read_from, id))
+        start_mlmap(image, image->path.ptr, id) || start_mlmap(image, image->read_from, id))
         return true;
     char *cached = perf_cached_build(id);
-    bool found = start_mapping(image, cached, id);
+    bool found = start_mlmap(image, cached, id);
     free(cached);
     return found;
 }
@@ -151,7 +152,8 @@ void seek_build(struct map_set *set, struct known_image *image)
     else if (is_file && !found && *id.digits)
         warn_of_lost_build(set, image);
 
-    /* A map from mlmap without an id is of a build without one.  */
+    /* A map without a build id applies too.  But if mlmap made it, which "#!code" shows, its
+       program had no id, so it cannot be of an image that has one.  */
     struct map_list namesakes = namesakes_of(set, image->path);
     ARRAY_EACH (number, namesakes.numbers) {
         struct loaded_map *loaded = &set->maps.items[*number];
@@ -224,7 +226,7 @@ static void choose_found(struct map_set *set, struct known_image *image,
             best = map;
     if (!best && at_path->carries_map) {
         if (!choose_by_build(set, image, &at_path->id) &&
-            start_mapping(image, image->path.ptr, &at_path->id) && image->mlmap.pid)
+            start_mlmap(image, image->path.ptr, &at_path->id) && image->mlmap.pid)
             diag_note("using the map in %s", image->path.ptr);
         return;
     }
@@ -309,7 +311,7 @@ static void choose_for_text(struct map_set *set, struct known_image *image)
             choose_given(set, image, &at_path);
     }
     if (image->mlmap.pid)
-        finish_mapping(set, image);
+        finish_mlmap(set, image);
     if (!image->is_bound)
         weigh_evidence(set, image, &at_path);
     const struct stored_map *first = stored.found.items;
@@ -333,7 +335,7 @@ void choose_maps(struct map_set *set, struct known_image *image)
     else if (!image->is_sought)
         seek_build(set, image);
     if (image->mlmap.pid)
-        finish_mapping(set, image);
+        finish_mlmap(set, image);
 
     /* The user's maps win over those that were found, so their numbers go last.  */
     ARRAY_EACH (number, image->maps.numbers)

@@ -126,7 +126,7 @@ static void free_image(struct known_image *image)
     child_stop(&image->mlmap);
     ARRAY_FREE(image->maps.numbers);
     ARRAY_FREE(image->mappings);
-    free(image->mapped_file);
+    free(image->mlmap_input);
     free(image->read_from);
     free((char *)image->path.ptr);
     free(image);
@@ -168,12 +168,12 @@ void map_set_expect(struct map_set *set, struct span path)
     if (!image || !image->is_bound || image->is_sought)
         return;
     /* Each holds two files open until it is collected.  */
-    if (set->being_mapped.count >= MOST_MAPPERS)
+    if (set->awaiting_mlmap.count >= MOST_MAPPERS)
         map_set_discover(set,
-                         set->being_mapped.items[set->being_mapped.count - MOST_MAPPERS]->path);
+                         set->awaiting_mlmap.items[set->awaiting_mlmap.count - MOST_MAPPERS]->path);
     seek_build(set, image);
     if (image->mlmap.pid)
-        *ARRAY_PUSH(set->being_mapped) = image;
+        *ARRAY_PUSH(set->awaiting_mlmap) = image;
 }
 
 static struct known_image *plain_image(struct map_set *set, struct span path)
@@ -266,7 +266,7 @@ void map_set_free(struct map_set *set)
     ARRAY_FREE(set->maps);
     ARRAY_FREE(set->keyed);
     ARRAY_FREE(set->images);
-    ARRAY_FREE(set->being_mapped);
+    ARRAY_FREE(set->awaiting_mlmap);
     ARRAY_FREE(set->plain.maps.numbers);
     intern_free(&set->keys);
     intern_free(&set->image_paths);

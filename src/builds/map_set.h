@@ -48,7 +48,7 @@ struct known_image {
     bool is_misread, said_misread;
 
     bool is_sought;
-    char *mapped_file; /* which MLMAP is reading */
+    char *mlmap_input; /* which MLMAP is reading */
     struct child mlmap;
 
     bool has_own_maps; /* that were chosen or turned down */
@@ -84,7 +84,7 @@ struct map_set {
     struct intern plain_paths;
     struct known_image plain, *last_image;
     struct span last_path;
-    ARRAY(struct known_image *) being_mapped;
+    ARRAY(struct known_image *) awaiting_mlmap;
     size_t lost_builds;
     uint32_t *checked_starts;
 };

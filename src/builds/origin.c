@@ -47,8 +47,8 @@ static uint64_t nanoseconds(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* The usual recording, and then those that were finished soonest after the sample, should that be
-   from since the machine started.  */
+/* perf.data comes first, and then the files that were saved soonest after the sample.  perf counts
+   time from the machine's start, so that order is only a guess for a sample of an earlier boot.  */
 static int compare_chances(const void *left, const void *right, void *sampled_at)
 {
     const char *const *a = left, *const *b = right;

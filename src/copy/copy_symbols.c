@@ -120,7 +120,8 @@ static bool is_taken(const struct copy_namer *namer, struct span name, uint32_t 
            intern_find(&namer->copy->names, 0, name) != NO_ID || map_find(namer->map, name, &entry);
 }
 
-/* Those that are only inlined count too, since perf prints their names where symbols stand.  */
+/* Count the functions that have each name.  Those that are only inlined count too, since
+   perf prints their names where symbols stand.  */
 static void count_bearers(struct copy_namer *namer)
 {
     struct copy_symbols *copy = namer->copy;
@@ -131,7 +132,7 @@ static void count_bearers(struct copy_namer *namer)
         uint32_t name = intern_add(&namer->copy->plain_names, 0, span_take_field(&key, '\n'));
         *ARRAY_PUSH(namer->plain_name_of) = name;
         ARRAY_REACH(namer->bearers, name);
-        /* A later one without a place or a stamp may be the same, of which less is known.  */
+        /* One with neither place nor stamp may be the same function as an earlier one.  */
         namer->bearers.items[name] += key.len > 1 || !namer->bearers.items[name];
     }
 }

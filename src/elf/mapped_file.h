@@ -22,7 +22,7 @@ struct mapped_elf {
     struct buf head;      /* its first bytes, which have its layout and build id */
     uint64_t head_address;
     bool has_sought_dwarf, is_indexed;
-    struct binary dwarf_source;
+    struct binary dwarf_source; /* the same file, opened again when its DWARF is first needed */
     Dwarf *dwarf;
     struct code_rules *rules; /* the unwinder's */
 };

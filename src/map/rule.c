@@ -15,7 +15,7 @@ struct patterns {
     pcre2_match_context *context;
 };
 
-static bool report(const struct rule *rule, int error, struct span text)
+static bool fail_pattern(const struct rule *rule, int error, struct span text)
 {
     PCRE2_UCHAR message[256];
     pcre2_get_error_message(error, message, sizeof message);
@@ -33,7 +33,7 @@ static bool compile(struct rule *rule, size_t index, struct span pattern)
     pcre2_code *code =
         pcre2_compile((PCRE2_SPTR)pattern.ptr, pattern.len, options, &error, &offset, NULL);
     if (!code)
-        return report(rule, error, pattern);
+        return fail_pattern(rule, error, pattern);
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
     rule->patterns->codes[index] = code;
     return true;

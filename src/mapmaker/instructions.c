@@ -82,7 +82,8 @@ static bool arm_call(const struct code_scan *scan, uint64_t *out)
     return true;
 }
 
-/* Skip the bytes at which x86_address cannot match, sixteen at a time.  */
+/* Skip the bytes at which x86_address cannot match, sixteen at a time.  Without this, mlmap takes
+   a tenth longer on the OCaml compiler.  */
 static void skip_to_x86_address(struct code_scan *scan)
 {
     typedef unsigned char bytes __attribute__((vector_size(16)));

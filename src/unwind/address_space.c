@@ -91,7 +91,7 @@ static int open_library(pid_t tid, const struct maps_line *line)
     return fd;
 }
 
-/* The kernel's own code is in no file, so it gets one.  */
+/* The vDSO is code of the kernel's that is in no file, so it is copied to one.  */
 static struct mapped_elf *add_vdso(struct address_space *space, const struct maps_line *line)
 {
     ARRAY_EACH (file, *space->files)

@@ -88,7 +88,8 @@ static bool is_last_before(const struct inlining_search *search, const struct de
             position_compare(found[1].start, at) > 0);
 }
 
-/* Rows go back and forth between a function and one that was inlined into it.  */
+/* Rows go back and forth between a function and one that was inlined into it, so the last two
+   answers are tried first.  */
 static const struct definition *definition_of_row(struct inlining_search *search, uint32_t source,
                                                   struct position at)
 {

@@ -238,7 +238,8 @@ static bool starts_at_keyword(const struct ocaml_function *function)
     return false;
 }
 
-/* Or else it is local to one of the module's values, whose code would be next to it.  */
+/* Whether STEP's function is a member of the module.  If not, it is local to one of the module's
+   values, whose code would then be next to it.  */
 static bool is_member(const struct maker_walk *walk, const struct maker_step *before,
                       const struct maker_step *step, const struct maker_step *after)
 {

@@ -79,7 +79,8 @@ static struct span scope_by_site(struct file_functions functions,
     return may_be_childs && scope_through(scope_parent(own), ident).len ? NO_TEXT : own;
 }
 
-/* The others are those of closures, and of local functions that became jumps.  */
+/* A function's own scope is the shortest among its sites.  Longer ones are those of its closures,
+   and of local functions that became jumps.  */
 static struct span shortest_scope(const struct program *program, struct file_functions functions,
                                   const struct ocaml_function *function, struct span ident)
 {
@@ -181,7 +182,7 @@ static bool holds_objects(const struct program *program, struct file_functions f
     return makes_objects(program, function);
 }
 
-/* The lambda that such a scope has is the class's constructor.  */
+/* A class has a function NAME_init.  A lambda with a class's scope is its constructor.  */
 static bool is_class_name(struct file_functions functions, struct span name)
 {
     for (size_t i = 0; i < functions.count; i++) {
@@ -321,7 +322,8 @@ static void join_copies(struct program *program, bool with_start)
     intern_free(&keys);
 }
 
-/* Without columns, two on a line are no sign of it.  */
+/* Two functions with one start were written by a ppx.  Without columns, a lambda may simply share
+   a line with another function.  */
 static void mark_generated(struct file_functions functions)
 {
     struct ocaml_function *previous = NULL;

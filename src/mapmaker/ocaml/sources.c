@@ -124,8 +124,8 @@ static struct span unit_of(const struct program *program, struct file_functions 
     return unit_scope(program, functions.items[0]);
 }
 
-/* What the source says is taken only between two functions of which it says what their sites do,
-   or the ends of the file.  */
+/* The source may not be the one that was compiled.  So a path from it is kept only if the source
+   agrees with the sites on the nearest named function before it, and on the nearest after it.  */
 static void name_between_agreements(struct source_match *match, struct file_functions functions)
 {
     size_t unchecked = 0;

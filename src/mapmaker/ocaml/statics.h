@@ -19,7 +19,7 @@ struct statics {
 void statics_find(struct statics *statics, struct binary *binary, uint64_t code);
 void statics_write(const struct statics *statics, struct map_writer *writer);
 
-/* For want of a caller.  */
+/* The category of a function whose caller is not known.  */
 static inline struct span unnamed_category(const struct unnamed_function *function)
 {
     return function->is_runtime ? SPAN("runtime") : SPAN("other C code");
