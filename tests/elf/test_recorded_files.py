@@ -89,7 +89,7 @@ class Files(Recorder, unittest.TestCase):
 
     def test_more_programs_than_descriptors(self):
         """Every other one is deleted, and each runs long enough for a few samples."""
-        spin = "#include <time.h>\nvoid knead(void) { while (clock() < 12000); }\n"
+        spin = "#include <time.h>\nvoid knead(void) { while (clock() < 25000); }\n"
         self.build(spin + MAIN)
         for number in range(80):
             shutil.copy(self.folder / "prog", self.folder / f"p{number}")

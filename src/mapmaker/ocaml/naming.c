@@ -4,7 +4,6 @@
 
 #include "base/sort.h"
 #include "mapmaker/ocaml/scope.h"
-#include "mapmaker/ocaml/steps.h"
 
 /* The body after optional arguments, the tail-mod-cons version and the set-up of a class.  */
 static struct span without_twin_suffix(struct span ident)
@@ -294,7 +293,7 @@ static void join_copies(struct program *program, bool with_start)
         if (!function->start_is_exact || function->twin || is_copy(program, function))
             continue;
         uint32_t id = intern_add(&keys, 0, definition_key(program, function, with_start));
-        if (id == originals.count)
+        if (id >= originals.count)
             *ARRAY_PUSH(originals) = function;
         else if (!with_start)
             originals.items[id] = NULL;
