@@ -29,7 +29,7 @@ static const struct language toy_language = {
     .demangle = demangle,
     .looks_cut = looks_cut,
     .runtime_map = "toy-runtime.map",
-    .library = {{"../lib/toy"}, "TOY_LIB", NULL},
+    .library = {.folders = {"../lib/toy"}, .variable = "TOY_LIB"},
 };
 
 extern const struct language mlton_language, ocaml_language;
