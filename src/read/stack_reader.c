@@ -460,12 +460,20 @@ bool stack_reader_folded(struct stack_reader *reader, struct span text)
     return true;
 }
 
+static void note_asked_event(struct stack_reader *reader, struct span comment)
+{
+    struct buf scratch = {0};
+    struct span text = line_view(comment, 0, &scratch).text;
+    const char *end = span_take(&text, SCRIPT_EVENT_LINE) ? span_search(text, ", ") : NULL;
+    if (end && intern_count(&reader->asked_events) < LIMIT_EVENTS)
+        intern_add(&reader->asked_events, 0, span_between(text.ptr, end));
+    buf_free(&scratch);
+}
+
 void stack_reader_stray(struct stack_reader *reader, struct span text)
 {
-    struct span event = text;
-    if (span_take(&event, SCRIPT_EVENT_LINE) && span_search(event, ", ") &&
-        intern_count(&reader->asked_events) < LIMIT_EVENTS)
-        intern_add(&reader->asked_events, 0, span_between(event.ptr, span_search(event, ", ")));
+    if (span_starts(text, "#"))
+        note_asked_event(reader, text);
     /* A frame that ends in its symbol shows no sign of having been wrapped.  */
     bool may_be_rest_of_frame =
         reader->frame_line + 1 == reader->line && reader->saw_script && !reader->image.is_seen;
