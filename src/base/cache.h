@@ -36,7 +36,7 @@ static inline bool cache_get(const struct cache *cache, uint32_t tag, struct spa
         struct cache_record record;
         memcpy(&record, at, sizeof record);
         struct span stored = {at + sizeof record, record.key_length};
-        if (record.tag == tag && same_text(key, stored)) {
+        if (record.tag == tag && span_equal(key, stored)) {
             *value = (struct span){span_end(stored), record.value_length};
             return true;
         }

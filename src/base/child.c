@@ -74,14 +74,6 @@ int child_start_with(struct child *child, const char *const *arguments, const ch
     return error;
 }
 
-bool child_is_running(const struct child *child)
-{
-    siginfo_t ended = {0};
-    return child->pid &&
-           waitid(P_PID, (id_t)child->pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-           !ended.si_pid;
-}
-
 static int take(int fd, struct buf *out)
 {
     int error = out && lseek(fd, 0, SEEK_SET) == 0 ? read_whole(fd, LIMIT_MAP, out) : 0;

@@ -18,7 +18,7 @@ static inline struct intern_slot *probe(const struct intern *table, uint32_t has
         struct intern_slot *slot = &table->slots[i];
         uint32_t id = slot->id_plus_one - 1;
         if (id == NO_ID || (slot->hash == hash && intern_tag(table, id) == tag &&
-                            same_text(intern_text(table, id), text)))
+                            span_equal(intern_text(table, id), text)))
             return slot;
     }
 }

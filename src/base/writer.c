@@ -1,7 +1,6 @@
 #include "base/writer.h"
 
 #include "base/diag.h"
-#include "base/limits.h"
 #include "base/temporary.h"
 
 #include <errno.h>
@@ -13,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONG_RUN = 16 * KIB, MOST_LINKS = 8 };
+enum { MOST_LINKS = 8 };
 
 static int open_temporary(struct writer *writer, const char *path, mode_t mode)
 {
@@ -126,7 +125,7 @@ void writer_flush(struct writer *writer)
 
 void writer_pass(struct writer *writer, struct span text)
 {
-    if (text.len < LONG_RUN || writer->fd == WRITER_HOLDS_ALL) {
+    if (text.len < WRITER_BLOCK || writer->fd == WRITER_HOLDS_ALL) {
         buf_add(&writer->buf, text);
         return;
     }

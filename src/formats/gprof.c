@@ -146,7 +146,6 @@ static enum line_kind read_index(struct table *table, struct span text, struct r
 }
 
 const struct dialect gprof_flat_dialect = {
-    .name = "gprof",
     .cues = (const struct cue[]){{{"/", "c", "a", "l"}}, {{0}}}, /* "ms/call" */
     .gap = 1,
     .open = open_flat,
@@ -154,11 +153,9 @@ const struct dialect gprof_flat_dialect = {
     .resembles_row = resembles_flat_row};
 
 const struct dialect gprof_graph_dialect = {
-    .name = "gprof",
     .cues = (const struct cue[]){{{"%", " ", "t", "i"}}, {{0}}}, /* "% time" */
     .gap = 1,
     .open = open_graph,
     .read = read_graph};
 
-const struct dialect gprof_index_dialect = {
-    .name = "gprof", .gap = 1, .infer = infer_index, .read = read_index};
+const struct dialect gprof_index_dialect = {.gap = 1, .infer = infer_index, .read = read_index};

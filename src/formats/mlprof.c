@@ -129,8 +129,7 @@ static enum line_kind read_early(struct table *table, struct span text, struct r
     return LINE_ROW;
 }
 
-const struct dialect mlprof_dialect = {.name = "mlprof",
-                                       .cues = (const struct cue[]){{{" ", "c", "u", "r"}}, {{0}}},
+const struct dialect mlprof_dialect = {.cues = (const struct cue[]){{{" ", "c", "u", "r"}}, {{0}}},
                                        .language = "mlprof",
                                        .gap = 1,
                                        .open = open_table,
@@ -139,7 +138,6 @@ const struct dialect mlprof_dialect = {.name = "mlprof",
                                        .resembles_row = resembles_row};
 
 const struct dialect early_mlprof_dialect = {
-    .name = "mlprof",
     .cues = (const struct cue[]){{{"k", "s", " ", "t"}}, {{0}}}, /* "ticks total" */
     .language = "mlton",
     .gap = 1,

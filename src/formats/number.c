@@ -60,32 +60,8 @@ static inline bool append_digit(int64_t *value, int digit)
            !__builtin_add_overflow(*value, digit - '0', value);
 }
 
-/* Nearly every cell is "123" or "1.23%", with too few digits to overflow.  */
-static inline bool read_usual_number(struct span text, unsigned decimals, int64_t *out)
-{
-    enum { MOST_DIGITS = 10 };
-    span_drop(&text, "%");
-    if (text.len > MOST_DIGITS || !is_digit(span_at(text, 0)) || !is_digit(span_last(text)))
-        return false;
-    int64_t value = 0;
-    size_t given = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        if (is_digit(text.ptr[i]))
-            value = value * 10 + (text.ptr[i] - '0');
-        else if (text.ptr[i] == '.' && !given)
-            given = text.len - 1 - i;
-        else
-            return false;
-    }
-    if (given <= decimals)
-        *out = value * power_of_ten(decimals - (unsigned)given);
-    return given <= decimals;
-}
-
 bool number_read(struct span text, unsigned decimals, int64_t *out)
 {
-    if (read_usual_number(text, decimals, out))
-        return true;
     struct numeral numeral;
     if (!split(text, &numeral) || (numeral.fraction.len && !decimals))
         return false;

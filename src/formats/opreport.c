@@ -300,7 +300,6 @@ const struct cue opreport_row_cues[] = {
     {{".,", DIGITS, DIGITS, DIGITS}}, {{DIGITS, "e", "-", "0"}}, {{0}}};
 
 const struct dialect opreport_dialect = {
-    .name = "opreport",
     .cues = (const struct cue[]){{{"y", "m", "b", "o"}}, {{0}}}, /* "symbol name" */
     .gap = 1,
     .shares_from_counts = true,

@@ -64,7 +64,6 @@ static enum line_kind read_line(struct table *table, struct span text, struct ro
 }
 
 const struct dialect perf_annotate_dialect = {
-    .name = "perf annotate",
     .cues = (const struct cue[]){{{"l", "y", " ", "o"}}, /* "Disassembly of" */
                                  {{"(", ")", " ", "/"}},
                                  {{"\xe2", "\x86", "\x92", " "}}, /* the arrow */

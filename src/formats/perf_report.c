@@ -6,17 +6,6 @@
 
 enum { HIERARCHY_INDENT = 3, MARK_LENGTH = 4 };
 
-/* Half of a row is padding, so it is taken in strides first.  */
-static inline struct span without_padding(struct span field)
-{
-    while (span_drop(&field, "        "))
-        continue;
-    while (span_take(&field, "    "))
-        continue;
-    span_drop(&field, "    ");
-    return span_trim(field);
-}
-
 static bool split_by_ruler(const struct table *table, struct span text, struct row *row)
 {
     const struct column *last = &ARRAY_LAST(table->columns);
@@ -28,7 +17,7 @@ static bool split_by_ruler(const struct table *table, struct span text, struct r
         if (edge < text.len &&
             (text.ptr[edge] != ' ' || (!column->joined && text.ptr[edge - 1] != ' ')))
             return false;
-        struct span cell = without_padding(field);
+        struct span cell = span_trim(field);
         if (!cell.len && column->right_aligned)
             cell = span_from(field, field.len);
         bool aligned = column->right_aligned
@@ -224,7 +213,6 @@ static enum line_kind read_line(struct table *table, struct span text, struct ro
 }
 
 const struct dialect perf_report_dialect = {
-    .name = "perf report",
     .cues = (const struct cue[]){{{"[", ".kguH", "]", " "}},
                                  {{"y", "m", "b", "o"}}, /* "Symbol" */
                                  {{" ", "S", "e", "l"}}, /* "Self" */

@@ -130,8 +130,8 @@ static bool is_bare_frame(const struct script_frame *frame)
         frame->symbol.ptr != span_end(frame->address) + 1)
         return false;
     /* nm pads an address with zeros, and puts a letter before the symbol.  */
-    if ((frame->address.len > 1 && frame->address.ptr[0] == '0') ||
-        span_at(frame->symbol, 1) == ' ')
+    struct span digits = span_trim(frame->address);
+    if ((digits.len > 1 && digits.ptr[0] == '0') || span_at(frame->symbol, 1) == ' ')
         return false;
     struct span fields = frame->before;
     size_t width = span_drop_while(&fields, is_blank).len + frame->address.len;
@@ -169,13 +169,18 @@ static bool read_final_frame(struct span text, struct script_frame *out)
         text = rest;
     }
 
-    bool is_caller = starts_like_caller(text) && split_at(text, text, out);
+    bool is_caller = starts_like_caller(text);
+    if (is_caller) {
+        out->before = span_head(text, 1);
+        out->address = span_head(span_from(text, 1), ADDRESS_WIDTH);
+        out->symbol = span_trim(span_from(text, 1 + ADDRESS_WIDTH));
+    }
     bool split = is_caller || split_from_right(text, out);
     if (image != NO_IMAGE)
         return (split || split_from_left(text, out) || split_unindented(text, out)) &&
                (image == PLAIN_IMAGE || (out->symbol.len && has_padded_address(out)));
     if (is_caller && !out->symbol.len)
-        return out->address.ptr[0] != '0';
+        return span_at(span_trim(out->address), 0) != '0';
     if (!split && !out->offset.len && text.ptr[0] != '\t')
         return false;
     return (split || split_from_left(text, out)) && is_bare_frame(out);
@@ -194,31 +199,9 @@ static bool read_inner_frame(struct span text, struct script_frame *out)
            (script_read_timed_header(out->before, &header) && !span_trim(header.rest).len);
 }
 
-/* Nearly every line ends in "ADDRESS SYMBOL+0xOFFSET (/IMAGE)", with no other blank.  */
-static inline bool read_usual_frame(struct span text, struct script_frame *out)
-{
-    const char *blank = span_drop(&text, ")") ? span_find_last(text, ' ') : NULL;
-    if (!blank || blank[1] != '(' || (blank[2] != '/' && blank[2] != '['))
-        return false;
-    struct span image = span_between(blank + 2, span_end(text));
-    text = span_between(text.ptr, blank);
-    struct span offset = span_drop_while(&text, is_hex);
-    blank = offset.len && span_drop(&text, "+0x") ? span_find_last(text, ' ') : NULL;
-    if (!blank || blank + 1 == span_end(text) || blank - text.ptr <= ADDRESS_WIDTH ||
-        !is_address_field(blank - ADDRESS_WIDTH))
-        return false;
-    *out = (struct script_frame){.before = span_between(text.ptr, blank - ADDRESS_WIDTH),
-                                 .address = {blank - ADDRESS_WIDTH, ADDRESS_WIDTH},
-                                 .symbol = span_between(blank + 1, span_end(text)),
-                                 .offset = offset,
-                                 .image = without_file_offset(image)};
-    return true;
-}
-
 bool script_read_frame(struct span text, struct script_frame *out)
 {
-    return read_usual_frame(text, out) ||
-           (!span_ends(text, ": ") && (read_final_frame(text, out) || read_inner_frame(text, out)));
+    return !span_ends(text, ": ") && (read_final_frame(text, out) || read_inner_frame(text, out));
 }
 
 bool script_read_source_line(struct span text, struct span *place, bool *inlined)

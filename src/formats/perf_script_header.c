@@ -3,8 +3,6 @@
    the fields that are of no use here, such as a tracepoint's text or a data address.  */
 #include "formats/perf_script.h"
 
-#include "base/hash.h"
-
 /* perf pads these fields to at least this width.  */
 enum { MODE_WIDTH = 6, PERIOD_WIDTH = 10, TIME_WIDTH = 12 };
 
@@ -238,8 +236,8 @@ bool script_header_repeats(struct span text, struct span model, struct span numb
     if (text.len != model.len || !numbers.len)
         return false;
     size_t start = (size_t)(numbers.ptr - model.ptr), end = start + numbers.len;
-    return same_text(span_head(text, start), span_head(model, start)) &&
-           same_text(span_from(text, end), span_from(model, end)) &&
+    return span_equal(span_head(text, start), span_head(model, start)) &&
+           span_equal(span_from(text, end), span_from(model, end)) &&
            (span_last(numbers) == ':' ? text.ptr[end - 1] == ':'
                                       : read_final_period(span_head(text, end), period));
 }

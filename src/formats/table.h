@@ -125,7 +125,6 @@ struct table {
 };
 
 struct dialect {
-    const char *name;
     const char *language;   /* for maps' rules, if the profiler serves only one */
     const struct cue *cues; /* in each line that starts a table, or has a name in perf's form */
     size_t gap;             /* the fewest blanks between two cells */

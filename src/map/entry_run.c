@@ -13,7 +13,7 @@ bool entry_run_match(struct entry_run *run, struct span *text)
 {
     struct span rest = *text, symbol = span_take_while(&rest, is_plain);
     if (!is_word(span_at(symbol, 0)) || symbol.len > LIMIT_SYMBOL ||
-        !same_text(span_head(rest, run->middle.len), run->middle))
+        !span_equal(span_head(rest, run->middle.len), run->middle))
         return false;
     rest = span_from(rest, run->middle.len);
     uint64_t address = 0;
@@ -22,7 +22,7 @@ bool entry_run_match(struct entry_run *run, struct span *text)
         address = address * 16 + hex_value(rest.ptr[digits]);
     rest = span_from(rest, digits);
     if (!digits || digits > 2 * sizeof address || span_at(rest, run->tail.len) != '\n' ||
-        !same_text(span_head(rest, run->tail.len), run->tail))
+        !span_equal(span_head(rest, run->tail.len), run->tail))
         return false;
     run->entry.address = address;
     run->entry.symbol = symbol;

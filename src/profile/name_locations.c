@@ -18,20 +18,12 @@ struct named_symbol {
     bool is_named, is_opaque, is_mixed;
 };
 
-/* A function of MLton's has hundreds of labels, which mostly need the answer of the last.  */
-struct last_source {
-    const struct map *map;
-    uint32_t number, source;
-    bool is_set;
-};
-
 struct naming {
     struct profile *profile;
     struct functions *functions;
     struct intern symbol_keys, caller_keys, file_keys;
     ARRAY(struct named_symbol) symbols;
     ARRAY(uint32_t) caller_locations, file_numbers;
-    ARRAY(struct last_source) last_sources; /* for each function */
     ARRAY(struct line_row) rows;
 };
 
@@ -170,13 +162,7 @@ static void find_lines(struct naming *naming, const struct location *location,
                        const struct name *name, struct named_symbol *named)
 {
     struct function *function = function_at(naming, named->function - 1);
-    ARRAY_REACH(naming->last_sources, named->function - 1);
-    struct last_source *last = &naming->last_sources.items[named->function - 1];
-    if (!last->is_set || last->map != name->map || last->number != name->entry.source)
-        *last = (struct last_source){
-            name->map, name->entry.source,
-            source_of(naming, name->map, name->entry.source, name->place.file, function), true};
-    named->source = last->source;
+    named->source = source_of(naming, name->map, name->entry.source, name->place.file, function);
     define(function, named->source, name->place.line);
 
     /* An offset in a clone or a stub says nothing of the function's own code.  */
@@ -344,6 +330,5 @@ void profile_name(struct profile *profile, struct functions *functions)
     ARRAY_FREE(naming.symbols);
     ARRAY_FREE(naming.caller_locations);
     ARRAY_FREE(naming.file_numbers);
-    ARRAY_FREE(naming.last_sources);
     ARRAY_FREE(naming.rows);
 }

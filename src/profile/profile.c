@@ -1,6 +1,5 @@
 #include "profile/profile.h"
 
-#include "base/hash.h"
 
 #include <libiberty.h>
 
@@ -82,7 +81,7 @@ uint32_t profile_image(struct profile *profile, struct span path)
 {
     struct profile_store *store = store_of(profile);
     uint32_t id = store->last_image - 1;
-    if (id != NO_ID && same_text(path, profile->images.items[id].path))
+    if (id != NO_ID && span_equal(path, profile->images.items[id].path))
         return id;
     id = intern_add(&store->image_keys, 0, path);
     if (id == profile->images.count)
@@ -178,7 +177,7 @@ bool profile_add_sample(struct profile *profile, const struct sample *sample,
                         const uint32_t *locations)
 {
     struct profile_store *store = store_of(profile);
-    if (!store->last_command.ptr || !same_text(sample->command, store->last_command))
+    if (!store->last_command.ptr || !span_equal(sample->command, store->last_command))
         store->last_command = profile_text(profile, sample->command);
     uint32_t inner = sample_inner_depth(sample);
     struct key_head head = {add_stems(&store->stems, locations + inner, sample->depth - inner),

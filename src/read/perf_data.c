@@ -1,7 +1,6 @@
 #include "read/perf_data.h"
 
 #include "base/diag.h"
-#include "base/hash.h"
 #include "base/inputs.h"
 #include "base/limits.h"
 #include "builds/perf_tool.h"
@@ -20,7 +19,6 @@ struct recording {
     bool is_cut_short;
     struct map_set *maps;
     struct writing_time written;
-    struct buf last_image;
     bool is_for_filter;
     bool lacks_periods;
     struct buf event_lines; /* as perf script --header has them */
@@ -70,22 +68,6 @@ static const char *in_one_line(struct buf *said)
     return buf_string(said);
 }
 
-/* The map of an image is made while perf prints the rest.  */
-static void expect_image(struct recording *recording, struct span line)
-{
-    if (!span_drop(&line, ")\n"))
-        return;
-    size_t known = recording->last_image.len;
-    if (known && known < line.len &&
-        same_text(span_from(line, line.len - known), buf_span(&recording->last_image)))
-        return;
-    const char *open = span_search(line, " (/");
-    if (!open)
-        return;
-    buf_set(&recording->last_image, span_between(open, span_end(line)));
-    map_set_expect(recording->maps, span_between(open + 2, span_end(line)));
-}
-
 /* Take out the lines about mappings, which no reader of samples expects.  */
 static void edit_lines(void *context, struct span *lines)
 {
@@ -100,7 +82,6 @@ static void edit_lines(void *context, struct span *lines)
             mapping = span_search(rest, PERF_MAPPING_CUE);
             continue;
         }
-        expect_image(recording, line);
         if (kept != line.ptr)
             memmove(kept, line.ptr, line.len);
         kept += line.len;
@@ -232,7 +213,6 @@ static void recording_free(struct recording *recording, struct reader *reader)
     child_stop(&recording->script);
     if (recording->fd > STDIN_FILENO)
         close(recording->fd);
-    buf_free(&recording->last_image);
     buf_free(&recording->event_lines);
     free(recording);
     reader->fd = -1;
