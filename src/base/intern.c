@@ -40,9 +40,9 @@ static void grow(struct intern *table)
     table->slot_count = count;
 }
 
-uint32_t intern_add(struct intern *table, uint32_t tag, struct span text)
+static inline uint32_t add_hashed(struct intern *table, uint32_t hash, uint32_t tag,
+                                  struct span text)
 {
-    uint32_t hash = (uint32_t)hash_text(tag, text);
     if (table->keys.count * 2 >= table->slot_count)
         grow(table);
     struct intern_slot *slot = probe(table, hash, tag, text);
@@ -52,6 +52,62 @@ uint32_t intern_add(struct intern *table, uint32_t tag, struct span text)
         *slot = (struct intern_slot){hash, intern_count(table)};
     }
     return slot->id_plus_one - 1;
+}
+
+uint32_t intern_add(struct intern *table, uint32_t tag, struct span text)
+{
+    return add_hashed(table, (uint32_t)hash_text(tag, text), tag, text);
+}
+
+void intern_enqueue(const struct intern *table, struct intern_queue *queue, uint32_t tag,
+                    struct span text)
+{
+    uint32_t hash = (uint32_t)hash_text(tag, text);
+    if (table->slots)
+        __builtin_prefetch(&table->slots[hash & (table->slot_count - 1)]);
+    *ARRAY_PUSH(queue->requests) = (struct intern_request){(uint32_t)text.len, tag, hash, NO_ID};
+    buf_add(&queue->texts, text);
+}
+
+/* The first key of this hash, or NO_ID.  */
+static uint32_t likely_id(const struct intern *table, uint32_t hash)
+{
+    size_t mask = table->slot_count - 1, i = hash & mask;
+    while (table->slots[i].hash != hash && table->slots[i].id_plus_one)
+        i = (i + 1) & mask;
+    return table->slots[i].id_plus_one - 1;
+}
+
+void intern_add_queue(struct intern *table, struct intern_queue *queue)
+{
+    ARRAY_EACH (request, queue->requests)
+        if (table->slots && (request->id = likely_id(table, request->hash)) != NO_ID)
+            __builtin_prefetch(&table->keys.items[request->id]);
+    ARRAY_EACH (request, queue->requests)
+        if (request->id != NO_ID) {
+            struct span text = intern_text(table, request->id);
+            __builtin_prefetch(text.ptr);
+            __builtin_prefetch(span_end(text));
+        }
+    const char *next = buf_span(&queue->texts).ptr;
+    ARRAY_EACH (request, queue->requests) {
+        struct span text = {next, request->length};
+        if (request->id == NO_ID || intern_tag(table, request->id) != request->tag ||
+            !span_equal(intern_text(table, request->id), text))
+            request->id = add_hashed(table, request->hash, request->tag, text);
+        next = span_end(text);
+    }
+}
+
+void intern_queue_clear(struct intern_queue *queue)
+{
+    queue->requests.count = queue->texts.len = 0;
+}
+
+void intern_queue_free(struct intern_queue *queue)
+{
+    ARRAY_FREE(queue->requests);
+    buf_free(&queue->texts);
 }
 
 uint32_t intern_find(const struct intern *table, uint32_t tag, struct span text)

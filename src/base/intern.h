@@ -14,6 +14,10 @@ struct intern_key {
     uint32_t len, tag;
 };
 
+struct intern_request {
+    uint32_t length, tag, hash, id;
+};
+
 struct intern {
     ARRAY(struct intern_key) keys;
     struct intern_slot *slots;
@@ -26,6 +30,21 @@ uint32_t intern_add(struct intern *table, uint32_t tag, struct span text);
 /* The key's number, or NO_ID.  */
 uint32_t intern_find(const struct intern *table, uint32_t tag, struct span text);
 void intern_free(struct intern *table);
+
+/* Keys that wait to be added to one table.  A key is three steps deep in memory, and added
+   together they take those steps side by side.  All zeros is an empty queue.  */
+struct intern_queue {
+    ARRAY(struct intern_request) requests;
+    struct buf texts;
+};
+
+/* TEXT is copied.  */
+void intern_enqueue(const struct intern *table, struct intern_queue *queue, uint32_t tag,
+                    struct span text);
+/* Add the keys in order, set each request's id, and leave the queue for intern_queue_clear.  */
+void intern_add_queue(struct intern *table, struct intern_queue *queue);
+void intern_queue_clear(struct intern_queue *queue);
+void intern_queue_free(struct intern_queue *queue);
 
 /* Valid until intern_free.  */
 static inline struct span intern_text(const struct intern *table, uint32_t id)

@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+	src/profile/batch.c \
+	src/profile/batch.h \
 	src/profile/events.c \
 	src/profile/name_locations.c \
 	src/profile/narrow.c \
@@ -9,5 +11,6 @@ libcore_a_SOURCES += \
 	src/profile/profile.h \
 	src/profile/slices.c \
 	src/profile/slices.h \
+	src/profile/store.h \
 	src/profile/transform.c \
 	src/profile/transform.h

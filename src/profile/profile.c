@@ -1,5 +1,4 @@
-#include "profile/profile.h"
-
+#include "profile/store.h"
 
 #include <libiberty.h>
 
@@ -19,16 +18,6 @@ struct key_head {
     const struct stem *stem;
     const char *command;
     uint32_t command_length, thread;
-};
-
-/* The dictionaries beside a profile's arrays.  */
-struct profile_store {
-    struct intern texts, event_keys, image_keys, source_keys, location_keys, sample_keys,
-        thread_keys, stems;
-    uint32_t last_image; /* numbered from 1 */
-    struct span last_command;
-    struct buf key;
-    ARRAY(uint32_t) stack; /* what profile_stack gave last */
 };
 
 static inline struct profile_store *store_of(struct profile *profile)
@@ -122,10 +111,10 @@ static struct location location_of_key(struct span key, uint32_t tag)
                              .precision = AT_NO_LINE};
 }
 
-uint32_t profile_location(struct profile *profile, const struct symbol *symbol,
-                          const struct spot *spot)
+struct span store_location_key(struct profile *profile, const struct symbol *symbol,
+                               const struct spot *spot, uint32_t *tag)
 {
-    uint32_t tag = profile_image(profile, symbol->image) << IMAGE_SHIFT | symbol->form;
+    *tag = profile_image(profile, symbol->image) << IMAGE_SHIFT | symbol->form;
     struct profile_store *store = profile->store;
     struct span key = symbol->text;
     bool has_line =
@@ -144,22 +133,27 @@ uint32_t profile_location(struct profile *profile, const struct symbol *symbol,
         }
         buf_add(&store->key, BYTES_OF(tail));
         key = buf_span(&store->key);
-        tag |= HAS_SPOT;
+        *tag |= HAS_SPOT;
     }
-    uint32_t id = intern_add(&store->location_keys, tag, key);
-    if (id == profile->locations.count)
-        *ARRAY_PUSH(profile->locations) =
-            location_of_key(intern_text(&store->location_keys, id), tag);
-    return id;
+    return key;
 }
 
-static void add_times(struct profile *profile, struct sample *sum, const struct slices *more)
+void store_adopt_locations(struct profile *profile)
 {
-    uint64_t length = profile->slice_length;
-    slices_merge(&sum->slices, &profile->slice_length, more);
-    if (profile->slice_length != length)
-        ARRAY_EACH (sample, profile->samples)
-            slices_coarsen(sample->slices, profile->slice_length);
+    const struct intern *keys = &profile->store->location_keys;
+    for (uint32_t id = (uint32_t)profile->locations.count; id < intern_count(keys); id++)
+        *ARRAY_PUSH(profile->locations) =
+            location_of_key(intern_text(keys, id), intern_tag(keys, id));
+}
+
+uint32_t profile_location(struct profile *profile, const struct symbol *symbol,
+                          const struct spot *spot)
+{
+    uint32_t tag;
+    struct span key = store_location_key(profile, symbol, spot, &tag);
+    uint32_t id = intern_add(&profile->store->location_keys, tag, key);
+    store_adopt_locations(profile);
+    return id;
 }
 
 /* LOCATIONS are a whole number of stems.  A table keeps its keys aligned for any type.  */
@@ -173,10 +167,10 @@ static const struct stem *add_stems(struct intern *stems, const uint32_t *locati
     return stem.outer;
 }
 
-bool profile_add_sample(struct profile *profile, const struct sample *sample,
-                        const uint32_t *locations)
+struct span store_sample_key(struct profile *profile, const struct sample *sample,
+                             const uint32_t *locations)
 {
-    struct profile_store *store = store_of(profile);
+    struct profile_store *store = profile->store;
     if (!store->last_command.ptr || !span_equal(sample->command, store->last_command))
         store->last_command = profile_text(profile, sample->command);
     uint32_t inner = sample_inner_depth(sample);
@@ -184,27 +178,57 @@ bool profile_add_sample(struct profile *profile, const struct sample *sample,
                             store->last_command.ptr, (uint32_t)sample->command.len, sample->thread};
     buf_set(&store->key, BYTES_OF(head));
     buf_add_bytes(&store->key, locations, inner * sizeof *locations);
-    uint32_t id = intern_add(&store->sample_keys, sample->event, buf_span(&store->key));
+    return buf_span(&store->key);
+}
+
+struct sample *store_count(struct profile *profile, uint32_t id, const struct sample *sample)
+{
     if (id == profile->samples.count) {
-        const struct key_head *kept = (const void *)intern_text(&store->sample_keys, id).ptr;
-        *ARRAY_PUSH(profile->samples) = (struct sample){.event = sample->event,
-                                                        .thread = sample->thread,
-                                                        .command = store->last_command,
-                                                        .inner = (const void *)(kept + 1),
-                                                        .stem = head.stem,
-                                                        .top = *locations,
-                                                        .depth = sample->depth};
+        const struct key_head *head =
+            (const void *)intern_text(&profile->store->sample_keys, id).ptr;
+        const uint32_t *inner = (const void *)(head + 1);
+        *ARRAY_PUSH(profile->samples) =
+            (struct sample){.event = sample->event,
+                            .thread = sample->thread,
+                            .command = {head->command, head->command_length},
+                            .inner = inner,
+                            .stem = head->stem,
+                            .top = *inner,
+                            .depth = sample->depth};
         if (sample->thread)
             profile_thread(profile, sample->thread);
     }
-    if (sample->slices && (profile->detail & KEEP_TIMES))
-        add_times(profile, &profile->samples.items[id], sample->slices);
     amount_add(&profile->samples.items[id].amount, &sample->amount);
-    /* No sum is larger than the total.  */
+    return &profile->samples.items[id];
+}
+
+/* No sum is larger than the total.  */
+bool store_add_to_total(struct profile *profile, const struct sample *sample)
+{
     struct amount *total = &profile->events.items[sample->event].total;
     amount_add(total, &sample->amount);
     return (sample->amount.count | sample->amount.weight | total->count | total->weight) <=
            INT64_MAX;
+}
+
+void store_coarsen(struct profile *profile, uint64_t old_length)
+{
+    if (profile->slice_length != old_length)
+        ARRAY_EACH (sample, profile->samples)
+            slices_coarsen(sample->slices, profile->slice_length);
+}
+
+bool profile_add_sample(struct profile *profile, const struct sample *sample,
+                        const uint32_t *locations)
+{
+    struct span key = store_sample_key(profile, sample, locations);
+    struct sample *sum =
+        store_count(profile, intern_add(&profile->store->sample_keys, sample->event, key), sample);
+    uint64_t length = profile->slice_length;
+    if (profile->detail & KEEP_TIMES)
+        slices_merge(&sum->slices, &profile->slice_length, sample->slices);
+    store_coarsen(profile, length);
+    return store_add_to_total(profile, sample);
 }
 
 const uint32_t *profile_stack(const struct profile *profile, const struct sample *sample)

@@ -171,7 +171,7 @@ struct profile {
     ARRAY(struct source) sources;
     const struct functions *functions;
 
-    struct profile_store *store; /* profile.c's own */
+    struct profile_store *store; /* private to this folder */
 };
 
 static inline struct symbol profile_symbol(const struct profile *profile,

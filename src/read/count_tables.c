@@ -14,6 +14,7 @@ struct measure {
 struct counter {
     struct report *report;
     struct tally *tally;
+    struct batch batch;
     ARRAY(struct measure) measures;
     ARRAY(struct amount) left; /* of the row, for each measure, after its details */
     struct row row;
@@ -81,13 +82,12 @@ static void add(struct counter *counter, const struct spot *spot, size_t measure
 {
     if (!amount.count && !amount.weight)
         return;
-    struct profile *profile = &counter->report->samples;
     struct sample sample = {.event = counter->measures.items[measure].event,
                             .command = counter->key.command,
-                            .depth = 1,
                             .amount = amount};
-    uint32_t location = profile_location(profile, &counter->key.symbol, spot);
-    counter->fits &= profile_add_sample(profile, &sample, &location);
+    batch_begin_stack(&counter->batch);
+    batch_add_frame(&counter->batch, &counter->key.symbol, spot);
+    counter->fits &= batch_count(&counter->batch, &(struct timed_sample){.sample = sample});
     counter->has_sample = true;
 }
 
@@ -164,12 +164,12 @@ static void count_member(struct counter *counter, uint32_t id)
         add(counter, &spot, i, counter->left.items[i]);
     /* A row of zeros still has a symbol, which --stats counts.  */
     if (!counter->has_sample)
-        profile_location(&counter->report->samples, &counter->key.symbol, NULL);
+        batch_add_frame(&counter->batch, &counter->key.symbol, NULL);
 }
 
 bool report_count_tables(struct report *report)
 {
-    struct counter counter = {.report = report, .fits = true};
+    struct counter counter = {.report = report, .batch.profile = &report->samples, .fits = true};
     ARRAY_EACH (tally, report->tallies) {
         if (!tally->members.count || report->fault)
             continue;
@@ -185,6 +185,7 @@ bool report_count_tables(struct report *report)
         if (!counter.fits)
             report->fault = "a count is negative, or the counts add up to more than 2^63";
     }
+    batch_finish(&counter.batch);
     if (!report->fault && !report->samples.samples.count) {
         report->fault = "no samples found: the table is empty";
         report->fault_line = 0;

@@ -12,7 +12,9 @@ static bool keeps_callers(const struct stack_builder *builder)
 static inline void push(struct stack_builder *builder, const struct symbol *symbol,
                         const struct spot *spot)
 {
-    *ARRAY_PUSH(builder->stack) = profile_location(builder->profile, symbol, spot);
+    if (builder->pushed++ == 0)
+        batch_begin_stack(&builder->batch);
+    batch_add_frame(&builder->batch, symbol, spot);
 }
 
 static struct span symbol_of(const struct held_frames *frames, const struct held_frame *frame)
@@ -92,7 +94,7 @@ void builder_add_frame(struct stack_builder *builder, const struct script_frame 
     if (builder->past_top && !keeps_callers(builder))
         return;
     if (span_is(frame->symbol, "(cookie)")) {
-        if (!builder->stack.count && !builder->is_user_half) {
+        if (!builder->pushed && !builder->is_user_half) {
             builder->awaits_user_half = true;
             builder->cookie = script_frame_address(frame);
         }
@@ -125,9 +127,8 @@ void builder_add_frame(struct stack_builder *builder, const struct script_frame 
         symbol.text = UNKNOWN_SYMBOL;
 
     if (builder->copy_is_guess || (keeps_lines && !builder->past_top) ||
-        (in_chain &&
-         (!symbol.image.len || builder->is_user_half || builder->awaits_user_half ||
-          (!builder->stack.count && keeps_callers(builder) && is_kernel_frame(frame))))) {
+        (in_chain && (!symbol.image.len || builder->is_user_half || builder->awaits_user_half ||
+                      (!builder->pushed && keeps_callers(builder) && is_kernel_frame(frame))))) {
         hold(held,
              (struct held_frame){.image = kept_image(builder->profile, symbol.image),
                                  .spot = spot,
@@ -163,23 +164,14 @@ void builder_begin_user_half(struct stack_builder *builder, uint64_t cookie)
     builder->cookie = cookie;
 }
 
-static inline void count(struct stack_builder *builder, struct timed_sample timed)
+static inline void count(struct stack_builder *builder, const struct timed_sample *sample)
 {
-    struct sample sample = timed.sample;
-    if (timed.has_time && (builder->profile->detail & KEEP_TIMES)) {
-        if (builder->moment)
-            builder->moment->count = 0;
-        slices_add(&builder->moment, &builder->slice_length, timed.time, sample.amount.count,
-                   sample.amount.weight);
-        sample.slices = builder->moment;
-    }
     if (builder->held.list.count)
         push_held(builder, &builder->held, 0, builder->held.list.count);
-    if (!builder->stack.count)
+    if (!builder->pushed)
         push(builder, &(struct symbol){UNKNOWN_SYMBOL, NO_TEXT, FORM_PERF}, NULL);
-    sample.depth = keeps_callers(builder) ? (uint32_t)builder->stack.count : 1;
-    builder->overflowed |= !profile_add_sample(builder->profile, &sample, builder->stack.items);
-    builder->stack.count = 0;
+    builder->overflowed |= !batch_count(&builder->batch, sample);
+    builder->pushed = 0;
 }
 
 static void park(struct stack_builder *builder, const struct timed_sample *sample)
@@ -200,7 +192,7 @@ static void park(struct stack_builder *builder, const struct timed_sample *sampl
 static void count_parked(struct stack_builder *builder, struct parked_sample *parked)
 {
     push_held(builder, &builder->parked_frames, parked->first_frame, parked->end_frame);
-    count(builder, parked->sample);
+    count(builder, &parked->sample);
     parked->is_counted = true;
     builder->still_parked--;
 }
@@ -227,14 +219,14 @@ void builder_end(struct stack_builder *builder, const struct timed_sample *sampl
     else if (builder->awaits_user_half)
         park(builder, sample);
     else
-        count(builder, *sample);
+        count(builder, sample);
     builder_drop(builder);
 }
 
 void builder_drop(struct stack_builder *builder)
 {
     clear(&builder->held);
-    builder->stack.count = builder->copy_address = 0;
+    builder->pushed = builder->copy_address = 0;
     builder->past_top = builder->awaits_user_half = builder->is_user_half = false;
     builder->copy_is_guess = false;
 }
@@ -244,8 +236,7 @@ void builder_finish(struct stack_builder *builder)
     ARRAY_EACH (parked, builder->parked)
         if (!parked->is_counted)
             count_parked(builder, parked);
-    free(builder->moment);
-    ARRAY_FREE(builder->stack);
+    batch_finish(&builder->batch);
     ARRAY_FREE(builder->held.list);
     buf_free(&builder->held.symbols);
     buf_free(&builder->copy_name);

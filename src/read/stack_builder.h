@@ -1,12 +1,12 @@
 /* Makes perf script's frames into the stack of a sample.  Most go straight into the profile.  Those
    wait that a later line may add to: with a place, with the image that they are inlined in, or with
-   the user's half of a deferred call chain.  Set the first two fields; then for each sample add its
-   frames and end it; and at last finish.  */
+   the user's half of a deferred call chain.  Set the first two fields and the batch's; then for
+   each sample add its frames and end it; and at last finish.  */
 #ifndef MLFILT_READ_STACK_BUILDER_H
 #define MLFILT_READ_STACK_BUILDER_H
 
 #include "formats/perf_script.h"
-#include "profile/profile.h"
+#include "profile/batch.h"
 
 struct held_frame {
     size_t symbol_start, symbol_length;
@@ -22,12 +22,6 @@ struct held_frames {
     struct buf symbols;
 };
 
-struct timed_sample {
-    struct sample sample;
-    uint64_t time; /* nanoseconds from the first sample */
-    bool has_time;
-};
-
 struct parked_sample {
     struct timed_sample sample;
     size_t first_frame, end_frame;
@@ -38,12 +32,11 @@ struct parked_sample {
 struct stack_builder {
     struct profile *profile;
     struct resolver *resolver;
-    bool overflowed;       /* a total does not fit */
-    struct slices *moment; /* of the sample at hand */
-    uint64_t slice_length;
+    bool overflowed; /* a total does not fit */
+    struct batch batch;
 
     /* The stack at hand.  */
-    ARRAY(uint32_t) stack; /* the locations that are settled, from the innermost */
+    size_t pushed;
     struct held_frames held;
     bool past_top; /* the frames from here on are callers */
     bool after_kernel, awaits_user_half, is_user_half;
@@ -83,7 +76,7 @@ static inline bool is_kernel_frame(const struct script_frame *frame)
 
 static inline bool builder_is_empty(const struct stack_builder *builder)
 {
-    return !builder->stack.count && !builder->held.list.count && !builder->awaits_user_half;
+    return !builder->pushed && !builder->held.list.count && !builder->awaits_user_half;
 }
 
 /* Whether the innermost frame is kept as a caller is, with no offset.  */
@@ -104,7 +97,9 @@ static inline bool builder_is_plain(const struct stack_builder *builder)
 /* builder_add_frame for a plain builder, and a frame that has gone to LOCATION before.  */
 static inline void builder_add_location(struct stack_builder *builder, uint32_t location)
 {
-    *ARRAY_PUSH(builder->stack) = location;
+    if (builder->pushed++ == 0)
+        batch_begin_stack(&builder->batch);
+    batch_add_location(&builder->batch, location);
     builder->past_top = true;
 }
 

@@ -15,8 +15,9 @@ static const char too_large[] = "the counts add up to more than 2^63";
 void stack_reader_init(struct stack_reader *reader, struct profile *profile,
                        struct resolver *resolver)
 {
-    *reader = (struct stack_reader){.profile = profile,
-                                    .builder = {.profile = profile, .resolver = resolver}};
+    *reader = (struct stack_reader){
+        .profile = profile,
+        .builder = {.profile = profile, .resolver = resolver, .batch.profile = profile}};
 }
 
 /* The earliest line is the one to name.  LINE may be 0, for no fault.  */
@@ -331,7 +332,7 @@ static void remember_caller(struct stack_reader *reader, struct span raw,
     if (!builder_is_plain(&reader->builder) || is_kernel_frame(frame) ||
         !frame_memo_wants(&reader->callers, resolver, raw, frame))
         return;
-    uint32_t id = ARRAY_LAST(reader->builder.stack);
+    uint32_t id = batch_last_location(&reader->builder.batch);
     memcpy(frame_memo_put(&reader->callers, resolver, raw, sizeof id), &id, sizeof id);
 }
 
@@ -351,10 +352,10 @@ static void take_callers(struct stack_reader *reader, struct span *lines)
             return;
         *lines = rest;
         reader->line++;
-        size_t pushed = builder->stack.count;
+        size_t pushed = builder->pushed;
         add_frame(reader, &frame, true);
         /* The frame itself may have brought a map that splits blocks.  */
-        if (was_plain && builder->stack.count > pushed && (pushed || builder_top_is_plain(builder)))
+        if (was_plain && builder->pushed > pushed && (pushed || builder_top_is_plain(builder)))
             remember_caller(reader, raw, &frame);
     }
 }
