@@ -80,7 +80,7 @@ static bool convert_report(struct converter *converter)
 {
     struct report *report = &converter->report;
     enum format format = converter->conversion->format;
-    if (format == FORMAT_FOLDED || (format == FORMAT_TEXT && report->stacks.saw_folded))
+    if (format == FORMAT_FOLDED || (format == FORMAT_TEXT && report->stacks.folded.saw_stack))
         return convert_to_stacks(converter);
     if (report->tallies.count)
         return convert_tables(converter);
@@ -99,7 +99,7 @@ bool convert(const struct conversion *conversion, struct name_cache *names, stru
     struct report *report = &converter.report;
     bool as_rows = conversion->format == FORMAT_JSON || conversion->format == FORMAT_CSV;
     report_init(report, input->name, &names->resolver);
-    report->keep_text = report->stacks.keep_folded_whole = conversion->format == FORMAT_TEXT;
+    report->keep_text = report->stacks.folded.keeps_callers = conversion->format == FORMAT_TEXT;
     report->keep_rows_apart = as_rows && conversion->grouping == BY_SYMBOL;
     report->samples.detail = conversion->format == FORMAT_FOLDED ? KEEP_CALLERS : 0;
     if (!report->keep_rows_apart)

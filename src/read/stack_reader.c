@@ -1,32 +1,19 @@
 #include "read/stack_reader.h"
 
 #include "base/limits.h"
-#include "builds/image_name.h"
-#include "formats/folded.h"
 #include "formats/line.h"
-#include "formats/number.h"
-#include "read/strays.h"
 
 /* The kernel keeps no more of a thread's name.  */
 enum { LONGEST_COMMAND = 15 };
-
-static const char too_large[] = "the counts add up to more than 2^63";
 
 void stack_reader_init(struct stack_reader *reader, struct profile *profile,
                        struct resolver *resolver)
 {
     *reader = (struct stack_reader){
         .profile = profile,
+        .run.profile = profile,
+        .folded = {profile, &reader->damage},
         .builder = {.profile = profile, .resolver = resolver, .batch.profile = profile}};
-}
-
-/* The earliest line is the one to name.  LINE may be 0, for no fault.  */
-static void fail_at(struct stack_reader *reader, size_t line, const char *fault)
-{
-    if (line && (!reader->fault || line < reader->fault_line)) {
-        reader->fault = fault;
-        reader->fault_line = line;
-    }
 }
 
 static inline void note_field(struct script_field *field, bool is_there, size_t line)
@@ -48,14 +35,13 @@ static void close_sample(struct stack_reader *reader)
         return;
     struct stack_builder *builder = &reader->builder;
     /* A deferred call chain may come before any header.  */
-    ARRAY_REACH(reader->event_fields, reader->sample.event);
-    struct event_fields *fields = &reader->event_fields.items[reader->sample.event];
+    ARRAY_REACH(reader->event_fields, reader->timed.sample.event);
+    struct event_fields *fields = &reader->event_fields.items[reader->timed.sample.event];
     if (!builder_is_empty(builder) || reader->counts_without_frames) {
         fields->has_flat_samples |= reader->is_flat;
-        builder_end(builder, &(struct timed_sample){reader->sample, reader->time_of_sample,
-                                                    reader->has_time});
+        builder_end(builder, &reader->timed);
         if (builder->overflowed)
-            fail_at(reader, reader->line, too_large);
+            damage_note(&reader->damage, reader->line, COUNTS_TOO_LARGE);
     } else {
         reader->frameless++;
         /* A blank line is an empty call chain, if the event has chains.  */
@@ -67,52 +53,10 @@ static void close_sample(struct stack_reader *reader)
 
 static void open_sample(struct stack_reader *reader, uint64_t period)
 {
-    reader->sample.amount = (struct amount){1, period, 0};
+    reader->timed.sample.amount = (struct amount){1, period, 0};
     reader->header_line = reader->line;
     reader->is_open = true;
     reader->is_flat = false;
-}
-
-/* perf does not say when the run began and ended, so its first and last samples stand for that.  */
-static void note_time(struct stack_reader *reader, struct span numbers)
-{
-    struct profile *profile = reader->profile;
-    reader->has_time = numbers.len && (profile->detail & KEEP_LINES);
-    if (!reader->has_time)
-        return;
-    uint64_t time = script_time(numbers);
-    if (!reader->has_first_time)
-        reader->first_time = time;
-    reader->has_first_time = true;
-    reader->time_of_sample = time = time > reader->first_time ? time - reader->first_time : 0;
-    if (time > profile->run.elapsed)
-        profile->run.elapsed = time;
-    if (!reader->sample.thread)
-        return;
-    struct run_thread *thread = profile_thread(profile, reader->sample.thread);
-    if (!thread->end || time < thread->start)
-        thread->start = time;
-    if (time >= thread->end)
-        thread->end = time + 1;
-}
-
-/* A thread may have a name of its own.  Its program's is that of the process's first thread.  */
-static void note_thread(struct stack_reader *reader, const struct script_header *header)
-{
-    struct profile *profile = reader->profile;
-    struct sample *sample = &reader->sample;
-    if (!span_equal(header->command, sample->command))
-        sample->command = profile_text(profile, header->command);
-    if (!(profile->detail & KEEP_LINES) || !span_to_u32(header->thread, &sample->thread))
-        sample->thread = 0;
-    if (!sample->thread)
-        return;
-    struct run_thread *thread = profile_thread(profile, sample->thread);
-    thread->name = sample->command;
-    span_to_u32(header->process, &thread->process);
-    const struct run_thread *first = profile_find_thread(profile, thread->process);
-    if (first)
-        sample->command = first->name;
 }
 
 static bool open_like_last(struct stack_reader *reader, struct span text)
@@ -122,7 +66,9 @@ static bool open_like_last(struct stack_reader *reader, struct span text)
         return false;
     close_sample(reader);
     open_sample(reader, period);
-    note_time(reader, span_from(text, (size_t)(reader->header_numbers.ptr - reader->header.ptr)));
+    script_run_note_time(&reader->run,
+                         span_from(text, (size_t)(reader->header_numbers.ptr - reader->header.ptr)),
+                         &reader->timed);
     return true;
 }
 
@@ -141,22 +87,23 @@ static void check_header(struct stack_reader *reader, const struct script_header
 {
     note_field(&reader->time, header->numbers.len, reader->line);
     note_field(&reader->event, header->event.len, reader->line);
-    note_field(&reader->event_fields.items[reader->sample.event].period, header->has_period,
+    note_field(&reader->event_fields.items[reader->timed.sample.event].period, header->has_period,
                reader->line);
     if ((header->command.len > LONGEST_COMMAND && span_find(header->command, ' ')) ||
         has_second_header(header))
-        fail_at(reader, reader->line, "this sample has other text before it; " LIKELY_DAMAGE);
+        damage_note(&reader->damage, reader->line,
+                    "this sample has other text before it; " LIKELY_DAMAGE);
 }
 
 static void open_with_header(struct stack_reader *reader, struct span text,
                              const struct script_header *header)
 {
     struct profile *profile = reader->profile;
-    struct sample *sample = &reader->sample;
+    struct sample *sample = &reader->timed.sample;
     close_sample(reader);
-    if (reader->saw_folded) {
+    if (reader->folded.saw_stack) {
         profile_free(profile);
-        if (reader->keep_folded_whole)
+        if (reader->folded.keeps_callers)
             profile->detail = 0;
     }
     if (!reader->saw_script || !span_equal(header->event, reader->event_name)) {
@@ -166,8 +113,8 @@ static void open_with_header(struct stack_reader *reader, struct span text,
         reader->event_name =
             header->event.len ? profile->events.items[sample->event].name : NO_TEXT;
     }
-    note_thread(reader, header);
-    note_time(reader, header->numbers);
+    script_run_note_thread(&reader->run, header, sample);
+    script_run_note_time(&reader->run, header->numbers, &reader->timed);
     check_header(reader, header);
     open_sample(reader, header->period);
     reader->header_numbers = NO_TEXT;
@@ -177,14 +124,14 @@ static void open_with_header(struct stack_reader *reader, struct span text,
             reader->header.ptr + (header->numbers.ptr - text.ptr), header->numbers.len};
     }
     reader->saw_script = true;
-    reader->saw_folded = reader->saw_semicolon = false;
+    reader->folded.saw_stack = reader->folded.saw_semicolon = false;
 }
 
 static inline void note_frame_line(struct stack_reader *reader)
 {
     if (reader->line - reader->header_line > LIMIT_CHAIN)
-        fail_at(reader, reader->header_line + LIMIT_CHAIN + 1,
-                "this call chain is longer than the chain limit");
+        damage_note(&reader->damage, reader->header_line + LIMIT_CHAIN + 1,
+                    "this call chain is longer than the chain limit");
     reader->frame_line = reader->line;
 }
 
@@ -203,7 +150,8 @@ static inline void open_before_frame(struct stack_reader *reader, struct span te
         struct script_header header = script_known_header(text);
         open_with_header(reader, text, &header);
         if (span_find(span_trim(text), '\t') && !header.numbers.len)
-            fail_at(reader, reader->line, "this frame has other text before it; " LIKELY_DAMAGE);
+            damage_note(&reader->damage, reader->line,
+                        "this frame has other text before it; " LIKELY_DAMAGE);
     }
     reader->has_header = false;
 }
@@ -378,114 +326,22 @@ void stack_reader_callers(struct stack_reader *reader, struct span *lines)
         skip_callers(reader, lines);
 }
 
-/* Count in units that are a thousand times finer.  False if they do not fit.  */
-static bool refine_unit(struct profile *profile)
-{
-    struct event *event = profile->events.items;
-    if (event->total.count > INT64_MAX / 1000)
-        return false;
-    event->unit = fraction_units[event_decimals(event) / 3 + 1];
-    event->total.count = event->total.weight *= 1000;
-    ARRAY_EACH (sample, profile->samples)
-        sample->amount.count = sample->amount.weight *= 1000;
-    return true;
-}
-
-/* Give COUNT in the profile's unit, which becomes as fine as its fraction needs.  */
-static bool read_count(struct profile *profile, struct span count, uint64_t *out)
-{
-    profile_event(profile, NO_TEXT, fraction_units[0]);
-    struct span fraction = count, whole = span_take_field(&fraction, '.');
-    while (span_drop(&fraction, "0"))
-        continue;
-    unsigned decimals;
-    while ((decimals = event_decimals(profile->events.items)) < fraction.len &&
-           decimals < 3 * (FRACTION_UNITS - 1))
-        if (!refine_unit(profile))
-            return false;
-    int64_t value = 0;
-    bool is_number = number_read(fraction.len ? count : whole, decimals, &value);
-    *out = (uint64_t)value + (span_at(fraction, decimals) >= '5');
-    return is_number;
-}
-
-static void count_folded(struct stack_reader *reader, struct folded_line line, uint64_t count)
-{
-    struct profile *profile = reader->profile;
-    struct sample sample = {.amount = {count, count, 0}};
-    reader->folded_stack.count = 0;
-    for (struct folded_frame frame; folded_take_frame(&line, &frame);) {
-        if (!frame.symbol.text.len)
-            frame.symbol.text = SPAN(UNKNOWN_FRAME);
-        if (!frame.mark && frame.symbol.image.len)
-            frame.mark = '`';
-        if (frame.mark == 'k')
-            frame.symbol.image = KERNEL_IMAGE;
-        *ARRAY_PUSH(reader->folded_stack) =
-            profile_location(profile, &frame.symbol, &(struct spot){.mark = frame.mark});
-    }
-    stack_reverse(reader->folded_stack.items, reader->folded_stack.count);
-    sample.depth = profile->detail & KEEP_CALLERS ? (uint32_t)reader->folded_stack.count : 1;
-    if (!profile_add_sample(profile, &sample, reader->folded_stack.items))
-        fail_at(reader, reader->line, too_large);
-}
-
 bool stack_reader_folded(struct stack_reader *reader, struct span text)
 {
-    struct folded_line line;
-    if (reader->saw_script || !folded_read(text, &line) || span_starts(line.frames, "#") ||
-        (span_find(line.frames, '$') && span_search(line.frames, "$ ")))
-        return false;
-    bool has_semicolon = span_find(line.frames, ';') != NULL;
-    if (!has_semicolon && !reader->saw_semicolon &&
-        (line.differential || span_find(line.frames, ' ')))
-        return false;
-
-    uint64_t count = 0;
-    if (line.differential)
-        fail_at(reader, reader->line,
-                "this stack has two counts, or its last frame ends in a blank and a number; merge "
-                "each profile before comparing them");
-    else if (folded_has_two_stacks(line.frames, buf_span(&reader->last_root)))
-        fail_at(reader, reader->line, "two stacks have run together here; " LIKELY_DAMAGE);
-    else if (!read_count(reader->profile, line.count, &count))
-        fail_at(reader, reader->line,
-                "a stack's count must be a number below 2^63, without its point");
-    if (reader->keep_folded_whole)
-        reader->profile->detail = KEEP_CALLERS;
-    buf_set(&reader->last_root, folded_root(line.frames));
-    reader->saw_folded = true;
-    reader->saw_semicolon |= has_semicolon;
-    if (!reader->fault)
-        count_folded(reader, line, count);
-    return true;
-}
-
-static void note_asked_event(struct stack_reader *reader, struct span comment)
-{
-    struct buf scratch = {0};
-    struct span text = line_view(comment, 0, &scratch).text;
-    const char *end = span_take(&text, SCRIPT_EVENT_LINE) ? span_search(text, ", ") : NULL;
-    if (end && intern_count(&reader->asked_events) < LIMIT_EVENTS)
-        intern_add(&reader->asked_events, 0, span_between(text.ptr, end));
-    buf_free(&scratch);
+    return !reader->saw_script && folded_reader_take(&reader->folded, reader->line, text);
 }
 
 void stack_reader_stray(struct stack_reader *reader, struct span text)
 {
     if (span_starts(text, "#"))
-        note_asked_event(reader, text);
+        script_run_note_comment(&reader->run, text);
     /* A frame that ends in its symbol shows no sign of having been wrapped.  */
     bool may_be_rest_of_frame =
         reader->frame_line + 1 == reader->line && reader->saw_script && !reader->image.is_seen;
     if (!reader->broken_sample_line &&
         (script_resembles(text) || (may_be_rest_of_frame && could_end_symbol(text))))
         reader->broken_sample_line = reader->line;
-    text = span_trim(text);
-    if (!reader->broken_stack_line && !span_starts(text, "#") && !span_search(text, "$ ") &&
-        (folded_has_several(text) ||
-         (reader->saw_semicolon && (span_find(text, ';') || span_all(text, is_digit)))))
-        reader->broken_stack_line = reader->line;
+    folded_reader_stray(&reader->folded, reader->line, text);
 }
 
 static void check_fields(struct stack_reader *reader)
@@ -494,40 +350,20 @@ static void check_fields(struct stack_reader *reader)
         "this sample's header lacks fields that the others have; " LIKELY_DAMAGE;
     static const char lacks_frame[] =
         "this sample lacks the frame that the others have; " LIKELY_DAMAGE;
-    fail_at(reader, line_that_lacks(reader->time), lacks_header);
-    fail_at(reader, line_that_lacks(reader->event), lacks_header);
-    fail_at(reader, line_that_lacks(reader->image),
-            "this frame lacks the image that the others have; " LIKELY_DAMAGE);
+    damage_note(&reader->damage, line_that_lacks(reader->time), lacks_header);
+    damage_note(&reader->damage, line_that_lacks(reader->event), lacks_header);
+    damage_note(&reader->damage, line_that_lacks(reader->image),
+                "this frame lacks the image that the others have; " LIKELY_DAMAGE);
     for (size_t i = 0; i < reader->event_fields.count; i++) {
         struct event_fields *fields = &reader->event_fields.items[i];
         fields->frame.is_seen = reader->profile->events.items[i].total.count > 0;
-        fail_at(reader, line_that_lacks(fields->period), lacks_header);
-        fail_at(reader, line_that_lacks(fields->frame), lacks_frame);
-        fail_at(reader, fields->has_flat_samples ? fields->chain.first_line_without : 0,
-                lacks_frame);
+        damage_note(&reader->damage, line_that_lacks(fields->period), lacks_header);
+        damage_note(&reader->damage, line_that_lacks(fields->frame), lacks_frame);
+        damage_note(&reader->damage,
+                    fields->has_flat_samples ? fields->chain.first_line_without : 0, lacks_frame);
     }
-    fail_at(reader, reader->broken_sample_line,
-            "this looks like part of a sample, but is no header or frame; " LIKELY_DAMAGE);
-}
-
-/* The first event is the main one, whichever had the first sample.  */
-static void order_events(struct stack_reader *reader)
-{
-    struct profile *profile = reader->profile;
-    ARRAY_EACH (event, profile->events)
-        intern_add(&reader->asked_events, 0, event->name);
-    ARRAY(struct event_choice) order = {0};
-    bool differs = false;
-    for (uint32_t i = 0; i < intern_count(&reader->asked_events); i++) {
-        struct span name = intern_text(&reader->asked_events, i);
-        uint32_t id = profile_find_event(profile, name);
-        differs |= id != NO_ID && id != order.count;
-        if (id != NO_ID)
-            *ARRAY_PUSH(order) = (struct event_choice){id, name};
-    }
-    if (differs)
-        profile_set_events(profile, order.items, order.count);
-    ARRAY_FREE(order);
+    damage_note(&reader->damage, reader->broken_sample_line,
+                "this looks like part of a sample, but is no header or frame; " LIKELY_DAMAGE);
 }
 
 void stack_reader_finish(struct stack_reader *reader)
@@ -535,18 +371,13 @@ void stack_reader_finish(struct stack_reader *reader)
     close_sample(reader);
     builder_finish(&reader->builder);
     if (reader->builder.overflowed)
-        fail_at(reader, reader->line, too_large);
+        damage_note(&reader->damage, reader->line, COUNTS_TOO_LARGE);
     if (reader->saw_script)
         check_fields(reader);
-    else if (reader->saw_semicolon)
-        fail_at(reader, reader->broken_stack_line,
-                "this stack has no count at its end; " LIKELY_DAMAGE);
-    order_events(reader);
-    intern_free(&reader->asked_events);
+    folded_reader_finish(&reader->folded);
+    script_run_finish(&reader->run);
     ARRAY_FREE(reader->event_fields);
-    ARRAY_FREE(reader->folded_stack);
     frame_memo_free(&reader->callers);
     buf_free(&reader->header);
-    buf_free(&reader->last_root);
     buf_free(&reader->unclear_header);
 }

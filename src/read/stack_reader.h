@@ -4,6 +4,8 @@
 #define MLFILT_READ_STACK_READER_H
 
 #include "formats/frame_memo.h"
+#include "read/folded_stacks.h"
+#include "read/script_run.h"
 #include "read/stack_builder.h"
 
 /* perf prints the same fields throughout, so a line that lacks one has been damaged.  */
@@ -19,27 +21,21 @@ struct event_fields {
 
 struct stack_reader {
     struct profile *profile;
-    bool keep_folded_whole; /* even if the profile keeps only the innermost frames */
     size_t line;
-    const char *fault; /* set when a line cannot be counted */
-    size_t fault_line;
+    struct damage damage;
     size_t frameless; /* headers that were left out */
-    bool saw_script, saw_folded;
-    bool saw_semicolon;   /* until then, a word and a number may be just that */
-    struct buf last_root; /* of a folded stack */
-    ARRAY(uint32_t) folded_stack;
+    bool saw_script;
+    struct folded_reader folded;
+    struct script_run run;
 
     /* The sample whose frames are being read.  */
     bool is_open, has_header, counts_without_frames, is_flat;
     bool may_be_data_address; /* its one frame, if a call chain follows */
     size_t header_line, frame_line, blank_line;
-    struct sample sample;
-    uint64_t first_time, time_of_sample;
-    bool has_time, has_first_time;
+    struct timed_sample timed;
     struct stack_builder builder;
     struct frame_memo callers; /* their locations */
     struct span event_name;
-    struct intern asked_events;
     /* The last header that was read in full.  */
     struct buf header;
     struct span header_numbers;
@@ -49,7 +45,7 @@ struct stack_reader {
 
     struct script_field time, event, image;
     ARRAY(struct event_fields) event_fields;
-    size_t broken_sample_line, broken_stack_line; /* the first that resembles one, and is none */
+    size_t broken_sample_line; /* the first that resembles one, and is none */
 };
 
 void stack_reader_init(struct stack_reader *reader, struct profile *profile,
@@ -62,7 +58,7 @@ void stack_reader_stray(struct stack_reader *reader, struct span text);
 /* Most lines of a long recording are callers, which only whole stacks need.  Take those that
  *LINES starts with, and advance LINE past them.  */
 void stack_reader_callers(struct stack_reader *reader, struct span *lines);
-/* Count the last sample, set the fault if a line is not accounted for, and free all but the
+/* Count the last sample, note the damage if a line is not accounted for, and free all but the
    flags.  */
 void stack_reader_finish(struct stack_reader *reader);
 

@@ -15,6 +15,15 @@ struct damage {
     const char *fault;
 };
 
+#define COUNTS_TOO_LARGE "the counts add up to more than 2^63"
+
+/* The earliest line is the one to name.  LINE may be 0, for no fault.  */
+static inline void damage_note(struct damage *first, size_t line, const char *fault)
+{
+    if (line && (!first->fault || line < first->line))
+        *first = (struct damage){line, fault};
+}
+
 /* The first line outside the tables that resembles a row of this dialect.  */
 struct stray_row {
     const struct dialect *dialect;

@@ -174,9 +174,9 @@ static void take_text(struct report *report, struct span raw, struct span text)
             report->stray_line = report->line_number;
         stack_reader_stray(&report->stacks, text);
     }
-    if (!is_stack || !report->stacks.saw_semicolon)
+    if (!is_stack || !report->stacks.folded.saw_semicolon)
         fail_with(report, strays_note(&report->strays, report->line_number, text, report->advice));
-    if (!report->stacks.saw_semicolon && !report->stacks.saw_script)
+    if (!report->stacks.folded.saw_semicolon && !report->stacks.saw_script)
         keep(report, &report->text, raw);
 }
 
@@ -201,7 +201,7 @@ static void take_line(struct report *report, struct span raw, bool may_have_colo
         check_last_line(report, text);
     if (report->in_table && take_table_line(report, raw))
         return;
-    bool in_folded = stacks->saw_semicolon && !report->tallies.count;
+    bool in_folded = stacks->folded.saw_semicolon && !report->tallies.count;
     if (!(in_folded && span_find(text, ';') && stack_reader_folded(stacks, text)) &&
         !stack_reader_script(stacks, text) && !open_table(report, raw))
         take_text(report, raw, text);
@@ -213,7 +213,7 @@ void report_add_lines(struct report *report, struct span lines)
     if (!report->line_number && !report->fault)
         report->fault = uncountable_encoding(lines);
     bool may_have_colour = span_find(lines, '\033') != NULL;
-    while (!report->fault && !stacks->fault) {
+    while (!report->fault && !stacks->damage.fault) {
         if (!report->in_table && !may_have_colour && span_starts(lines, "\t")) {
             stack_reader_callers(stacks, &lines);
             report->line_number = stacks->line;
@@ -246,15 +246,14 @@ bool report_finish(struct report *report)
     struct stack_reader *stacks = &report->stacks;
     /* Beside a table, lines with semicolons are its call chains, or prose.  */
     if (report->tallies.count || report->advice)
-        stacks->broken_stack_line = 0;
+        stacks->folded.broken_line = 0;
     stack_reader_finish(stacks);
-    if (stacks->fault)
-        fail_at(report, stacks->fault_line, stacks->fault);
+    fail_with(report, stacks->damage);
     /* "Run 3" is a stack only in a file of stacks.  */
-    if (stacks->saw_folded && (report->tallies.count || report->advice ||
-                               (!stacks->saw_semicolon && report->stray_line))) {
+    if (stacks->folded.saw_stack && (report->tallies.count || report->advice ||
+                                     (!stacks->folded.saw_semicolon && report->stray_line))) {
         profile_free(&report->samples);
-        stacks->saw_folded = false;
+        stacks->folded.saw_stack = false;
     }
     bool has_samples = report->samples.samples.count > 0;
     if (has_samples && report->tallies.count)
@@ -283,7 +282,7 @@ bool report_read(struct report *report, struct reader *input)
 {
     struct span lines;
     enum read_result result = READ_END;
-    while (!report->fault && !report->stacks.fault &&
+    while (!report->fault && !report->stacks.damage.fault &&
            (result = reader_next(input, &lines)) == READ_LINES)
         report_add_lines(report, lines);
     if (result == READ_OVERLONG && !report->line_number)
@@ -293,7 +292,7 @@ bool report_read(struct report *report, struct reader *input)
     bool countable = report_finish(report);
     if (result == READ_FAILED)
         return false;
-    if (countable && report->stacks.saw_folded && report->stray_line)
+    if (countable && report->stacks.folded.saw_stack && report->stray_line)
         diag_note_at(report->name, report->stray_line, "not a stack; such lines are left out");
     if (countable && report->stacks.frameless)
         diag_note_at(
