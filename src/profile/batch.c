@@ -2,13 +2,6 @@
 
 #include "profile/store.h"
 
-enum { MOST_WAITING = 32 };
-
-struct waiting_sample {
-    struct timed_sample timed;
-    size_t first_frame;
-};
-
 static void settle_locations(struct batch *batch)
 {
     intern_add_queue(&batch->profile->store->location_keys, &batch->locations);
@@ -27,14 +20,15 @@ static void settle(struct batch *batch)
 {
     struct profile *profile = batch->profile;
     settle_locations(batch);
-    ARRAY_EACH (waiting, batch->waiting)
+    const struct waiting_sample *end = batch->waiting + batch->waiting_count;
+    for (const struct waiting_sample *waiting = batch->waiting; waiting < end; waiting++)
         intern_enqueue(&profile->store->sample_keys, &batch->samples, waiting->timed.sample.event,
                        store_sample_key(profile, &waiting->timed.sample,
                                         batch->frames.items + waiting->first_frame));
     intern_add_queue(&profile->store->sample_keys, &batch->samples);
     uint64_t length = profile->slice_length;
-    for (size_t i = 0; i < batch->waiting.count; i++) {
-        const struct timed_sample *timed = &batch->waiting.items[i].timed;
+    for (size_t i = 0; i < batch->waiting_count; i++) {
+        const struct timed_sample *timed = &batch->waiting[i].timed;
         struct sample *sum =
             store_count(profile, batch->samples.requests.items[i].id, &timed->sample);
         if (timed->has_time && (profile->detail & KEEP_TIMES))
@@ -43,12 +37,12 @@ static void settle(struct batch *batch)
     }
     store_coarsen(profile, length);
     intern_queue_clear(&batch->samples);
-    batch->waiting.count = batch->frames.count = batch->first_queued = 0;
+    batch->waiting_count = batch->frames.count = batch->first_queued = 0;
 }
 
 void batch_begin_stack(struct batch *batch)
 {
-    if (batch->locations.requests.count >= MOST_WAITING || batch->waiting.count >= MOST_WAITING)
+    if (batch->locations.requests.count >= MOST_WAITING || batch->waiting_count >= MOST_WAITING)
         settle(batch);
     batch->stack_start = batch->frames.count;
 }
@@ -69,8 +63,9 @@ uint32_t batch_last_location(struct batch *batch)
 
 bool batch_count(struct batch *batch, const struct timed_sample *sample)
 {
-    struct waiting_sample *waiting = ARRAY_PUSH(batch->waiting);
-    *waiting = (struct waiting_sample){*sample, batch->stack_start};
+    struct waiting_sample *waiting = &batch->waiting[batch->waiting_count++];
+    waiting->timed = *sample;
+    waiting->first_frame = batch->stack_start;
     waiting->timed.sample.depth = batch->profile->detail & KEEP_CALLERS
                                       ? (uint32_t)(batch->frames.count - batch->stack_start)
                                       : 1;
@@ -83,6 +78,5 @@ void batch_finish(struct batch *batch)
         settle(batch);
     intern_queue_free(&batch->locations);
     intern_queue_free(&batch->samples);
-    ARRAY_FREE(batch->waiting);
     ARRAY_FREE(batch->frames);
 }

@@ -13,10 +13,18 @@ struct timed_sample {
     bool has_time;
 };
 
+enum { MOST_WAITING = 32 };
+
+struct waiting_sample {
+    struct timed_sample timed;
+    size_t first_frame;
+};
+
 struct batch {
     struct profile *profile;
     struct intern_queue locations, samples;
-    ARRAY(struct waiting_sample) waiting;
+    struct waiting_sample waiting[MOST_WAITING];
+    size_t waiting_count;
     /* Locations.  From FIRST_QUEUED on, each NO_ID stands for the next request of their queue.  */
     ARRAY(uint32_t) frames;
     size_t stack_start, first_queued;
