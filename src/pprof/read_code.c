@@ -10,7 +10,8 @@ struct code_reader {
     struct intern function_keys;
     ARRAY(uint32_t) functions;
     struct buf address;
-    struct span nameless_program; /* an image whose addresses nothing could name */
+    struct span program; /* one that has bare addresses */
+    bool has_named_address;
 };
 
 static struct span kept_string(struct pprof_reader *reader, int64_t index)
@@ -174,8 +175,9 @@ static void add_location(struct code_reader *code, const Pprof__Location *given)
         location.is_named = name.origin != NAMED_BY_NOTHING;
         location.is_opaque = name.opaque;
         struct span image = profile->images.items[location.image].path;
-        if (!location.is_named && image.len && !image_is_shared(image))
-            code->nameless_program = image;
+        code->has_named_address |= location.is_named;
+        if (image.len && !image_is_shared(image))
+            code->program = image;
         *ARRAY_PUSH(profile->locations) = location;
     }
     for (size_t i = given->n_lines; i-- > 0 && !reader->fault;) {
@@ -206,10 +208,11 @@ void pprof_read_code(struct pprof_reader *reader)
         observe(&code, file->locations[i]);
     for (size_t i = 0; i < file->n_locations && !reader->fault; i++)
         add_location(&code, file->locations[i]);
-    if (code.nameless_program.len && !reader->functions->resolver->maps.maps.count)
+    if (code.program.len && !code.has_named_address &&
+        !reader->functions->resolver->maps.given_count)
         diag_note_at(reader->name, 0,
                      "it has addresses but no names for %.*s; give that build with -e PROGRAM",
-                     SPAN_ARG(code.nameless_program));
+                     SPAN_ARG(code.program));
     ARRAY_FREE(code.sources);
     intern_free(&code.function_keys);
     ARRAY_FREE(code.functions);
