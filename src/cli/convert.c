@@ -8,25 +8,25 @@
 
 struct converter {
     const struct conversion *conversion;
-    struct report report;
+    struct text_input input;
     struct functions functions;
     struct name_cache *names;
     struct writer *out;
 };
 
-static void warn_of_thresholds(const struct report *report)
+static void warn_of_thresholds(const struct text_input *input)
 {
-    ARRAY_EACH (tally, report->tallies)
-        tally_warn_of_threshold(tally, report->name);
+    ARRAY_EACH (tally, input->tallies)
+        tally_warn_of_threshold(tally, input->name);
 }
 
 static bool convert_to_stacks(struct converter *converter)
 {
-    struct report *report = &converter->report;
-    struct profile *profile = &report->samples;
+    struct text_input *input = &converter->input;
+    struct profile *profile = &input->samples;
     uint32_t event;
-    if (!report_count_tables(report))
-        return report_complain(report);
+    if (!text_input_count_tables(input))
+        return text_input_complain(input);
     const char *wanted = converter->conversion->event;
     if (profile_join_twins(profile, wanted))
         diag_note("the event is that of every kind of core; choose one with --event");
@@ -42,7 +42,7 @@ static bool convert_to_stacks(struct converter *converter)
     if (strcmp(profile->events.items[event].unit, "basis points") == 0)
         diag_note("the report has percentages only, so a count of 100 stands for 1%%; "
                   "perf report -n gives samples");
-    warn_of_thresholds(report);
+    warn_of_thresholds(input);
     profile_name(profile, &converter->functions);
     write_folded(profile, event, &converter->names->spelling, converter->out);
     return true;
@@ -50,66 +50,66 @@ static bool convert_to_stacks(struct converter *converter)
 
 static bool convert_tables(struct converter *converter)
 {
-    struct report *report = &converter->report;
+    struct text_input *input = &converter->input;
     enum format format = converter->conversion->format;
-    ARRAY_EACH (tally, report->tallies) {
-        if (converter->functions.grouping != BY_SYMBOL && !tally_check(tally, report->name))
+    ARRAY_EACH (tally, input->tallies) {
+        if (converter->functions.grouping != BY_SYMBOL && !tally_check(tally, input->name))
             return false;
         tally_observe(tally, &converter->functions);
     }
     if (converter->functions.grouping != BY_SYMBOL)
-        warn_of_thresholds(report);
+        warn_of_thresholds(input);
     if (format == FORMAT_TEXT) {
-        ARRAY_EACH (tally, report->tallies) {
+        ARRAY_EACH (tally, input->tallies) {
             filter_text(converter->names, buf_span(&tally->text_before), converter->out);
             tally_write(tally, &converter->functions, converter->names, converter->out);
         }
-        filter_text(converter->names, buf_span(&report->text), converter->out);
+        filter_text(converter->names, buf_span(&input->text), converter->out);
     } else {
-        write_table_rows(report->tallies.items, report->tallies.count, &converter->functions,
+        write_table_rows(input->tallies.items, input->tallies.count, &converter->functions,
                          format == FORMAT_JSON, converter->out);
     }
     if (converter->conversion->stats) {
-        report_count_tables(report);
-        profile_name(&report->samples, &converter->functions);
+        text_input_count_tables(input);
+        profile_name(&input->samples, &converter->functions);
     }
     return true;
 }
 
-static bool convert_report(struct converter *converter)
+static bool convert_input(struct converter *converter)
 {
-    struct report *report = &converter->report;
+    struct text_input *input = &converter->input;
     enum format format = converter->conversion->format;
-    if (format == FORMAT_FOLDED || (format == FORMAT_TEXT && report->stacks.folded.saw_stack))
+    if (format == FORMAT_FOLDED || (format == FORMAT_TEXT && input->stacks.folded.saw_stack))
         return convert_to_stacks(converter);
-    if (report->tallies.count)
+    if (input->tallies.count)
         return convert_tables(converter);
-    profile_name(&report->samples, &converter->functions);
+    profile_name(&input->samples, &converter->functions);
     if (format == FORMAT_TEXT)
-        write_summary(&report->samples, &converter->names->spelling, converter->out);
+        write_summary(&input->samples, &converter->names->spelling, converter->out);
     else
-        write_summary_rows(&report->samples, format == FORMAT_JSON, converter->out);
+        write_summary_rows(&input->samples, format == FORMAT_JSON, converter->out);
     return true;
 }
 
-bool convert(const struct conversion *conversion, struct name_cache *names, struct reader *input,
+bool convert(const struct conversion *conversion, struct name_cache *names, struct reader *reader,
              struct writer *out)
 {
     struct converter converter = {conversion, .names = names, .out = out};
-    struct report *report = &converter.report;
+    struct text_input *input = &converter.input;
     bool as_rows = conversion->format == FORMAT_JSON || conversion->format == FORMAT_CSV;
-    report_init(report, input->name, &names->resolver);
-    report->keep_text = report->stacks.folded.keeps_callers = conversion->format == FORMAT_TEXT;
-    report->keep_rows_apart = as_rows && conversion->grouping == BY_SYMBOL;
-    report->samples.detail = conversion->format == FORMAT_FOLDED ? KEEP_CALLERS : 0;
-    if (!report->keep_rows_apart)
-        report->samples.detail |= KEEP_SPLITS;
+    text_input_init(input, reader->name, &names->resolver);
+    input->keep_text = input->stacks.folded.keeps_callers = conversion->format == FORMAT_TEXT;
+    input->keep_rows_apart = as_rows && conversion->grouping == BY_SYMBOL;
+    input->samples.detail = conversion->format == FORMAT_FOLDED ? KEEP_CALLERS : 0;
+    if (!input->keep_rows_apart)
+        input->samples.detail |= KEEP_SPLITS;
     bool done =
         functions_init(&converter.functions, &names->resolver, conversion->grouping, as_rows) &&
-        report_read(report, input) && convert_report(&converter);
+        text_input_read(input, reader) && convert_input(&converter);
     if (done && conversion->stats)
-        stats_write(&report->samples);
-    report_free(report);
+        stats_write(&input->samples);
+    text_input_free(input);
     functions_free(&converter.functions);
     return done;
 }

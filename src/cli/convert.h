@@ -1,4 +1,4 @@
-/* --merge and --to: read a report whole, check that it can be done, and write it.  */
+/* --merge and --to: read a profiler's text whole, check that it can be done, and write it.  */
 #ifndef MLFILT_CLI_CONVERT_H
 #define MLFILT_CLI_CONVERT_H
 

@@ -133,50 +133,51 @@ static void name_arguments(struct name_cache *names, char **symbols, struct writ
 }
 
 /* COUNTED, if not NULL, reads the lines too.  */
-static bool filter_stream(struct name_cache *names, struct reader *input, struct report *counted,
-                          struct writer *out)
+static bool filter_stream(struct name_cache *names, struct reader *reader,
+                          struct text_input *counted, struct writer *out)
 {
     struct filter filter;
     filter_init(&filter, names, out);
     struct span piece;
     enum read_result result;
-    while ((result = reader_next(input, &piece)) == READ_LINES || result == READ_OVERLONG) {
+    while ((result = reader_next(reader, &piece)) == READ_LINES || result == READ_OVERLONG) {
         (result == READ_LINES ? filter_lines : filter_overlong)(&filter, piece);
         /* Once for each read: a file moves in blocks, and a live pipe never waits.  */
         writer_flush(out);
         if (counted && result == READ_LINES)
-            report_add_lines(counted, piece);
+            text_input_add_lines(counted, piece);
     }
     filter_finish(&filter);
     return result == READ_END;
 }
 
-static bool filter(struct filter_job *job, char **symbols, struct reader *input, struct writer *out)
+static bool filter(struct filter_job *job, char **symbols, struct reader *reader,
+                   struct writer *out)
 {
     struct name_cache *names = &job->names;
     bool stats = job->conversion.stats, done = true;
     struct symbol_stats seen = {0};
-    struct report report;
-    report_init(&report, input->name, &names->resolver);
+    struct text_input input;
+    text_input_init(&input, reader->name, &names->resolver);
     names->observer = stats ? stats_observe : NULL;
     names->observer_context = &seen;
     if (*symbols)
         name_arguments(names, symbols, out);
     else
-        done = filter_stream(names, input, stats ? &report : NULL, out);
+        done = filter_stream(names, reader, stats ? &input : NULL, out);
     writer_flush(out);
-    if (stats && report_finish(&report) && report_count_tables(&report)) {
+    if (stats && text_input_finish(&input) && text_input_count_tables(&input)) {
         struct functions functions;
         functions_init(&functions, &names->resolver, BY_SYMBOL, false);
-        profile_name(&report.samples, &functions);
-        stats_write(&report.samples);
+        profile_name(&input.samples, &functions);
+        stats_write(&input.samples);
         functions_free(&functions);
     } else if (stats) {
         stats_write_symbols(&seen);
     }
     names->observer_context = NULL;
     intern_free(&seen.seen);
-    report_free(&report);
+    text_input_free(&input);
     return done;
 }
 

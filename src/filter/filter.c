@@ -161,11 +161,12 @@ static bool is_cut_short(struct filter *filter, struct span raw)
 {
     struct span text = without_colour(raw, &filter->plain);
     struct script_frame frame;
-    bool in_report = filter->last != LAST_TEXT || script_read_frame(text, &frame) ||
-                     perf_find_mark(text) || (!span_find(text, ' ') && folded_has_several(text));
+    bool is_of_profiler = filter->last != LAST_TEXT || script_read_frame(text, &frame) ||
+                          perf_find_mark(text) ||
+                          (!span_find(text, ' ') && folded_has_several(text));
     return samples_lack_image(&filter->samples, text) ||
-           (in_report && last_line_is_in_doubt(text, buf_span(&filter->held.table.context),
-                                               &filter->names->resolver));
+           (is_of_profiler && last_line_is_in_doubt(text, buf_span(&filter->held.table.context),
+                                                    &filter->names->resolver));
 }
 
 void filter_lines(struct filter *filter, struct span lines)

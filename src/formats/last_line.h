@@ -1,4 +1,5 @@
-/* A report's last line, if it has no line ending, was either saved so or cut short.  */
+/* The last line of a profiler's text, if it has no line ending, was either saved so or cut short.
+ */
 #ifndef MLFILT_FORMATS_LAST_LINE_H
 #define MLFILT_FORMATS_LAST_LINE_H
 

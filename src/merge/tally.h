@@ -72,12 +72,12 @@ const int64_t *tally_values(const struct tally *tally, uint32_t member);
 /* An added column's value among VALUES; a share is worked out from its count if it can be.  */
 int64_t tally_value(const struct tally *tally, const int64_t *values, size_t column);
 
-/* tally_groups.c.  REPORT_NAME is for messages.  */
+/* tally_groups.c.  INPUT_NAME is for messages.  */
 /* Reports a table that cannot be merged.  */
-bool tally_check(const struct tally *tally, const char *report_name);
+bool tally_check(const struct tally *tally, const char *input_name);
 /* Say so if the rows fall well short of the whole.  */
-void tally_warn_of_threshold(const struct tally *tally, const char *report_name);
-/* Observe every table of a report before grouping any.  */
+void tally_warn_of_threshold(const struct tally *tally, const char *input_name);
+/* Observe every table of an input before grouping any.  */
 void tally_observe(const struct tally *tally, struct functions *functions);
 /* Sorted, for the caller to free.  */
 struct groups tally_group(const struct tally *tally, struct functions *functions);

@@ -6,17 +6,17 @@
 
 enum { NEARLY_ALL_PERCENT = 99 };
 
-bool tally_check(const struct tally *tally, const char *report_name)
+bool tally_check(const struct tally *tally, const char *input_name)
 {
     const char *refusal = tally->table.unmergeable;
     for (uint32_t id = 0; id < tally->members.count && !refusal; id++)
         if (tally->members.items[id].rows > 1 && tally_key(tally, id).symbol.form == FORM_CUT)
             refusal = "names are cut short, so their rows cannot be told apart; "
                       "run perf report without -w or -t";
-    return !refusal || diag_fail(report_name, tally->line_number, "cannot merge: %s", refusal);
+    return !refusal || diag_fail(input_name, tally->line_number, "cannot merge: %s", refusal);
 }
 
-void tally_warn_of_threshold(const struct tally *tally, const char *report_name)
+void tally_warn_of_threshold(const struct tally *tally, const char *input_name)
 {
     size_t column = table_find_column(&tally->table, ROLE_SHARE, 0);
     if (column == NO_COLUMN || !tally->row_count || !tally->columns.items[column].sum)
@@ -28,7 +28,7 @@ void tally_warn_of_threshold(const struct tally *tally, const char *report_name)
     double rounding = digits > 2 ? 0 : 0.5 / (double)power_of_ten((unsigned)digits);
     double percent = (double)shares->sum / ONE_PERCENT;
     if (percent + rounding * (double)tally->row_count < NEARLY_ALL_PERCENT)
-        diag_note_at(report_name, tally->line_number,
+        diag_note_at(input_name, tally->line_number,
                      "these rows add up to %.1f%%: a threshold or filter has hidden the rest, so "
                      "the sums are lower bounds; leave out opreport's -t or perf's --percent-limit",
                      percent);

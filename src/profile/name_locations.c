@@ -58,10 +58,10 @@ static uint32_t source_of(struct naming *naming, const struct map *map, uint32_t
 }
 
 /* Profilers print a file's last name only, or join it to its folder.  */
-static bool may_be_named(struct span recorded, struct span reported)
+static bool may_be_named(struct span recorded, struct span given)
 {
-    struct span longer = recorded.len > reported.len ? recorded : reported;
-    struct span shorter = recorded.len > reported.len ? reported : recorded;
+    struct span longer = recorded.len > given.len ? recorded : given;
+    struct span shorter = recorded.len > given.len ? given : recorded;
     size_t start = longer.len - shorter.len;
     return span_equal(span_from(longer, start), shorter) &&
            (!start || longer.ptr[start - 1] == '/');
@@ -217,15 +217,15 @@ static const struct line_row *row_at(const struct naming *naming, const struct n
     return low ? &rows[low - 1] : NULL;
 }
 
-static bool read_reported_place(struct span text, struct place *out)
+static bool read_given_place(struct span text, struct place *out)
 {
     const char *remark = span_search(text, " (discriminator ");
     return place_parse(span_trim(remark ? span_between(text.ptr, remark) : text), out) &&
            out->line && !span_is(out->file, "??") && !span_is(out->file, ".");
 }
 
-static uint32_t reported_source(struct naming *naming, const struct named_symbol *named,
-                                struct span file)
+static uint32_t given_source(struct naming *naming, const struct named_symbol *named,
+                             struct span file)
 {
     if (named->source != NO_ID &&
         may_be_named(naming->profile->sources.items[named->source].name, file))
@@ -258,20 +258,20 @@ static void find_line(struct naming *naming, const struct named_symbol *named,
     row = row && row->line ? row : NULL;
     /* All that the rows of a mixed block know of lines is where branches start.  */
     enum precision precision = named->is_mixed ? AT_BRANCH : AT_LINE;
-    struct place reported;
-    bool is_reported = spot->place.len && read_reported_place(spot->place, &reported);
+    struct place given;
+    bool is_given = spot->place.len && read_given_place(spot->place, &given);
     if (row && row->source) {
         place_at(location, source_of(naming, named->map, row->source, NO_TEXT, function), row->line,
                  precision);
     } else if (row && named->source != NO_ID) {
         place_at(location, named->source, row->line, precision);
-    } else if (is_reported && spot->place_is_line) {
-        place_at(location, reported_source(naming, named, reported.file), reported.line, AT_LINE);
+    } else if (is_given && spot->place_is_line) {
+        place_at(location, given_source(naming, named, given.file), given.line, AT_LINE);
     } else if (named->branch_line && named->source != NO_ID) {
         place_at(location, named->source, named->branch_line, AT_BRANCH);
     } else {
-        if (is_reported && function->source == NO_ID)
-            define(function, reported_source(naming, named, reported.file), reported.line);
+        if (is_given && function->source == NO_ID)
+            define(function, given_source(naming, named, given.file), given.line);
         place_at_definition(location, function);
     }
 }

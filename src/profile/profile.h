@@ -9,7 +9,7 @@
 
 struct amount {
     uint64_t count;  /* in the event's unit */
-    uint64_t weight; /* the period where the report has one, else the count */
+    uint64_t weight; /* the period where the input has one, else the count */
     double percent;  /* of the event, as the profiler would give it */
 };
 
@@ -21,7 +21,7 @@ static inline void amount_add(struct amount *sum, const struct amount *more)
 }
 
 struct event {
-    struct span name; /* distinct; "samples" if the report gives none */
+    struct span name; /* distinct; "samples" if the input gives none */
     /* "samples", "events", "bytes", "counts", "centiseconds", or "basis points" for text that
        has percentages only, or one of fraction_units.  */
     const char *unit;
@@ -48,7 +48,7 @@ struct image {
     struct span path, build_id; /* either may be empty */
 };
 
-/* A source file as a map or the report names it.  */
+/* A source file as a map or the profiler names it.  */
 struct source {
     struct span name, directory;
     struct span program; /* the binary's path, if that is known */
@@ -61,7 +61,7 @@ enum precision { AT_LINE, AT_BRANCH, AT_DEFINITION, AT_NO_LINE };
 /* What a reader knows of a place in the code, beyond its symbol.  */
 struct spot {
     uint64_t offset;   /* from the symbol's address */
-    struct span place; /* "file:line" as the report has it, or nothing */
+    struct span place; /* "file:line" as the profiler gave it, or nothing */
     bool has_offset;
     bool place_is_line; /* the instruction's own line, and not its function's first */
     bool is_inlined;    /* the stack's next location is the code that holds this instruction */

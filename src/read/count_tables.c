@@ -12,7 +12,7 @@ struct measure {
 };
 
 struct counter {
-    struct report *report;
+    struct text_input *input;
     struct tally *tally;
     struct batch batch;
     ARRAY(struct measure) measures;
@@ -53,9 +53,9 @@ static void find_measures(struct counter *counter)
                                   table_find_column(table, ROLE_SHARE, event)};
         if ((measure.count & measure.period & measure.share) == NO_COLUMN)
             return;
-        measure.event = new_event(&counter->report->samples, table_event_name(table, event),
+        measure.event = new_event(&counter->input->samples, table_event_name(table, event),
                                   unit_of(table, &measure));
-        counter->report->samples.events.items[measure.event].has_periods =
+        counter->input->samples.events.items[measure.event].has_periods =
             measure.period != NO_COLUMN;
         *ARRAY_PUSH(counter->measures) = measure;
     }
@@ -142,7 +142,7 @@ static struct spot spot_of(struct counter *counter, struct member_key *key)
         spot.has_offset = span_to_number(span_take_while(&tail, is_hex), 16, &spot.offset);
     else if (key->symbol.form == FORM_PERF && span_take(&text, "0x") &&
              span_to_number(text, 16, &address))
-        spot.has_offset = resolve_address(counter->report->resolver, key->symbol.image, address,
+        spot.has_offset = resolve_address(counter->input->resolver, key->symbol.image, address,
                                           ADDRESS_IN_FILE, &key->symbol.text, &spot.offset);
     return spot;
 }
@@ -167,31 +167,31 @@ static void count_member(struct counter *counter, uint32_t id)
         batch_add_frame(&counter->batch, &counter->key.symbol, NULL);
 }
 
-bool report_count_tables(struct report *report)
+bool text_input_count_tables(struct text_input *input)
 {
-    struct counter counter = {.report = report, .batch.profile = &report->samples, .fits = true};
-    ARRAY_EACH (tally, report->tallies) {
-        if (!tally->members.count || report->fault)
+    struct counter counter = {.input = input, .batch.profile = &input->samples, .fits = true};
+    ARRAY_EACH (tally, input->tallies) {
+        if (!tally->members.count || input->fault)
             continue;
         counter.tally = tally;
-        *ARRAY_PUSH(report->samples.languages) = tally->table.dialect->language;
+        *ARRAY_PUSH(input->samples.languages) = tally->table.dialect->language;
         find_measures(&counter);
         for (uint32_t id = 0; id < tally->members.count; id++)
             count_member(&counter, id);
-        report->fault_line = tally->line_number;
-        report->fault = tally->table.uncountable;
-        if (!report->fault && !counter.measures.count)
-            report->fault = "this table has no column of each symbol's own samples";
+        input->fault_line = tally->line_number;
+        input->fault = tally->table.uncountable;
+        if (!input->fault && !counter.measures.count)
+            input->fault = "this table has no column of each symbol's own samples";
         if (!counter.fits)
-            report->fault = "a count is negative, or the counts add up to more than 2^63";
+            input->fault = "a count is negative, or the counts add up to more than 2^63";
     }
     batch_finish(&counter.batch);
-    if (!report->fault && !report->samples.samples.count) {
-        report->fault = "no samples found: the table is empty";
-        report->fault_line = 0;
+    if (!input->fault && !input->samples.samples.count) {
+        input->fault = "no samples found: the table is empty";
+        input->fault_line = 0;
     }
     ARRAY_FREE(counter.measures);
     ARRAY_FREE(counter.left);
     row_free(&counter.row);
-    return !report->fault;
+    return !input->fault;
 }

@@ -1,4 +1,4 @@
-/* A whole report, read for its counters: its tables, or the samples that it lists.  */
+/* A profiler's whole text, read for its counters: its tables, or the samples that it lists.  */
 #ifndef MLFILT_READ_TEXT_INPUT_H
 #define MLFILT_READ_TEXT_INPUT_H
 
@@ -7,8 +7,8 @@
 #include "read/stack_reader.h"
 #include "read/strays.h"
 
-struct report {
-    /* Set by the caller after report_init.  */
+struct text_input {
+    /* Set by the caller after text_input_init.  */
     bool keep_text; /* the lines around the tables */
     bool keep_rows_apart;
 
@@ -19,7 +19,7 @@ struct report {
     struct stack_reader stacks;
     struct buf text; /* after the last table */
 
-    /* Why it cannot be counted, for report_complain.  */
+    /* Why it cannot be counted, for text_input_complain.  */
     const char *fault;
     size_t fault_line;
     const char *advice; /* in case nothing is found */
@@ -33,21 +33,21 @@ struct report {
     struct row row;
 };
 
-void report_init(struct report *report, const char *name, struct resolver *resolver);
+void text_input_init(struct text_input *input, const char *name, struct resolver *resolver);
 /* After a fault, further lines are ignored.  */
-void report_add_lines(struct report *report, struct span lines);
+void text_input_add_lines(struct text_input *input, struct span lines);
 /* False if there was a fault, or there is nothing to count.  */
-bool report_finish(struct report *report);
-/* Report the fault, and give false.  */
-bool report_complain(const struct report *report);
+bool text_input_finish(struct text_input *input);
+/* Print the fault, and give false.  */
+bool text_input_complain(const struct text_input *input);
 /* All of the above for a stream.  Reports a failure.  */
-bool report_read(struct report *report, struct reader *input);
+bool text_input_read(struct text_input *input, struct reader *reader);
 
 /* count_tables.c: add the rows of the tables to the samples.  On failure the fault is set.  */
-bool report_count_tables(struct report *report);
-/* All of the above: read a report of any kind into *PROFILE, of which only the detail may be set.
+bool text_input_count_tables(struct text_input *input);
+/* All of the above: read text of any kind into *PROFILE, of which only the detail may be set.
    Reports a failure, which includes finding no samples; the profile must still be freed.  */
-bool read_text_profile(struct reader *input, struct resolver *resolver, struct profile *profile);
-void report_free(struct report *report);
+bool read_text_profile(struct reader *reader, struct resolver *resolver, struct profile *profile);
+void text_input_free(struct text_input *input);
 
 #endif

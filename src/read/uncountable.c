@@ -6,7 +6,7 @@
 /* Text that has symbols or numbers but no samples to add.  */
 static const struct {
     const char *sign, *advice;
-} reports[] = {
+} signs[] = {
     {"PerfTop:", "perf top repeats its rows in every frame; use perf record and perf report"},
     {"samples|", "this summary has no symbols; run opreport -l"},
     {"<profile ", "opreport's XML cannot be added up; run opreport -l without --xml"},
@@ -98,10 +98,10 @@ const char *uncountable_encoding(struct span start)
     return NULL;
 }
 
-const char *uncountable_report(struct span text)
+const char *uncountable_line(struct span text)
 {
-    for (size_t i = 0; i < COUNT_OF(reports); i++)
-        if (span_search(text, reports[i].sign))
-            return reports[i].advice;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (span_search(text, signs[i].sign))
+            return signs[i].advice;
     return NULL;
 }

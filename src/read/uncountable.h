@@ -7,6 +7,6 @@
 /* For the first bytes of the input.  */
 const char *uncountable_encoding(struct span start);
 /* For a line that is no part of a table or sample.  */
-const char *uncountable_report(struct span text);
+const char *uncountable_line(struct span text);
 
 #endif
