@@ -33,7 +33,8 @@ static struct halves either(struct halves a, struct halves b)
 }
 
 /* The cues of a bucket share a bit in the vector search, which then passes any mix of them.  CUE
-   joins the bucket where that lets the least more through.  */
+   joins the bucket where that lets the least more through.  Dealing cues out in turn
+   makes the filter take half as long again on prose.  */
 static unsigned join_bucket(struct cues *cues, const struct cue *cue)
 {
     struct halves own[CUE_LENGTH];
@@ -118,6 +119,7 @@ AVX2 static inline __m256i buckets_at(const struct cues *cues, const char *text,
            _mm256_shuffle_epi8(high, _mm256_srli_epi16(bytes, 4) & nibble);
 }
 
+/* Without this, the filter takes 70% longer on text that has no symbols.  */
 AVX2 static size_t find_vectorised(const struct cues *cues, struct span text)
 {
     size_t at = 0;

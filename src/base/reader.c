@@ -90,16 +90,11 @@ enum read_result reader_next(struct reader *reader, struct span *piece)
     return result;
 }
 
-void reader_put_back(struct reader *reader, struct span lines)
-{
-    reader->start -= lines.len;
-    memmove(reader->buf.ptr + reader->start, lines.ptr, lines.len);
-}
-
-void reader_insert(struct reader *reader, struct span text)
+void reader_put_back(struct reader *reader, struct span heading, struct span lines)
 {
     struct buf joined = {0};
-    buf_add(&joined, text);
+    buf_add(&joined, heading);
+    buf_add(&joined, lines);
     buf_add(&joined, span_from(buf_span(&reader->buf), reader->start));
     buf_free(&reader->buf);
     reader->buf = joined;

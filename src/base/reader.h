@@ -29,10 +29,8 @@ enum read_result {
 bool reader_open(struct reader *reader, const char *path);
 /* *PIECE lasts until the next call.  Waits only when there is nothing to hand on.  */
 enum read_result reader_next(struct reader *reader, struct span *piece);
-/* Have LINES, which reader_next just gave, handed on again.  */
-void reader_put_back(struct reader *reader, struct span lines);
-/* Have TEXT handed on before the rest.  */
-void reader_insert(struct reader *reader, struct span text);
+/* Have HEADING handed on next, and then LINES again, which reader_next just gave.  */
+void reader_put_back(struct reader *reader, struct span heading, struct span lines);
 /* Before reader_next: wait until BUF has COUNT bytes, a newline or all there is.  Reports a
    failure.  */
 bool reader_peek(struct reader *reader, size_t count);

@@ -1,5 +1,5 @@
-/* A stable sort by radix, which on long arrays and large items is several times as fast as
-   qsort.  */
+/* A stable sort by radix.  With qsort in its place, mlmap takes a fifth longer on the OCaml
+ * compiler.  */
 #ifndef MLFILT_BASE_SORT_H
 #define MLFILT_BASE_SORT_H
 

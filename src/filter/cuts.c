@@ -104,6 +104,16 @@ bool cuts_suspect(const struct cuts *cuts, const struct mention *mention)
            intern_find(&cuts->columns[mention->slot].suspects, 0, mention->symbol.text) != NO_ID;
 }
 
+struct span cuts_spell(const struct cuts *cuts, struct name_cache *names,
+                       const struct mention *mention)
+{
+    struct symbol symbol = mention->symbol;
+    if (cuts_suspect(cuts, mention))
+        symbol.form = FORM_CUT;
+    struct span name = name_cache_spell(names, symbol, mention->style);
+    return name.len ? name : symbol.text;
+}
+
 void cuts_free(struct cuts *cuts)
 {
     for (size_t slot = 0; slot < MOST_SYMBOL_COLUMNS; slot++) {

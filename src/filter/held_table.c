@@ -17,18 +17,10 @@ struct renaming {
 /* Each pass over the lines needs what the one before it found.  */
 enum pass { FIND_CLASHES, MEASURE, WRITE };
 
-static struct span plain_name(struct renaming *renaming, const struct mention *mention)
-{
-    struct symbol symbol = mention->symbol;
-    if (cuts_suspect(&renaming->held->cuts, mention))
-        symbol.form = FORM_CUT;
-    struct span name = name_cache_spell(renaming->names, symbol, mention->style);
-    return name.len ? name : symbol.text;
-}
-
 static struct span distinct_name(struct renaming *renaming, const struct mention *mention)
 {
-    struct span name = plain_name(renaming, mention), symbol = mention->symbol.text;
+    struct span name = cuts_spell(&renaming->held->cuts, renaming->names, mention),
+                symbol = mention->symbol.text;
     if (mention->style == STYLE_FRAME || span_equal(name, symbol) ||
         !clashes_has(&renaming->clashes, name))
         return name;
@@ -67,7 +59,8 @@ static void run_pass(struct renaming *renaming, enum pass pass)
             if (pass == MEASURE)
                 fit_measure(&renaming->fit, &line, mention, distinct_name(renaming, mention), true);
             else if (mention->style == STYLE_TEXT)
-                clashes_note(&renaming->clashes, plain_name(renaming, mention),
+                clashes_note(&renaming->clashes,
+                             cuts_spell(&renaming->held->cuts, renaming->names, mention),
                              mention->symbol.text);
         }
     }

@@ -4,13 +4,6 @@
 #include "formats/line.h"
 #include "languages/language.h"
 
-static bool is_symbol_char(int c)
-{
-    /* One bit for each of $ . 0-9, and of A-Z _ a-z.  */
-    static const uint64_t bits[4] = {0x03ff401000000000U, 0x07fffffe87fffffeU};
-    return bits[c >> 6] >> (c & 63) & 1;
-}
-
 static bool is_between_words(int c)
 {
     return !is_symbol_char(c) && c != '\033';

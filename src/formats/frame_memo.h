@@ -1,6 +1,7 @@
-/* The same callers come back in sample after sample, to the letter.  A memo knows such a line by
-   sight and gives what was made of it before, with no search for its end and no parsing.  It is
-   bounded, and may forget any line.  All zeros is an empty one.  */
+/* The same callers' lines come back in sample after sample, byte for byte.  A memo finds such a
+   line by some of its bytes and gives what was made of it before, with no search for its end and no
+   parsing.  Without it, the filter and --to=folded take twice as long on the benchmark's real
+   recordings, or more.  It is bounded, and may forget any line.  All zeros is an empty one.  */
 #ifndef MLFILT_FORMATS_FRAME_MEMO_H
 #define MLFILT_FORMATS_FRAME_MEMO_H
 
@@ -11,11 +12,14 @@
 enum { MEMO_KEY_START = 9, MEMO_KEY_END = MEMO_KEY_START + 3 * WORD_BYTES };
 enum { MEMO_SLOT_BITS = 16, MEMO_LENGTH_BITS = 12, MEMO_MOST_LENGTH = (1 << MEMO_LENGTH_BITS) - 1 };
 
-/* Its line and then its value follow it.  It is void once the resolver has moved on.  */
+/* Its line and then its value follow it.  It counts only while the resolver's revision and last
+   program are those that it was made under.  */
 struct memo_record {
     const struct known_image *last_program;
     uint32_t revision, value_length;
-    uint32_t next; /* the slot of the line that last followed it, which is tried first */
+    /* The slot of the line that last followed it.  Trying that first makes --to=folded a fifth
+       faster on a program with few stacks.  */
+    uint32_t next;
 };
 
 struct frame_memo {

@@ -42,11 +42,6 @@ struct line line_view(struct span raw, size_t margin, struct buf *scratch)
     return line;
 }
 
-static bool is_symbol_char(int c)
-{
-    return is_word(c) || c == '.' || c == '$';
-}
-
 bool could_end_symbol(struct span text)
 {
     return span_all(text, is_symbol_char) && (is_digit(span_last(text)) || span_find(text, '_'));

@@ -17,6 +17,12 @@ struct line {
 size_t margin_length(struct span raw);
 /* SCRATCH holds the text of a decorated line.  */
 struct line line_view(struct span raw, size_t margin, struct buf *scratch);
+/* As c++filt has it.  */
+static inline bool is_symbol_char(int c)
+{
+    return is_word(c) | (c == '.') | (c == '$');
+}
+
 /* Whether TEXT, a line by itself, could be the rest of a symbol that was wrapped.  */
 bool could_end_symbol(struct span text);
 

@@ -42,7 +42,8 @@ bool script_read_untimed_header(struct span text, struct script_header *out);
 /* For text that stands before a frame, and so is a header whichever fields it has.  */
 struct script_header script_known_header(struct span text);
 /* Whether TEXT differs from the header MODEL in its NUMBERS alone, which is quicker to tell
-   than reading it.  If it has a period, *PERIOD is set.  */
+   than reading it: --to=folded would take 40% longer on the benchmark's word count.  If it has a
+   period, *PERIOD is set.  */
 bool script_header_repeats(struct span text, struct span model, struct span numbers,
                            uint64_t *period);
 /* The time that NUMBERS start with, in nanoseconds.  */

@@ -20,14 +20,6 @@ struct table_writer {
     struct buf cell;
 };
 
-static struct span plain_name(struct table_writer *writer, const struct mention *mention)
-{
-    struct span name = cuts_suspect(&writer->tally->cuts, mention)
-                           ? NO_TEXT
-                           : name_cache_spell(writer->names, mention->symbol, mention->style);
-    return name.len ? name : mention->symbol.text;
-}
-
 static struct span name_in_cell(struct table_writer *writer, size_t rank, enum role role,
                                 const struct mention *mention, bool *keep_tail)
 {
@@ -43,7 +35,7 @@ static struct span name_in_cell(struct table_writer *writer, size_t rank, enum r
         *keep_tail = false;
         return UNKNOWN;
     }
-    return plain_name(writer, mention);
+    return cuts_spell(&writer->tally->cuts, writer->names, mention);
 }
 
 static void measure_row(struct table_writer *writer, size_t rank)
@@ -201,8 +193,8 @@ static void write_attached(struct table_writer *writer, const struct group *grou
         if (group->rows > 1 && tally->chains_are_relative && writer->row.chain_share.len)
             editor_replace(&editor, writer->row.chain_share, SPAN("?%"));
         ARRAY_EACH (mention, writer->row.mentions)
-            fit_replace(&writer->fit, &editor, &writer->row, mention, plain_name(writer, mention),
-                        true);
+            fit_replace(&writer->fit, &editor, &writer->row, mention,
+                        cuts_spell(&writer->tally->cuts, writer->names, mention), true);
         end_line(writer, &editor, &line);
     }
 }

@@ -22,7 +22,7 @@ static void switch_image(struct name_cache *cache, struct span image)
 
 static uint32_t cache_tag(struct name_cache *cache, struct symbol symbol, enum style style)
 {
-    if (symbol.image.len && !same_text(symbol.image, cache->last_image))
+    if (symbol.image.len && !span_equal(symbol.image, cache->last_image))
         switch_image(cache, symbol.image);
     return (symbol.image.len ? cache->last_image_id : 0) << 4 | symbol.form << 1 | style;
 }

@@ -9,13 +9,8 @@
 #include <libiberty.h>
 #include <objalloc.h>
 
-/* A real file's messages take about 8 times its size.  Empty ones would take 50.  */
+/* Unpacked, a real file's messages take about 8 times their bytes.  Empty ones would take 50.  */
 enum { SIGN_LENGTH = 4 * KIB, MOST_GROWTH = 24 };
-
-struct sample_reader {
-    struct pprof_reader *reader;
-    ARRAY(uint32_t) stack;
-};
 
 static bool is_text_byte(int c)
 {
@@ -204,32 +199,30 @@ static void renumber_stems(struct pprof_reader *reader)
     }
 }
 
-static void read_stack(struct sample_reader *samples, const Pprof__Sample *given)
+static void read_stack(struct pprof_reader *reader, const Pprof__Sample *given)
 {
-    struct pprof_reader *reader = samples->reader;
-    samples->stack.count = 0;
+    reader->stack.count = 0;
     for (size_t i = 0; i < given->n_location_ids && !given->stem; i++)
-        *ARRAY_PUSH(samples->stack) = location_numbered(reader, given->location_ids[i]);
+        *ARRAY_PUSH(reader->stack) = location_numbered(reader, given->location_ids[i]);
     for (uint32_t number = given->stem; number;) {
         const Pprof__Stem *stem = reader->file->stems[number - 1];
-        size_t depth = samples->stack.count;
-        samples->stack.count += stem->n_location_ids;
-        if (samples->stack.count > samples->stack.capacity)
-            ARRAY_RESERVE(samples->stack, 2 * samples->stack.count);
-        memcpy(samples->stack.items + depth, stem->location_ids,
+        size_t depth = reader->stack.count;
+        reader->stack.count += stem->n_location_ids;
+        if (reader->stack.count > reader->stack.capacity)
+            ARRAY_RESERVE(reader->stack, 2 * reader->stack.count);
+        memcpy(reader->stack.items + depth, stem->location_ids,
                stem->n_location_ids * sizeof *stem->location_ids);
         number = stem->outer;
     }
-    if (!samples->stack.count)
-        *ARRAY_PUSH(samples->stack) =
+    if (!reader->stack.count)
+        *ARRAY_PUSH(reader->stack) =
             profile_stand_in(reader->profile, reader->functions, UNKNOWN_FRAME);
 }
 
-static bool read_sample(struct sample_reader *samples, const Pprof__Sample *given)
+static bool read_sample(struct pprof_reader *reader, const Pprof__Sample *given)
 {
-    struct pprof_reader *reader = samples->reader;
-    read_stack(samples, given);
-    struct sample sample = {.depth = (uint32_t)samples->stack.count};
+    read_stack(reader, given);
+    struct sample sample = {.depth = (uint32_t)reader->stack.count};
     read_labels(reader, given, &sample);
     for (; sample.event < reader->events.count && !reader->fault; sample.event++) {
         struct event_columns columns = reader->events.items[sample.event];
@@ -238,7 +231,7 @@ static bool read_sample(struct sample_reader *samples, const Pprof__Sample *give
         if (!sample.amount.count && !sample.amount.weight)
             continue;
         sample.slices = read_slices(reader, given, sample.amount);
-        bool fits = profile_add_sample(reader->profile, &sample, samples->stack.items);
+        bool fits = profile_add_sample(reader->profile, &sample, reader->stack.items);
         free(sample.slices);
         if (!fits)
             return pprof_fail(reader, "its values add up to more than 2^63");
@@ -249,7 +242,6 @@ static bool read_sample(struct sample_reader *samples, const Pprof__Sample *give
 static void read_file(struct pprof_reader *reader, uint32_t *event)
 {
     const Pprof__Profile *file = reader->file;
-    struct sample_reader samples = {.reader = reader};
     for (size_t i = 0; i < file->n_raw_strings; i++)
         if ((uint64_t)file->raw_strings[i]->index < file->n_strings)
             file->strings[file->raw_strings[i]->index] = file->raw_strings[i]->text;
@@ -266,10 +258,9 @@ static void read_file(struct pprof_reader *reader, uint32_t *event)
         renumber_stems(reader);
     }
     for (size_t i = 0; i < file->n_samples && !reader->fault; i++)
-        read_sample(&samples, file->samples[i]);
+        read_sample(reader, file->samples[i]);
     *event = default_event(reader);
     profile_share_out(reader->profile);
-    ARRAY_FREE(samples.stack);
 }
 
 /* The messages are many and small, and all die together.  */
@@ -338,6 +329,7 @@ bool pprof_read(struct span bytes, const char *name, struct profile *profile,
     ARRAY_FREE(reader.events);
     ARRAY_FREE(reader.indices);
     ARRAY_FREE(reader.locations);
+    ARRAY_FREE(reader.stack);
     if (reader.is_past_limit)
         return diag_fail(name, 0, "%s", reader.fault);
     if (reader.fault)

@@ -25,6 +25,7 @@ struct pprof_reader {
     struct intern ids;
     ARRAY(uint32_t) indices;
     ARRAY(uint32_t) locations; /* the profile's for each of the file's */
+    ARRAY(uint32_t) stack;     /* of the sample at hand */
 };
 
 enum pprof_table { PPROF_MAPPINGS, PPROF_FUNCTIONS, PPROF_LOCATIONS };

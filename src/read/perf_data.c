@@ -20,7 +20,7 @@ struct recording {
     struct map_set *maps;
     struct writing_time written;
     bool is_for_filter;
-    bool lacks_periods;
+    bool lacks_times, lacks_periods;
     struct buf event_lines; /* as perf script --header has them */
 };
 
@@ -89,11 +89,11 @@ static void edit_lines(void *context, struct span *lines)
     *lines = span_between(lines->ptr, kept);
 }
 
-static bool start_script(struct recording *recording, bool with_times)
+static bool start_script(struct recording *recording)
 {
-    char *fields = concat("--fields=comm,tid,event,ip,sym,symoff,dso", with_times ? ",time" : "",
-                          recording->lacks_periods ? "" : ",period",
-                          recording->is_for_filter ? "" : ",pid", NULL);
+    char *fields = concat(
+        "--fields=comm,tid,event,ip,sym,symoff,dso", recording->lacks_times ? "" : ",time",
+        recording->lacks_periods ? "" : ",period", recording->is_for_filter ? "" : ",pid", NULL);
     /* perf cuts stacks at 127 frames by default.  Its copy of a stack cannot hold more than this.
      */
     const char *words[] = {
@@ -115,8 +115,9 @@ static void read_event_list(struct recording *recording, struct span list)
         if (!fields || span_starts(line, "dummy"))
             continue;
         struct span rest = span_between(fields, span_end(line));
-        recording->lacks_periods |=
-            !span_search(span_take_field(&rest, ','), "PERIOD") && span_search(rest, " freq: 1");
+        struct span kept = span_take_field(&rest, ',');
+        recording->lacks_times |= !span_search(kept, "TIME");
+        recording->lacks_periods |= !span_search(kept, "PERIOD") && span_search(rest, " freq: 1");
         buf_printf(&recording->event_lines, SCRIPT_EVENT_LINE "%.*s, \n",
                    SPAN_ARG(span_between(line.ptr, name_end)));
     }
@@ -170,7 +171,7 @@ static bool check_end(void *context)
 }
 
 /* Wait for the first sample, so that a recording without any is refused before other output.  */
-static bool has_samples(struct recording *recording, struct reader *reader)
+static bool read_first_samples(struct recording *recording, struct reader *reader)
 {
     buf_free(&reader->buf);
     *reader = (struct reader){.fd = recording->script.output,
@@ -178,34 +179,21 @@ static bool has_samples(struct recording *recording, struct reader *reader)
                               .edit = edit_lines,
                               .context = recording};
     struct span lines;
-    if (reader_next(reader, &lines) != READ_LINES)
-        return false;
-    reader_put_back(reader, lines);
-    if (!recording->is_for_filter)
-        reader_insert(reader, buf_span(&recording->event_lines));
-    reader->check_end = check_end;
-    return true;
-}
-
-static bool read_first_samples(struct recording *recording, struct reader *reader)
-{
-    struct buf said = {0};
-    bool has = has_samples(recording, reader);
-    bool failed = !has && !child_finish(&recording->script, NULL, &said);
-    /* --no-timestamp, or --per-thread.  */
-    if (failed && span_search(buf_span(&said), "'time' field") && start_script(recording, false)) {
-        said.len = 0;
-        has = has_samples(recording, reader);
-        failed = !has && !child_finish(&recording->script, NULL, &said);
+    if (reader_next(reader, &lines) == READ_LINES) {
+        reader_put_back(
+            reader, recording->is_for_filter ? NO_TEXT : buf_span(&recording->event_lines), lines);
+        reader->check_end = check_end;
+        return true;
     }
-    if (!has && failed)
+    struct buf said = {0};
+    if (!child_finish(&recording->script, NULL, &said))
         diag_note_at(recording->name, 0, "perf cannot read it: %s", in_one_line(&said));
-    else if (!has)
+    else
         diag_note_at(recording->name, 0,
                      "the recording has no samples; record a longer run, or with a higher -F%s%s",
                      said.len ? ".  perf says: " : "", in_one_line(&said));
     buf_free(&said);
-    return has;
+    return false;
 }
 
 static void recording_free(struct recording *recording, struct reader *reader)
@@ -230,8 +218,8 @@ struct recording *recording_open(struct reader *reader, const char *path, struct
         reader_close(reader);
     }
     recording->written = writing_time_of(recording->fd);
-    if (opened && list_events(recording) && start_script(recording, true) &&
-        bind_images(recording) && read_first_samples(recording, reader))
+    if (opened && list_events(recording) && start_script(recording) && bind_images(recording) &&
+        read_first_samples(recording, reader))
         return recording;
     recording_free(recording, reader);
     return NULL;

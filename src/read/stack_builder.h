@@ -1,7 +1,8 @@
-/* Makes perf script's frames into the stack of a sample.  Most go straight into the profile.  Those
-   wait that a later line may add to: with a place, with the image that they are inlined in, or with
-   the user's half of a deferred call chain.  Set the first two fields and the batch's; then for
-   each sample add its frames and end it; and at last finish.  */
+/* Makes perf script's frames into the stack of a sample.  Most frames go straight into the profile.
+   A frame is held while a later line may add to it: its source line, the image that it was inlined
+   in, or the user's frames of a sample that the kernel took, which newer perfs print later under a
+   cookie.  Set the first two fields and the batch's; then for each sample add its frames and end
+   it; and at last finish.  */
 #ifndef MLFILT_READ_STACK_BUILDER_H
 #define MLFILT_READ_STACK_BUILDER_H
 

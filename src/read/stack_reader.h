@@ -55,8 +55,9 @@ bool stack_reader_script(struct stack_reader *reader, struct span text);
 bool stack_reader_folded(struct stack_reader *reader, struct span text);
 /* For a line that nothing has taken.  */
 void stack_reader_stray(struct stack_reader *reader, struct span text);
-/* Most lines of a long recording are callers, which only whole stacks need.  Take those that
- *LINES starts with, and advance LINE past them.  */
+/* Take the callers' lines that the text at LINES starts with, and advance LINE past them.  They are
+   most of a long recording.  Where stacks are not kept they are skipped unread; reading them would
+   make --merge take 40% longer on the benchmark's call chains.  */
 void stack_reader_callers(struct stack_reader *reader, struct span *lines);
 /* Count the last sample, note the damage if a line is not accounted for, and free all but the
    flags.  */
