@@ -33,6 +33,9 @@ bool prologue_room(struct span code, uint32_t *room)
         if (span_starts(rest, "\x4c\x8d\x9c\x24")) { /* lea -N(%rsp),%r11 */
             *room -= (uint32_t)int32_at(rest.ptr + 4);
             is_in_loop = true;
+        } else if (span_starts(rest, "\x49\x81\xeb")) { /* sub $N,%r11, from clang */
+            *room += (uint32_t)int32_at(rest.ptr + 3);
+            is_in_loop = true;
         } else if (span_starts(rest, "\x48\x83\xec") || span_starts(rest, "\x48\x81\xec")) {
             /* sub $N,%rsp */
             step =

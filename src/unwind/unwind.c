@@ -87,9 +87,11 @@ static bool enter_hidden_parent(struct stack_walk *walk)
            pop_pc(walk, 1);
 }
 
-static bool is_return_address(struct stack_walk *walk, uint64_t pc)
+/* Only a word that IS_LIKELY one is worth reading the list of mappings again.  */
+static bool is_return_address(struct stack_walk *walk, uint64_t pc, bool is_likely)
 {
-    const struct mapping *mapping = address_space_find_listed(walk->job->space, pc);
+    const struct mapping *mapping =
+        (is_likely ? address_space_find : address_space_find_listed)(walk->job->space, pc);
     return mapping && mapping->file && !code_rule_at(mapping, walk->memory, pc, true)->is_false;
 }
 
@@ -102,7 +104,8 @@ static void recover_frame_pointer(struct stack_walk *walk, const struct cfi_rule
     uint64_t size = code_rule_fixed_size(&walk->mapping, walk->memory, values[DWARF_PC], rule);
     uint64_t least = values[DWARF_SP] + size - WORD;
     for (uint64_t end = least; size && end <= least + MOST_PUSHED; end += WORD)
-        if (memory_word(walk->memory, end - WORD, &word) && is_return_address(walk, word)) {
+        if (memory_word(walk->memory, end - WORD, &word) &&
+            is_return_address(walk, word, end > least)) {
             values[DWARF_RBP] = end - rule->frame_offset;
             walk->registers->known |= 1U << DWARF_RBP;
             return;

@@ -22,7 +22,7 @@ with_arguments:
         jne     2f
         push    (%r12)
         .cfi_adjust_cfa_offset 8
-        jmp     1b
+        .byte   0xeb, 1b - 2f           # a short jump, which clang would make long
 2:      call    *%rax
         mov     %rbx, %rsp
         .cfi_restore_state

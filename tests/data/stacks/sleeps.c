@@ -2,21 +2,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define KEPT __attribute__((noipa))
+#define KEPT __attribute__((noinline))
 
-static KEPT long with_buffer(long a, long b, long c, long d, long e, long f, long g)
+KEPT long with_buffer(long a, long b, long c, long d, long e, long f, long g)
 {
     char buffer[70000];
     return read(0, buffer, sizeof buffer) + a + b + c + d + e + f + g;
 }
 
-static KEPT long with_array(int length)
+KEPT long with_array(int length)
 {
     char buffer[length];
     return read(0, buffer, sizeof buffer) + 1;
 }
 
-static KEPT long with_arguments(long n)
+KEPT long with_arguments(long n)
 {
     volatile long kept[5] = {n};
     return with_buffer(1, 2, 3, 4, 5, 6, n) + kept[0] + n;
