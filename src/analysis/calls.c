@@ -6,6 +6,8 @@ struct call_finder {
     const struct figures *figures;
     struct calls calls;
     struct intern keys, files;
+    ARRAY(uint32_t) file_of[SIDE_COUNT];   /* for each source, its name's number in FILES */
+    ARRAY(uint32_t) last_call[SIDE_COUNT]; /* for each location, plus one; or 0 */
 };
 
 /* A call within a module is no step of a stack of modules.  */
@@ -15,7 +17,8 @@ static bool is_step(const struct figures *figures, uint32_t caller, uint32_t cal
 }
 
 /* The call that FRAME makes, which is added if it is new.  */
-static struct call *find_call(struct call_finder *finder, const struct visit *visit, size_t frame)
+static struct call *look_up_call(struct call_finder *finder, const struct visit *visit,
+                                 size_t frame)
 {
     const struct figures *figures = finder->figures;
     const struct profile *profile = visit->profile;
@@ -23,11 +26,12 @@ static struct call *find_call(struct call_finder *finder, const struct visit *vi
     struct span file = site->source == NO_ID ? NO_TEXT : profile->sources.items[site->source].name;
     bool is_current = visit->side == CURRENT;
     bool is_lost = line_has_no_match(figures, visit->side, site);
-    const uint32_t key[] = {visit_row(figures, visit, frame), visit_row(figures, visit, frame - 1),
-                            intern_add(&finder->files, 0, file),
-                            figures->kind > LINE_ROWS ? site->line
-                            : is_lost                 ? 0
-                                                      : line_in_function(profile, site)};
+    const uint32_t key[] = {
+        visit_row(figures, visit, frame), visit_row(figures, visit, frame - 1),
+        site->source == NO_ID ? NO_ID : finder->file_of[visit->side].items[site->source],
+        figures->kind > LINE_ROWS ? site->line
+        : is_lost                 ? 0
+                                  : line_in_function(profile, site)};
     uint32_t id = intern_add(&finder->keys, 0, BYTES_OF(key));
     if (id == finder->calls.list.count)
         *ARRAY_PUSH(finder->calls.list) =
@@ -44,6 +48,19 @@ static struct call *find_call(struct call_finder *finder, const struct visit *vi
     if (is_lost && is_current && call->line != site->line) {
         call->line = profile_function(profile, site->function)->line;
         call->is_definition = true;
+    }
+    return call;
+}
+
+/* Most sites make the call that they made last, which saves a lookup for each frame.  */
+static struct call *find_call(struct call_finder *finder, const struct visit *visit, size_t frame)
+{
+    uint32_t *last = &finder->last_call[visit->side].items[visit->stack[frame]];
+    struct call *call = *last ? &finder->calls.list.items[*last - 1] : NULL;
+    if (!call || call->caller != visit_row(finder->figures, visit, frame) ||
+        call->callee != visit_row(finder->figures, visit, frame - 1)) {
+        call = look_up_call(finder, visit, frame);
+        *last = (uint32_t)(call - finder->calls.list.items) + 1;
     }
     call->occurrences += visit->sample->amount.count;
     return call;
@@ -91,18 +108,34 @@ void calls_free(struct calls *calls)
     ARRAY_FREE(calls->firsts);
 }
 
+/* The two profiles number their sources differently, so calls are matched by a file's name.  */
+static struct call_finder start_calls(const struct figures *figures)
+{
+    struct call_finder finder = {.figures = figures};
+    for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++) {
+        ARRAY_EACH (source, figures->profiles[side]->sources)
+            *ARRAY_PUSH(finder.file_of[side]) = intern_add(&finder.files, 0, source->name);
+        ARRAY_REACH(finder.last_call[side], figures->profiles[side]->locations.count);
+    }
+    return finder;
+}
+
 static struct calls finish_calls(struct call_finder *finder)
 {
     ARRAY_SORT_WITH(finder->calls.list, compare_calls, finder->figures);
     link_calls(&finder->calls, finder->figures->rows.count);
     intern_free(&finder->keys);
     intern_free(&finder->files);
+    for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
+        ARRAY_FREE(finder->file_of[side]);
+        ARRAY_FREE(finder->last_call[side]);
+    }
     return finder->calls;
 }
 
 struct calls calls_find(const struct figures *figures, const bool *wanted)
 {
-    struct call_finder finder = {.figures = figures};
+    struct call_finder finder = start_calls(figures);
     EACH_SAMPLE (visit, figures) {
         for (size_t i = 1; i < visit.sample->depth && visit.is_main; i++) {
             uint32_t caller = visit_row(figures, &visit, i);
@@ -118,7 +151,7 @@ struct calls calls_find(const struct figures *figures, const bool *wanted)
 
 struct calls calls_find_outermost(const struct figures *figures)
 {
-    struct call_finder finder = {.figures = figures};
+    struct call_finder finder = start_calls(figures);
     ARRAY(const struct sample *) entered = {0}; /* for each row, the last sample that had it */
     ARRAY_REACH(entered, figures->rows.count);
     EACH_SAMPLE (visit, figures) {
@@ -165,6 +198,8 @@ static int compare_nodes(const void *left, const void *right, void *context)
     const struct figure_row *rows = ((const struct figures *)context)->rows.items;
     const struct call_node *a = *(struct call_node *const *)left,
                            *b = *(struct call_node *const *)right;
+    if (a->parent != b->parent)
+        return COMPARE((uintptr_t)a->parent, (uintptr_t)b->parent);
     int order = compare_weights(context, a->total, b->total);
     order = order ? order : span_compare(rows[a->row].name, rows[b->row].name);
     return order ? order : COMPARE(a->row, b->row);

@@ -10,9 +10,18 @@
 
 const char *const figure_names[] = {"charged", "self", "total", NULL};
 
+/* What each frame needs of its row, in a small array that stays in the cache.  */
+struct row_tally {
+    const struct sample *last; /* that was counted in its total */
+    struct amount total;       /* of the first series */
+    bool has_total, is_mine;
+};
+
 struct reckoner {
     struct figures *figures;
     struct row_finder finder;
+    ARRAY(struct row_tally) tallies;
+    ARRAY(bool) is_mine[SIDE_COUNT]; /* for each location */
     struct intern spending_keys;
     ARRAY(struct spending *) spendings;
     /* What each runner is charged for each of my functions, and the most for each runner.  */
@@ -52,15 +61,13 @@ bool figures_visit(const struct figures *figures, struct visit *visit)
     return false;
 }
 
-/* ROW is NO_ID for the whole profile.  */
 static void spend(struct reckoner *reckoner, uint32_t row, const struct category *category,
                   uint64_t weight, bool is_mine)
 {
     struct figures *figures = reckoner->figures;
     uint32_t id = intern_add(&reckoner->spending_keys, row, BYTES_OF(category->rank));
     if (id == reckoner->spendings.count) {
-        const struct spending **list =
-            row == NO_ID ? &figures->spendings : &figures->rows.items[row].spendings;
+        const struct spending **list = &figures->rows.items[row].spendings;
         struct spending *spending = figures_allocate(figures, sizeof *spending);
         *spending = (struct spending){category, .next = *list};
         *list = *ARRAY_PUSH(reckoner->spendings) = spending;
@@ -69,18 +76,25 @@ static void spend(struct reckoner *reckoner, uint32_t row, const struct category
     reckoner->spendings.items[id]->mine += is_mine ? weight : 0;
 }
 
-static void count_in_total(struct figures *figures, const struct visit *visit, uint32_t id)
+static inline void count_in_total(struct reckoner *reckoner, const struct visit *visit, uint32_t id)
 {
-    struct figure_row *row = &figures->rows.items[id];
-    visit_count_once(visit, row->sums[TOTAL], &row->last);
-    row->is_in_main_event |= visit->is_main;
+    ARRAY_REACH(reckoner->tallies, id);
+    struct row_tally *tally = &reckoner->tallies.items[id];
+    if (tally->last == visit->sample)
+        return;
+    tally->last = visit->sample;
+    if (visit->series == 0) {
+        amount_add(&tally->total, &visit->sample->amount);
+        tally->has_total = true;
+        return;
+    }
+    visit_count(visit, reckoner->figures->rows.items[id].sums[TOTAL]);
+    reckoner->figures->rows.items[id].is_in_main_event |= visit->is_main;
 }
 
-/* [not sampled] is nobody's, whatever --mine matches.  */
-static bool is_mine(const struct figures *figures, const struct visit *visit, size_t frame)
+static inline bool is_mine(const struct reckoner *reckoner, const struct visit *visit, size_t frame)
 {
-    return is_selected(figures->mine, visit->side, visit_location(visit, frame)->function) &&
-           visit->category->kind != CATEGORY_NOT_SAMPLED;
+    return reckoner->is_mine[visit->side].items[visit->stack[frame]];
 }
 
 /* Counts totals and self, and gives the row to charge.  */
@@ -94,9 +108,9 @@ static uint32_t count_frames(struct reckoner *reckoner, const struct visit *visi
         if (row_at[visit->stack[i]] == NO_ID)
             row_at[visit->stack[i]] = find_row(&reckoner->finder, visit, i);
         row = visit_row(figures, visit, i);
-        count_in_total(figures, visit, row);
-        if (is_mine(figures, visit, i))
-            figures->rows.items[charged = row].is_mine = true;
+        count_in_total(reckoner, visit, row);
+        if (is_mine(reckoner, visit, i))
+            reckoner->tallies.items[charged = row].is_mine = true;
     }
     visit_count(visit, figures->rows.items[row].sums[SELF]);
     if (charged != NO_ID)
@@ -104,7 +118,7 @@ static uint32_t count_frames(struct reckoner *reckoner, const struct visit *visi
     if (visit->category->kind == CATEGORY_NOT_SAMPLED)
         return row;
     charged = find_category_row(&reckoner->finder, visit->category);
-    count_in_total(figures, visit, charged);
+    count_in_total(reckoner, visit, charged);
     return charged;
 }
 
@@ -114,10 +128,10 @@ static uint32_t count_runner(struct reckoner *reckoner, const struct visit *visi
     struct figures *figures = reckoner->figures;
     uint32_t id = find_runner_row(&reckoner->finder, visit);
     struct figure_row *row = &figures->rows.items[id];
-    count_in_total(figures, visit, id);
+    count_in_total(reckoner, visit, id);
     visit_count(visit, row->sums[SELF]);
     size_t frame = 0;
-    while (frame < visit->sample->depth && !is_mine(figures, visit, frame))
+    while (frame < visit->sample->depth && !is_mine(reckoner, visit, frame))
         frame++;
     row->is_mine |= frame < visit->sample->depth;
     if (frame == visit->sample->depth || visit->series != 0)
@@ -144,9 +158,10 @@ static void count_sample(struct reckoner *reckoner, const struct visit *visit)
     visit_count(visit, figures->total);
     visit->category->is_used = true;
     if (visit->series == 0) {
-        bool is_own = is_mine(figures, visit, 0);
+        bool is_own = is_mine(reckoner, visit, 0);
         spend(reckoner, charged, visit->category, visit->sample->amount.weight, is_own);
-        spend(reckoner, NO_ID, visit->category, visit->sample->amount.weight, is_own);
+        visit->category->whole.weight += visit->sample->amount.weight;
+        visit->category->whole.mine += is_own ? visit->sample->amount.weight : 0;
     }
 }
 
@@ -199,18 +214,29 @@ static void sort_figures(struct figures *figures)
     ARRAY_SORT(figures->categories, compare_categories);
     while (figures->categories.count && !ARRAY_LAST(figures->categories)->is_used)
         figures->categories.count--;
-    for (uint32_t rank = 0; rank < figures->categories.count; rank++)
-        figures->categories.items[rank]->rank = rank;
+    for (uint32_t rank = 0; rank < figures->categories.count; rank++) {
+        struct category *category = figures->categories.items[rank];
+        category->rank = rank;
+        category->whole.category = category;
+        category->whole.next = figures->spendings;
+        figures->spendings = &category->whole;
+    }
 }
 
 /* The image of my innermost frame in the first sample that has one, or else the first program.  */
-static struct span find_program(const struct figures *figures)
+static struct span find_program(const struct reckoner *reckoner)
 {
+    const struct figures *figures = reckoner->figures;
     struct span first = NO_TEXT;
+    bool has_path = false;
+    ARRAY_EACH (image, figures->profiles[CURRENT]->images)
+        has_path |= image->path.len > 0;
+    if (!has_path)
+        return NO_TEXT;
     EACH_SAMPLE (visit, figures) {
         for (size_t i = 0; i < visit.sample->depth && visit.side == CURRENT; i++) {
             struct span image = visit.profile->images.items[visit_location(&visit, i)->image].path;
-            bool is_own = is_mine(figures, &visit, i);
+            bool is_own = is_mine(reckoner, &visit, i);
             if ((first.len && !is_own) || !image.len || image_is_shared(image))
                 continue;
             first = image_file_name(image);
@@ -224,12 +250,30 @@ static struct span find_program(const struct figures *figures)
 static void prepare_side(struct reckoner *reckoner, enum side side)
 {
     struct figures *figures = reckoner->figures;
-    while (figures->row_at[side].count < figures->profiles[side]->locations.count)
+    ARRAY_EACH (location, figures->profiles[side]->locations) {
         *ARRAY_PUSH(figures->row_at[side]) = NO_ID;
+        /* [not sampled] is nobody's, whatever --mine matches.  */
+        *ARRAY_PUSH(reckoner->is_mine[side]) =
+            is_selected(figures->mine, side, location->function) &&
+            profile_function(figures->profiles[side], location->function)->kind !=
+                CATEGORY_NOT_SAMPLED;
+    }
     ARRAY_EACH (function, figures->profiles[side]->functions->list) {
         struct category *category = find_category(&reckoner->finder, function->category);
         *ARRAY_PUSH(figures->category_of[side]) = category;
     }
+}
+
+static void finish_rows(struct reckoner *reckoner)
+{
+    for (size_t id = 0; id < reckoner->tallies.count; id++) {
+        const struct row_tally *tally = &reckoner->tallies.items[id];
+        struct figure_row *row = &reckoner->figures->rows.items[id];
+        *row->sums[TOTAL] = tally->total;
+        row->is_in_main_event |= tally->has_total;
+        row->is_mine |= tally->is_mine;
+    }
+    tell_rows_apart(&reckoner->finder);
 }
 
 void figures_make(struct figures *figures)
@@ -245,11 +289,14 @@ void figures_make(struct figures *figures)
     reckoner.finder.matches = matches_find(figures);
     EACH_SAMPLE (visit, figures)
         count_sample(&reckoner, &visit);
-    tell_rows_apart(&reckoner.finder);
+    finish_rows(&reckoner);
     figures_judge_stacks(figures);
-    figures->program = find_program(figures);
+    figures->program = find_program(&reckoner);
     sort_figures(figures);
     row_finder_free(&reckoner.finder);
+    ARRAY_FREE(reckoner.tallies);
+    ARRAY_FREE(reckoner.is_mine[CURRENT]);
+    ARRAY_FREE(reckoner.is_mine[BASE]);
     intern_free(&reckoner.spending_keys);
     ARRAY_FREE(reckoner.spendings);
     intern_free(&reckoner.charge_keys);

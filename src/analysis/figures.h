@@ -34,6 +34,14 @@ extern const char *const figure_names[];
 /* To sort by: charged, or self where that would say little.  */
 #define BEST_FIGURE FIGURE_COUNT
 
+/* A list of how much of the main event's weight fell in each category.  */
+struct spending {
+    const struct category *category;
+    uint64_t weight;
+    uint64_t mine; /* the part of the weight that is in my own code */
+    const struct spending *next;
+};
+
 struct category {
     struct span name;
     enum category_kind kind;
@@ -41,14 +49,7 @@ struct category {
     uint32_t row;  /* that stands for it, or NO_ID */
     bool is_used;  /* by some frame or sample */
     struct amount *sums;
-};
-
-/* A list of how much of the main event's weight fell in each category.  */
-struct spending {
-    const struct category *category;
-    uint64_t weight;
-    uint64_t mine; /* the part of the weight that is in my own code */
-    const struct spending *next;
+    struct spending whole; /* its item in the figures' spendings */
 };
 
 struct figure_row {
@@ -65,8 +66,6 @@ struct figure_row {
     /* Of a runner.  */
     uint32_t thread;                /* its number, or 0 */
     const struct function *busiest; /* of mine, by what is charged to it; or NULL */
-
-    const struct sample *last; /* that was counted in its total */
 };
 
 struct other_program {

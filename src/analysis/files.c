@@ -26,27 +26,31 @@ static void need(struct file_search *search, uint32_t source, enum need why)
 }
 
 /* Other programs' sources are not sought: the project may well have files of their names.  */
-static void find_needs(struct file_search *search, enum need why)
+static void find_needs(struct file_search *search)
 {
     const struct figures *figures = search->annotation->figures;
     const struct profile *profile = figures->profiles[CURRENT];
-    ARRAY(bool) is_seen = {0}; /* for each location */
-    ARRAY_REACH(is_seen, profile->locations.count);
+    ARRAY(bool) is_in_stack = {0}; /* for each location */
+    ARRAY_REACH(is_in_stack, profile->locations.count);
+    ARRAY_REACH(search->needs, profile->sources.count);
     EACH_SAMPLE (visit, figures) {
         if (visit.side == BASE || visit.is_other_program ||
             !(visit.sample->amount.count || visit.sample->amount.weight))
             continue;
-        for (size_t i = 0; i < (why == FOR_CALLS ? visit.sample->depth : 1); i++) {
-            if (is_seen.items[visit.stack[i]])
-                continue;
-            is_seen.items[visit.stack[i]] = true;
-            need(search, profile_function(profile, visit_location(&visit, i)->function)->source,
-                 why);
-            need(search, visit_location(&visit, i)->source, why);
-        }
-        need(search, profile->locations.items[profile_sampled(profile, visit.sample)].source, why);
+        need(search, profile_function(profile, visit_location(&visit, 0)->function)->source,
+             FOR_SAMPLES);
+        need(search, profile->locations.items[profile_sampled(profile, visit.sample)].source,
+             FOR_SAMPLES);
+        for (size_t i = figures->has_stacks ? visit.sample->depth : 0; i-- > 0;)
+            is_in_stack.items[visit.stack[i]] = true;
     }
-    ARRAY_FREE(is_seen);
+    ARRAY_EACH (location, profile->locations) {
+        if (!is_in_stack.items[location - profile->locations.items])
+            continue;
+        need(search, profile_function(profile, location->function)->source, FOR_CALLS);
+        need(search, location->source, FOR_CALLS);
+    }
+    ARRAY_FREE(is_in_stack);
 }
 
 static void check_age(struct source_file *file, struct span program, int64_t saved_at)
@@ -118,10 +122,7 @@ void annotation_find_files(struct annotation *annotation, struct finder *finder)
 {
     const struct profile *profile = annotation->figures->profiles[CURRENT];
     struct file_search search = {annotation, finder, .references = references_of(profile)};
-    ARRAY_REACH(search.needs, profile->sources.count);
-    find_needs(&search, FOR_SAMPLES);
-    if (annotation->figures->has_stacks)
-        find_needs(&search, FOR_CALLS);
+    find_needs(&search);
     annotation->has_places = search.needed.count > 0;
     ARRAY_REACH(annotation->file_of, profile->sources.count);
     /* A source with landmarks can prove where its library is, which helps those without.  */

@@ -7,6 +7,8 @@ struct line_counter {
     struct annotation *annotation;
     struct intern part_keys;
     ARRAY(uint32_t) part_at; /* for each current location, plus one; or 0 */
+    ARRAY(const struct sample *)
+        last_caller; /* for each, the last sample that had it as a caller */
 };
 
 struct mark *annotation_mark(struct annotation *annotation, struct file_line at)
@@ -112,6 +114,10 @@ static void count_current(struct line_counter *counter, const struct visit *visi
 {
     count_self(counter, visit);
     for (size_t i = 0; i < visit->sample->depth; i++) {
+        const struct sample **last = &counter->last_caller.items[visit->stack[i]];
+        if (*last == visit->sample)
+            continue;
+        *last = i ? visit->sample : NULL;
         const struct part *part = part_of_frame(counter, visit, i);
         visit_count_once(visit, part->innermost, &part->function->last);
         count_in_total(counter->annotation->figures, visit, i, part->mark);
@@ -134,6 +140,7 @@ void annotation_count_lines(struct annotation *annotation)
 {
     struct line_counter counter = {.annotation = annotation};
     ARRAY_REACH(counter.part_at, annotation->figures->profiles[CURRENT]->locations.count);
+    ARRAY_REACH(counter.last_caller, counter.part_at.count);
     EACH_SAMPLE (visit, annotation->figures) {
         if (visit.side == CURRENT)
             count_current(&counter, &visit);
@@ -142,4 +149,5 @@ void annotation_count_lines(struct annotation *annotation)
     }
     intern_free(&counter.part_keys);
     ARRAY_FREE(counter.part_at);
+    ARRAY_FREE(counter.last_caller);
 }
