@@ -81,32 +81,24 @@ static bool choose_stored_build(struct map_set *set, struct known_image *image,
     return number != NO_ID;
 }
 
-/* Any binary will do if ID is empty.  */
-static bool start_mlmap(struct known_image *image, const char *path, const struct build_id *id)
+/* Give IMAGE the map of the binary at PATH, if that is of the build ID; and give whether it is. Any
+   binary will do if ID is empty.  */
+static bool choose_made(struct map_set *set, struct known_image *image, const char *path,
+                        const struct build_id *id)
 {
     struct build build = build_at(path);
     if (!build.is_binary || (*id->digits && !build_ids_agree(&build.id, id)))
         return false;
-    free(image->mlmap_input);
-    image->mlmap_input = xstrdup(path);
-    mapper_start(&image->mlmap, path, true);
-    return true;
-}
-
-static void finish_mlmap(struct map_set *set, struct known_image *image)
-{
-    struct map *map = mapper_finish(&image->mlmap, image->mlmap_input);
-    if (!map)
-        return;
-    struct build_id id = build_id_of(map->build_id);
-    if (build_ids_differ(&id, &image->id)) {
-        diag_note_at(image->mlmap_input, 0, "it was rebuilt just now; try again");
+    struct map *map = mapper_run(path, true);
+    struct build_id made = build_id_of(map ? map->build_id : NO_TEXT);
+    if (map && build_ids_differ(&made, &image->id)) {
+        diag_note_at(path, 0, "it was rebuilt just now; try again");
         map_free(map);
-        return;
+    } else if (map) {
+        /* Sources are sought near the program, and none are near a copy in a cache.  */
+        choose(set, image, map_set_keep(set, map, span_is(image->path, path) ? path : NULL, true));
     }
-    /* Sources are sought near the program, and none are near a copy in a cache.  */
-    bool in_place = span_is(image->path, image->mlmap_input);
-    choose(set, image, map_set_keep(set, map, in_place ? image->mlmap_input : NULL, true));
+    return true;
 }
 
 static void warn_of_lost_build(struct map_set *set, const struct known_image *image)
@@ -123,23 +115,23 @@ static void warn_of_lost_build(struct map_set *set, const struct known_image *im
                   image->id.digits);
 }
 
-/* Whether the build ID has a map now, or mlmap was asked for one.  */
+/* Whether the build ID was found.  */
 static bool find_build(struct map_set *set, struct known_image *image, const struct build_id *id)
 {
     if (!*id->digits)
-        return start_mlmap(image, image->read_from ? image->read_from : image->path.ptr, id);
+        return choose_made(set, image, image->read_from ? image->read_from : image->path.ptr, id);
     if (choose_by_build(set, image, id) || choose_stored_build(set, image, id) ||
-        start_mlmap(image, image->path.ptr, id) || start_mlmap(image, image->read_from, id))
+        choose_made(set, image, image->path.ptr, id) ||
+        choose_made(set, image, image->read_from, id))
         return true;
     char *cached = perf_cached_build(id);
-    bool found = start_mlmap(image, cached, id);
+    bool found = choose_made(set, image, cached, id);
     free(cached);
     return found;
 }
 
-void seek_build(struct map_set *set, struct known_image *image)
+static void seek_build(struct map_set *set, struct known_image *image)
 {
-    image->is_sought = true;
     bool is_file = !image->is_misread && !image_is_kernel_or_anonymous(image->path);
     struct build_id id = image->id;
     if (is_file && !*id.digits)
@@ -225,9 +217,10 @@ static void choose_found(struct map_set *set, struct known_image *image,
         if (!best && !map->error && !build_ids_differ(&map->id, &at_path->id))
             best = map;
     if (!best && at_path->carries_map) {
-        if (!choose_by_build(set, image, &at_path->id) &&
-            start_mlmap(image, image->path.ptr, &at_path->id) && image->mlmap.pid)
+        if (!choose_by_build(set, image, &at_path->id)) {
             diag_note("using the map in %s", image->path.ptr);
+            choose_made(set, image, image->path.ptr, &at_path->id);
+        }
         return;
     }
     if (!best && !(best = stored->found.items))
@@ -310,8 +303,6 @@ static void choose_for_text(struct map_set *set, struct known_image *image)
         else
             choose_given(set, image, &at_path);
     }
-    if (image->mlmap.pid)
-        finish_mlmap(set, image);
     if (!image->is_bound)
         weigh_evidence(set, image, &at_path);
     const struct stored_map *first = stored.found.items;
@@ -332,10 +323,8 @@ void choose_maps(struct map_set *set, struct known_image *image)
     image->is_chosen = true;
     if (!image->is_bound)
         choose_for_text(set, image);
-    else if (!image->is_sought)
+    else
         seek_build(set, image);
-    if (image->mlmap.pid)
-        finish_mlmap(set, image);
 
     /* The user's maps win over those that were found, so their numbers go last.  */
     ARRAY_EACH (number, image->maps.numbers)

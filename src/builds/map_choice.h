@@ -24,8 +24,6 @@ void map_set_refuse(struct map_set *set, uint32_t number, const char *binary);
 
 /* map_choice.c: fill IMAGE->maps.  */
 void choose_maps(struct map_set *set, struct known_image *image);
-/* Choose for a bound image, but leave mlmap running if it is needed.  */
-void seek_build(struct map_set *set, struct known_image *image);
 
 /* map_search.c: the files IMAGE.map whose headers are of this image.  */
 struct stored_map {

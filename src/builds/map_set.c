@@ -10,7 +10,7 @@
 
 #include <libiberty.h>
 
-enum { MOST_PLAIN_IMAGES = 4096, MOST_PLAIN_BYTES = 2 * MIB, MOST_MAPPERS = 4 };
+enum { MOST_PLAIN_IMAGES = 4096, MOST_PLAIN_BYTES = 2 * MIB };
 
 const struct map_list *maps_under(const struct map_set *set, enum map_key key, struct span text)
 {
@@ -88,9 +88,8 @@ bool map_set_add_program(struct map_set *set, const char *program, bool may_skip
     char *stored = stored_map_beside(program, &build);
     struct map *map = stored ? map_read(stored) : NULL;
     free(stored);
-    struct child mlmap;
-    if (!map && mapper_start(&mlmap, program, false))
-        map = mapper_finish(&mlmap, program);
+    if (!map)
+        map = mapper_run(program, false);
     bool skips = !map && may_skip && build.is_binary && !build.has_symbols;
     if (map)
         map_set_keep(set, map, program, false);
@@ -123,10 +122,8 @@ static struct known_image *new_image(struct span path)
 
 static void free_image(struct known_image *image)
 {
-    child_stop(&image->mlmap);
     ARRAY_FREE(image->maps.numbers);
     ARRAY_FREE(image->mappings);
-    free(image->mlmap_input);
     free(image->read_from);
     free((char *)image->path.ptr);
     free(image);
@@ -148,9 +145,8 @@ struct known_image *map_set_bind(struct map_set *set, struct span path, struct s
     image->is_bound = set->has_bound_images = true;
     if (!image->has_two_builds && build_ids_differ(&image->id, &id)) {
         image->has_two_builds = true;
-        image->is_sought = image->is_chosen = false;
+        image->is_chosen = false;
         image->maps.numbers.count = 0;
-        child_stop(&image->mlmap);
         set->revision++;
     }
     if (!*image->id.digits)
@@ -160,20 +156,6 @@ struct known_image *map_set_bind(struct map_set *set, struct span path, struct s
     inputs_note(image->path.ptr);
     set->last_image = NULL;
     return image;
-}
-
-void map_set_expect(struct map_set *set, struct span path)
-{
-    struct known_image *image = map_set_known(set, path);
-    if (!image || !image->is_bound || image->is_sought)
-        return;
-    /* Each holds two files open until it is collected.  */
-    if (set->awaiting_mlmap.count >= MOST_MAPPERS)
-        map_set_discover(set,
-                         set->awaiting_mlmap.items[set->awaiting_mlmap.count - MOST_MAPPERS]->path);
-    seek_build(set, image);
-    if (image->mlmap.pid)
-        *ARRAY_PUSH(set->awaiting_mlmap) = image;
 }
 
 static struct known_image *plain_image(struct map_set *set, struct span path)
@@ -266,7 +248,6 @@ void map_set_free(struct map_set *set)
     ARRAY_FREE(set->maps);
     ARRAY_FREE(set->keyed);
     ARRAY_FREE(set->images);
-    ARRAY_FREE(set->awaiting_mlmap);
     ARRAY_FREE(set->plain.maps.numbers);
     intern_free(&set->keys);
     intern_free(&set->image_paths);

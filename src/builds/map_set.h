@@ -3,7 +3,6 @@
 #ifndef MLFILT_BUILDS_MAP_SET_H
 #define MLFILT_BUILDS_MAP_SET_H
 
-#include "base/child.h"
 #include "builds/origin.h"
 #include "map/map.h"
 
@@ -47,10 +46,6 @@ struct known_image {
     /* perf took its symbols from another build than the one that ran.  */
     bool is_misread, said_misread;
 
-    bool is_sought;
-    char *mlmap_input; /* which MLMAP is reading */
-    struct child mlmap;
-
     bool has_own_maps; /* that were chosen or turned down */
 
     /* Where only text says what ran.  */
@@ -84,7 +79,6 @@ struct map_set {
     struct intern plain_paths;
     struct known_image plain, *last_image;
     struct span last_path;
-    ARRAY(struct known_image *) awaiting_mlmap;
     size_t lost_builds;
     uint32_t *checked_starts;
 };
@@ -103,8 +97,6 @@ bool map_set_check_given(struct map_set *set);
    the build is nowhere, there is one warning.  PATH may be any text but the empty one.  */
 struct known_image *map_set_bind(struct map_set *set, struct span path, struct span build_id,
                                  const char *read_from);
-/* A bound image will be looked up: start to make its map meanwhile.  */
-void map_set_expect(struct map_set *set, struct span path);
 /* What was bound or chosen for PATH, or NULL.  */
 struct known_image *map_set_known(const struct map_set *set, struct span path);
 

@@ -1,5 +1,6 @@
 #include "builds/mapper.h"
 
+#include "base/child.h"
 #include "base/diag.h"
 #include "base/install.h"
 #include "elf/build.h"
@@ -7,7 +8,7 @@
 
 #include <stdio.h>
 
-bool mapper_start(struct child *mlmap, const char *program, bool only_ml)
+static bool start(struct child *mlmap, const char *program, bool only_ml)
 {
     char *path = installed_program("mlmap");
     const char *always[] = {path, "--", program, NULL};
@@ -38,10 +39,11 @@ static void pass_on(struct span line, const char *program)
     free(kind);
 }
 
-struct map *mapper_finish(struct child *mlmap, const char *program)
+struct map *mapper_run(const char *program, bool only_ml)
 {
+    struct child mlmap;
     struct buf text = {0}, said = {0};
-    bool made = child_finish(mlmap, &text, &said) && text.len;
+    bool made = start(&mlmap, program, only_ml) && child_finish(&mlmap, &text, &said) && text.len;
     for (struct span rest = buf_span(&said); rest.len;) {
         struct span line = span_take_line(&rest);
         if (span_starts(line, "mlmap: "))

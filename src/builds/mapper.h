@@ -3,12 +3,10 @@
 #ifndef MLFILT_BUILDS_MAPPER_H
 #define MLFILT_BUILDS_MAPPER_H
 
-#include "base/child.h"
 #include "map/map.h"
 
-/* With ONLY_ML, a binary without ML code gets no map.  Reports a failure.  */
-bool mapper_start(struct child *mlmap, const char *program, bool only_ml);
-/* The map, or NULL.  What mlmap said is passed on.  */
-struct map *mapper_finish(struct child *mlmap, const char *program);
+/* The map of PROGRAM, or NULL.  With ONLY_ML, a binary without ML code gets none.  What mlmap says
+   is passed on.  */
+struct map *mapper_run(const char *program, bool only_ml);
 
 #endif

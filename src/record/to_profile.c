@@ -21,13 +21,10 @@ struct conversion_job {
    which is about to be closed.  */
 static void bind_map(struct map_set *maps, const struct mapped_elf *file, int fd, struct span image)
 {
-    bool is_in_place = mapped_file_is_in_place(file);
-    char *path = is_in_place ? xstrdup(file->path) : format_text("/proc/%d/fd/%d", getpid(), fd);
+    char *path = mapped_file_is_in_place(file) ? xstrdup(file->path)
+                                               : format_text("/proc/%d/fd/%d", getpid(), fd);
     map_set_bind(maps, image, buf_span(&file->binary.build_id), path);
-    if (is_in_place)
-        map_set_expect(maps, image);
-    else
-        map_set_discover(maps, image);
+    map_set_discover(maps, image);
     free(path);
 }
 
