@@ -48,20 +48,4 @@ static inline uint64_t hash_text(uint32_t seed, struct span text)
     return hash_mix(one, other * 0xd6e8feb86659fd93U);
 }
 
-/* span_equal, for the paths that every line takes.  */
-static inline bool same_text(struct span a, struct span b)
-{
-    if (a.len != b.len)
-        return false;
-    if (a.len < WORD_BYTES)
-        return short_text_word(a) == short_text_word(b);
-    uint64_t differences = 0;
-    for (size_t at = 0; at < a.len; at += HASH_STEP)
-        differences |= (text_word(a, at) ^ text_word(b, at)) |
-                       (text_word(a, at + 8) ^ text_word(b, at + 8)) |
-                       (text_word(a, at + 16) ^ text_word(b, at + 16)) |
-                       (text_word(a, at + 24) ^ text_word(b, at + 24));
-    return !differences;
-}
-
 #endif

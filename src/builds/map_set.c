@@ -1,7 +1,6 @@
 #include "builds/map_set.h"
 
 #include "base/diag.h"
-#include "base/hash.h"
 #include "base/inputs.h"
 #include "base/limits.h"
 #include "builds/image_name.h"
@@ -169,7 +168,7 @@ static struct known_image *plain_image(struct map_set *set, struct span path)
 
 struct known_image *map_set_discover(struct map_set *set, struct span path)
 {
-    if (set->last_image && same_text(path, set->last_path))
+    if (set->last_image && span_equal(path, set->last_path))
         return set->last_image;
     struct known_image *image = map_set_known(set, path);
     if (!image && intern_find(&set->plain_paths, 0, path) != NO_ID)
