@@ -3,6 +3,8 @@
    the fields that are of no use here, such as a tracepoint's text or a data address.  */
 #include "formats/perf_script.h"
 
+#include "formats/number.h"
+
 /* perf pads these fields to at least this width.  */
 enum { MODE_WIDTH = 6, PERIOD_WIDTH = 10, TIME_WIDTH = 12 };
 
@@ -201,14 +203,16 @@ struct script_header script_known_header(struct span text)
 
 uint64_t script_time(struct span numbers)
 {
+    enum { DECIMALS = 9 };
     uint64_t time = 0;
+    unsigned decimals = 0;
     span_take_while(&numbers, is_blank);
-    span_to_number(span_take_while(&numbers, is_digit), 10, &time);
-    span_take(&numbers, ".");
-    struct span fraction = span_take_while(&numbers, is_digit);
-    for (size_t i = 0; i < strlen("123456789"); i++)
-        time = 10 * time + (i < fraction.len ? (uint64_t)(fraction.ptr[i] - '0') : 0);
-    return time;
+    size_t at = 0;
+    for (; is_digit(span_at(numbers, at)); at++)
+        time = 10 * time + (uint64_t)(numbers.ptr[at] - '0');
+    for (at++; decimals < DECIMALS && is_digit(span_at(numbers, at)); at++, decimals++)
+        time = 10 * time + (uint64_t)(numbers.ptr[at] - '0');
+    return time * (uint64_t)power_of_ten(DECIMALS - decimals);
 }
 
 bool script_read_deferred(struct span text, uint64_t *cookie)

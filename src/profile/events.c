@@ -3,6 +3,8 @@
 
 #include "base/diag.h"
 
+#include <assert.h>
+
 const char *const fraction_units[] = {"samples", "thousandths", "millionths", "billionths"};
 
 unsigned event_decimals(const struct event *event)
@@ -96,6 +98,7 @@ bool profile_join_twins(struct profile *profile, const char *wanted)
             *ARRAY_PUSH(first_twins) = id;
             continue;
         }
+        assert(shared < first_twins.count);
         ARRAY_LAST(choices).name = choices.items[first_twins.items[shared]].name =
             intern_text(&names, shared);
         has_twins = true;
