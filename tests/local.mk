@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/run.py tests/support.py tests/release.py tests/data \
+EXTRA_DIST += tests/run.py tests/skips.txt tests/support.py tests/release.py tests/data \
 	tests/analysis tests/base tests/builds tests/cli tests/contrib tests/copy tests/elf \
 	tests/filter tests/formats tests/helpers tests/languages tests/map tests/mapmaker tests/merge \
 	tests/names tests/pprof tests/profile tests/read tests/record tests/sources tests/unwind tests/views

@@ -1,6 +1,8 @@
 """Runs every test, or those named, and closes with a count.  `make check` calls it.
 
-Each file or name gets a process of its own, as many at once as there are processors.
+Each file or name gets a process of its own, as many at once as there are processors.  A file that
+says "ALONE = True" runs by itself, after the others.  With MLFILT_STRICT set, as in CI, a skip is a
+failure unless skips.txt has its reason.
 """
 
 import os
@@ -18,6 +20,15 @@ FILES = sorted(HERE.glob("*/test_*.py"))
 sys.path[:0] = map(str, [HERE, HERE / "helpers", *sorted({path.parent for path in FILES})])
 
 
+def is_allowed_skip(reason):
+    lines = (HERE / "skips.txt").read_text().splitlines()
+    return any(line in reason for line in lines if line and not line.startswith("#"))
+
+
+def must_run_alone(name):
+    return any("\nALONE = True" in path.read_text() for path in FILES if path.stem == name.split(".")[0])
+
+
 def run_here(name):
     # A shell starts a background job with these ignored, and what the tests run would inherit that.
     for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
@@ -27,7 +38,10 @@ def run_here(name):
     for test, trace in result.failures + result.errors:
         print(f"FAILED {test}\n{trace}")
     for test, reason in result.skipped:
-        if "make quick" not in reason:
+        if "MLFILT_STRICT" in os.environ and not is_allowed_skip(reason):
+            print(f"FAILED {test.id()}: it may not be skipped here: {reason}")
+            result.failures.append((test, reason))
+        elif "make quick" not in reason:
             print(f"SKIPPED {test.id()}: {reason}")
     # A test with many failed or skipped subtests counts once.
     failed, skipped = (
@@ -69,7 +83,9 @@ def main(names):
     files.sort(key=lambda path: ("live" not in path.stem, "needs(" not in path.read_text(), path))
     names = names or [path.stem for path in files]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        passed, failed, skipped = map(sum, zip((0, 0, 0), *pool.map(run_apart, names)))
+        counts = list(pool.map(run_apart, [name for name in names if not must_run_alone(name)]))
+    counts += [run_apart(name) for name in names if must_run_alone(name)]
+    passed, failed, skipped = map(sum, zip((0, 0, 0), *counts))
     print(describe(passed, failed, skipped))
     return 1 if failed or not passed else 0
 

@@ -42,15 +42,17 @@ uint64_t proc_field(pid_t tid, const char *name, const char *label, unsigned bas
     return value;
 }
 
-uint64_t proc_status(pid_t tid, const char *label, unsigned base)
-{
-    return proc_field(tid, "status", label, base);
-}
-
 size_t proc_fetch(void *tid, uint64_t address, void *out, size_t size)
 {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it is another process's address
     struct iovec here = {out, size}, there = {(void *)address, size};
     ssize_t count = process_vm_readv(*(const pid_t *)tid, &here, 1, &there, 1, 0);
     return count < 0 ? 0 : (size_t)count;
+}
+
+bool proc_store(pid_t tid, uint64_t address, const void *bytes, size_t size)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is another process's address
+    struct iovec here = {(void *)bytes, size}, there = {(void *)address, size};
+    return process_vm_writev(tid, &here, 1, &there, 1, 0) == (ssize_t)size;
 }

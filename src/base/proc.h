@@ -1,4 +1,4 @@
-/* What the kernel tells of a thread, through /proc and process_vm_readv.  */
+/* What the kernel tells of a thread, through /proc, and its memory.  */
 #ifndef MLFILT_BASE_PROC_H
 #define MLFILT_BASE_PROC_H
 
@@ -12,9 +12,9 @@ int proc_open(pid_t tid, const char *name);
 void proc_read(pid_t tid, const char *name, struct buf *out);
 /* The number after LABEL, such as "Tgid:", in that file; 0 if there is none.  */
 uint64_t proc_field(pid_t tid, const char *name, const char *label, unsigned base);
-/* The same in the thread's status.  */
-uint64_t proc_status(pid_t tid, const char *label, unsigned base);
 /* The FETCH of a struct memory whose context points to a thread's id.  */
 size_t proc_fetch(void *tid, uint64_t address, void *out, size_t size);
+/* Write a stopped thread's memory.  */
+bool proc_store(pid_t tid, uint64_t address, const void *bytes, size_t size);
 
 #endif

@@ -2,21 +2,23 @@
 #include "cli/options.h"
 #include "pprof/pprof.h"
 #include "profile/transform.h"
+#include "record/closing.h"
 #include "record/output.h"
 #include "record/to_profile.h"
 #include "record/tracer.h"
 
 #include <getopt.h>
 #include <inttypes.h>
+#include <sys/wait.h>
 
 #define DEFAULT_OUTPUT "ml.pprof"
 
 enum { MAX_DEPTH = LONG_ONLY };
-enum { DEFAULT_FREQUENCY = 499, DEFAULT_DEPTH = 20000 };
+enum { DEFAULT_FREQUENCY = 349, DEFAULT_DEPTH = 20000 };
 
 static const struct option_spec options[] = {
     {'o', "output", "FILE", "write this in place of " DEFAULT_OUTPUT},
-    {'F', "frequency", "HZ", "samples for each second of CPU time; 499 by default"},
+    {'F', "frequency", "HZ", "samples for each second of CPU time; 349 by default"},
     {'e', "event", "EVENT", "sample this event of perf's, such as page-faults"},
     {'c', "period", "PERIOD", "with -e, one sample for so many events"},
     {MAX_DEPTH, "max-depth", "N", "cut stacks after N frames; 20000 by default"},
@@ -62,7 +64,7 @@ static struct record_job parse_options(int argc, char **argv)
     if (optind == argc)
         options_fail("no program is given");
     if (job.period && !job.event)
-        options_fail("-c needs -e; for the timer, give -F");
+        options_fail("-c needs -e; for CPU time, give -F");
     if (job.period && job.frequency)
         options_fail("give -c or -F, not both");
     if (!*job.output || strcmp(job.output, "-") == 0)
@@ -77,11 +79,10 @@ static bool save(const struct record_job *job, struct live_recording *recording)
 {
     struct resolver resolver = {0};
     struct functions functions;
-    struct profile profile = {.detail = KEEP_CALLERS | KEEP_LINES};
+    struct profile profile = {.detail = KEEP_CALLERS | KEEP_LINES | KEEP_TIMES};
     /* After a failure it stays open, so that the old file is kept.  */
     static struct writer out;
-    recording_to_profile(recording, job->event ? job->event : "cpu-clock", &profile,
-                         &resolver.maps);
+    recording_to_profile(recording, &profile, &resolver.maps);
     bool done =
         functions_init(&functions, &resolver, BY_FUNCTION, true) && writer_open(&out, job->output);
     if (done) {
@@ -96,55 +97,34 @@ static bool save(const struct record_job *job, struct live_recording *recording)
     return done;
 }
 
-static void add_shell_word(struct buf *out, const char *word)
+static bool prepare(const struct record_job *job, struct tracer *tracer)
 {
-    bool is_plain = true;
-    for (const char *at = word; *at; at++)
-        is_plain &= is_word(*at) || is_one_of(*at, "./-+,=:@%");
-    buf_add_string(out, is_plain ? "" : "'");
-    buf_add_string(out, *word == '-' ? "./" : "");
-    for (; *word; word++)
-        buf_add(out, *word == '\'' ? SPAN("'\\''") : (struct span){word, 1});
-    buf_add_string(out, is_plain ? "" : "'");
-}
-
-static void say_closing_line(const struct record_job *job, const struct live_recording *recording)
-{
-    if (!recording->samples) {
-        diag_note("0 samples in %s: the program %s", job->output,
-                  job->event ? "had too few such events; try a smaller -c"
-                             : "used too little CPU time; give it more work, or raise -F");
-        return;
-    }
-    struct buf next = {0};
-    /* Rounded down, so that 100% means all.  */
-    uint64_t permille = recording->whole_samples * 1000 / recording->samples;
-    add_shell_word(&next, job->output);
-    diag_note("%" PRIu64 " sample%s, %" PRIu64 ".%" PRIu64
-              "%% with whole stacks; next: mlreport %s",
-              recording->samples, recording->samples == 1 ? "" : "s", permille / 10, permille % 10,
-              buf_string(&next));
-    buf_free(&next);
+    if (!output_check(job->output) || !task_check_proc())
+        return false;
+    if (job->event)
+        return event_counter_prepare(tracer, job->event, job->period, (unsigned)job->frequency);
+    return cpu_clock_prepare(tracer, "cpu-clock", ALL_TIME, SECOND / job->frequency);
 }
 
 int main(int argc, char **argv)
 {
     diag_set_program(command.name);
     struct record_job job = parse_options(argc, argv);
-    struct counted_event event;
     struct live_recording recording = {.max_depth = job.max_depth};
-    struct tracer tracer = {.recording = &recording, .event = job.event ? &event : NULL};
-    if (!output_check(job.output) || !cpu_timer_start(&tracer.timer, (unsigned)job.frequency) ||
-        (job.event &&
-         !counted_event_prepare(&event, job.event, job.period, (unsigned)job.frequency)))
-        return EXIT_OWN_FAILURE;
-
-    if (tracer_run(&tracer, job.arguments)) {
-        if (save(&job, &recording))
-            say_closing_line(&job, &recording);
-        else
-            tracer.status = EXIT_OWN_FAILURE;
+    struct tracer tracer = {.recording = &recording,
+                            .front.output = writer_named_descriptor(job.output)};
+    int status = EXIT_OWN_FAILURE;
+    if (prepare(&job, &tracer)) {
+        if (tracer_run(&tracer, job.arguments)) {
+            if (save(&job, &recording))
+                say_closing_lines(&tracer, job.output);
+            else
+                tracer.status = W_EXITCODE(EXIT_OWN_FAILURE, 0);
+        }
+        front_end(&tracer.front, tracer.status);
+        status = EXIT_SUCCESS;
     }
+    tracer_free(&tracer);
     recording_free(&recording);
-    return tracer.status;
+    return status;
 }

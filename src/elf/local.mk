@@ -17,5 +17,7 @@ libcore_a_SOURCES += \
 	src/elf/plt.h \
 	src/elf/sections.c \
 	src/elf/sections.h \
+	src/elf/symbol_names.c \
+	src/elf/symbol_names.h \
 	src/elf/symbols.c \
 	src/elf/symbols.h

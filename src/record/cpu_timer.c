@@ -1,160 +1,220 @@
 #include "record/cpu_timer.h"
 
-#include "base/diag.h"
-#include "base/proc.h"
-#include "record/clock.h"
-#include "record/syscall_repair.h"
+#include "record/tracer.h"
 
-#include <stdlib.h>
-#include <unistd.h>
+#include <sys/syscall.h>
 
-enum { STATE_FIELD = 3, CPU_FIELD = 39 };
-/* A thread that has not slept for so many ticks is looked at only once in so many.  */
-enum { BUSY_TICKS = 16 };
+/* The kernel's struct sigevent ends in padding, which takes the new timer's id.  */
+enum { WORD_OF_ID = CALL_DATA_WORDS - 1 };
 
-static struct span read_again(int fd, char *text, size_t size)
+static bool awaits_errand(enum timer_state state)
 {
-    ssize_t length = pread(fd, text, size, 0);
-    return (struct span){text, length < 0 ? 0 : (size_t)length};
+    return state == TIMER_WANTED || state == TIMER_MADE;
 }
 
-/* The time is exact for a stopped thread, but lags for one that runs.  */
-static void read_schedstat(struct thread_clock *clock)
+static void set_state(struct thread *thread, enum timer_state state)
 {
-    char text[80];
-    struct span fields = span_without_newline(read_again(clock->schedstat, text, sizeof text));
-    span_to_number(span_take_word(&fields), 10, &clock->used);
-    span_to_number(span_drop_word(&fields), 10, &clock->turns);
+    thread->process->timers.wanted -= awaits_errand(thread->timer.state);
+    thread->process->timers.wanted += awaits_errand(state);
+    thread->timer.state = state;
 }
 
-static void read_stat(struct thread_clock *clock)
+void cpu_timer_want(struct thread *thread)
 {
-    char text[1024];
-    struct span fields = read_again(clock->stat, text, sizeof text);
-    const char *open = span_find(fields, '('), *close = span_find_last(fields, ')');
-    clock->is_runnable = false;
-    if (!open || !close || close < open)
-        return;
-    struct span command = span_head(span_between(open + 1, close), sizeof clock->command - 1);
-    memcpy(clock->command, command.ptr, command.len);
-    clock->command[command.len] = '\0';
-    fields = span_between(close + 1, span_end(fields));
-    clock->is_runnable = span_is(span_take_word(&fields), "R");
-    for (int field = STATE_FIELD + 1; field < CPU_FIELD; field++)
-        span_take_word(&fields);
-    uint32_t cpu = 0;
-    span_to_u32(span_take_word(&fields), &cpu);
-    clock->cpu = (int)cpu;
+    set_state(thread, TIMER_WANTED);
 }
 
-void thread_clock_close(struct thread_clock *clock)
+bool cpu_timer_remains(const struct process *process)
 {
-    close(clock->stat);
-    close(clock->schedstat);
+    return process->timers.stale.count || process->timers.in_flight;
 }
 
-static void open_files(struct thread_clock *clock, pid_t tid)
+static void start(struct tracer *tracer, struct thread *thread)
 {
-    clock->stat = proc_open(tid, "stat");
-    clock->schedstat = proc_open(tid, "schedstat");
-    read_stat(clock);
-    read_schedstat(clock);
-    clock->is_runnable = true;
-    clock->seen_running_at = clock_now();
+    thread->timer = (struct thread_timer){.next = random_below(tracer->cpu.timer_period) + 1};
+    if (!thread->counter.user_tap)
+        cpu_timer_want(thread);
 }
 
-void thread_clock_open(struct thread_clock *clock, pid_t tid)
+static void stop(struct tracer *tracer, struct thread *thread)
 {
-    *clock = (struct thread_clock){0};
-    open_files(clock, tid);
-    clock->sampled = clock->due = clock->used;
+    enum timer_state state = thread->timer.state;
+    run_on_stop(tracer, thread);
+    if (state == TIMER_MADE || state == TIMER_BEING_SET || state == TIMER_RUNNING)
+        *ARRAY_PUSH(thread->process->timers.stale) = thread->timer.id;
+    set_state(thread, TIMER_UNWANTED);
 }
 
-void thread_clock_reopen(struct thread_clock *clock, pid_t tid)
+static void refuse(struct tracer *tracer, struct thread *owner, int64_t result)
 {
-    thread_clock_close(clock);
-    open_files(clock, tid);
+    const char *cause = strerror((int)-result);
+    if (result == CALL_IS_FILTERED)
+        cause = "a seccomp filter might kill it for making a timer";
+    else if (result == CALL_OUT_OF_REACH)
+        cause = "it is a 32-bit program, or its memory is closed to this user";
+    else if (result == -EAGAIN)
+        cause = "it may not have another timer (ulimit -i)";
+    recording_note(tracer->recording, "Some or all threads of %s were not sampled: %s.",
+                   owner->process->program, cause);
+    set_state(owner, TIMER_REFUSED);
 }
 
-static void note_sleep(struct thread_clock *clock)
+/* The thread whose timer the call was for, unless that has ended or been let go meanwhile.  */
+static struct thread *owner_of(struct tracer *tracer, const struct call *call,
+                               enum timer_state state)
 {
-    clock->has_slept = true;
-    clock->busy_ticks = 0;
+    struct thread *owner = threads_find(&tracer->threads, call->tag);
+    return owner && owner->timer.state == state ? owner : NULL;
 }
 
-bool thread_clock_poll(struct thread_clock *clock)
+static void timer_was_made(struct tracer *tracer, struct thread *thread, const struct call *call,
+                           int64_t result)
 {
-    clock->is_assumed_runnable = ++clock->busy_ticks > BUSY_TICKS && clock->busy_ticks % BUSY_TICKS;
-    if (clock->is_assumed_runnable) {
-        clock->seen_running_at = clock_now();
+    struct thread *owner = owner_of(tracer, call, TIMER_BEING_MADE);
+    int id = cpu_timer_made(call);
+    thread->process->timers.in_flight--;
+    if (!owner) {
+        if (result == 0)
+            *ARRAY_PUSH(thread->process->timers.stale) = id;
+    } else if (result == 0 || result == CALL_PUT_OFF) {
+        owner->timer.id = id;
+        set_state(owner, result ? TIMER_WANTED : TIMER_MADE);
+    } else if (result == -EINVAL) {
+        /* The thread has ended.  */
+        set_state(owner, TIMER_REFUSED);
+    } else {
+        refuse(tracer, owner, result);
+    }
+}
+
+static void timer_was_set(struct tracer *tracer, struct thread *thread, const struct call *call,
+                          int64_t result)
+{
+    (void)thread;
+    struct thread *owner = owner_of(tracer, call, TIMER_BEING_SET);
+    if (owner)
+        set_state(owner, result == CALL_PUT_OFF ? TIMER_MADE : TIMER_RUNNING);
+    tracer->cpu.has_used_timer |= result == 0;
+}
+
+static void timer_was_deleted(struct tracer *tracer, struct thread *thread, const struct call *call,
+                              int64_t result)
+{
+    (void)tracer;
+    thread->process->timers.in_flight--;
+    if (result == CALL_PUT_OFF)
+        *ARRAY_PUSH(thread->process->timers.stale) = call->tag;
+}
+
+void cpu_timer_plan_making(struct thread *owner, clockid_t clock, enum timer_mark mark,
+                           struct call *call)
+{
+    *call = (struct call){call->address,
+                          SYS_timer_create,
+                          {(uint64_t)clock, call->address, call->address + 8 * WORD_OF_ID},
+                          .data_size = sizeof(struct sigevent),
+                          .data = {mark, SAMPLE_SIGNAL | (uint64_t)SIGEV_THREAD_ID << 32,
+                                   (uint64_t)owner->inner_tid}};
+    owner->process->timers.in_flight++;
+}
+
+int cpu_timer_made(const struct call *call)
+{
+    return (int)call->data[WORD_OF_ID];
+}
+
+void cpu_timer_plan_setting(int id, uint64_t interval, uint64_t delay, struct call *call)
+{
+    *call = (struct call){call->address,
+                          SYS_timer_settime,
+                          {(uint64_t)id, 0, call->address},
+                          .data_size = sizeof(struct itimerspec),
+                          .data = {0, interval, 0, delay}};
+}
+
+static void plan_next_step(struct thread *owner, struct call *call)
+{
+    bool is_made = owner->timer.state == TIMER_MADE;
+    /* The kernel's number for the CPU clock of one thread.  */
+    clockid_t clock = (clockid_t)(~(unsigned)owner->inner_tid << 3 | 6);
+    /* Due every nanosecond, since a longer interval would lose the threads that are shorter.  */
+    if (is_made)
+        cpu_timer_plan_setting(owner->timer.id, 1, 1, call);
+    else
+        cpu_timer_plan_making(owner, clock, TICK_MARK, call);
+    call->tag = owner->tid;
+    call->done = is_made ? timer_was_set : timer_was_made;
+    set_state(owner, is_made ? TIMER_BEING_SET : TIMER_BEING_MADE);
+}
+
+/* A new thread stops by itself, and makes its own.  One that we joined may sleep for ever, so
+   another makes its timer.  */
+static struct thread *next_owner(const struct tracer *tracer, struct thread *thread)
+{
+    if (awaits_errand(thread->timer.state))
+        return thread;
+    if (thread->process->timers.wanted)
+        ARRAY_EACH (other, tracer->threads)
+            if ((*other)->process == thread->process && awaits_errand((*other)->timer.state) &&
+                (*other)->was_joined)
+                return *other;
+    return NULL;
+}
+
+static bool plan(struct tracer *tracer, struct thread *thread, struct call *call)
+{
+    struct process *process = thread->process;
+    if (process->timers.stale.count) {
+        int id = process->timers.stale.items[--process->timers.stale.count];
+        *call = (struct call){
+            call->address, SYS_timer_delete, {(uint64_t)id}, .tag = id, .done = timer_was_deleted};
+        process->timers.in_flight++;
         return true;
     }
-    uint64_t turns = clock->turns;
-    read_schedstat(clock);
-    /* The other file costs several times as much, and most threads of most programs sleep.  */
-    if (clock->is_runnable || clock->turns != turns) {
-        read_stat(clock);
-        clock->seen_running_at = clock_now();
-    }
-    if (!clock->is_runnable)
-        note_sleep(clock);
-    return clock->is_runnable;
+    struct thread *owner = next_owner(tracer, thread);
+    if (owner)
+        plan_next_step(owner, call);
+    return owner || run_on_plan(tracer, thread, call);
 }
 
-bool cpu_timer_start(struct cpu_timer *timer, unsigned frequency)
+/* A tick that was blocked comes where the mask is put back.  That is the right place only if the C
+   library had blocked it to start a thread, which has just brought a stop.  */
+static bool may_be_late(struct thread *thread)
 {
-    *timer = (struct cpu_timer){.period = SECOND / frequency, .next_tick = clock_now()};
-    struct thread_clock own;
-    thread_clock_open(&own, getpid());
-    thread_clock_close(&own);
-    return own.turns > 0 || diag_fail("/proc/self/schedstat", 0,
-                                      "no CPU times there; mlrecord needs /proc, and a kernel with "
-                                      "CONFIG_SCHED_INFO");
+    return thread_registers(thread)->orig_rax == SYS_rt_sigprocmask &&
+           thread->stops != thread->timer.stops_at_clone + 1;
 }
 
-bool cpu_timer_tick(struct cpu_timer *timer)
+static bool take_signal(struct tracer *tracer, struct thread *thread, const siginfo_t *info)
 {
-    uint64_t now = clock_now();
-    if (now < timer->next_tick)
+    struct thread_timer *timer = &thread->timer;
+    const struct cpu_clock *cpu = &tracer->cpu;
+    int mark = info->si_value.sival_int;
+    if (info->si_signo != SAMPLE_SIGNAL || info->si_code != SI_TIMER ||
+        (mark != TICK_MARK && mark != STOPWATCH_MARK))
         return false;
-    /* Uneven, so as not to keep step with a loop of the program.  */
-    uint64_t step = timer->period / 2 + (uint64_t)random() % timer->period;
-    timer->next_tick = (now < timer->next_tick + timer->period / 4 ? timer->next_tick : now) + step;
+    if (mark == STOPWATCH_MARK) {
+        run_on_ring(tracer, thread);
+        return true;
+    }
+    if (!thread->account || may_be_late(thread))
+        return true;
+    timer->ticked += cpu->tick;
+    uint64_t count = 1;
+    if (cpu->timer_period > cpu->tick)
+        count = moments_passed(&timer->next, timer->ticked, cpu->timer_period);
+    for (; count; count--)
+        run_on_sample(tracer, thread);
     return true;
 }
 
-uint64_t cpu_timer_claim(struct cpu_timer *timer, struct thread_clock *clock,
-                         const struct user_regs_struct *registers)
+static void at_stop(struct tracer *tracer, struct thread *thread, enum stop_kind kind)
 {
-    uint64_t turns = clock->turns;
-    read_schedstat(clock);
-    if (clock->is_assumed_runnable && syscall_is_broken(registers))
-        note_sleep(clock);
-    /* It was asleep, or had woken and was waiting for a CPU: its time was not spent in that call.
-     */
-    if (is_in_syscall(registers) && clock->has_slept && clock->turns != turns)
-        return 0;
-    /* On a busy machine, ticks come faster than CPU time.  */
-    if (clock->used + timer->period < clock->due || clock->used <= clock->sampled)
-        return 0;
-    uint64_t weight = clock->used - clock->sampled;
-    /* Threads that end between two ticks are stood for by those like them that do not.  */
-    if (!clock->has_sample) {
-        weight += timer->unclaimed;
-        timer->unclaimed = 0;
-    }
-    clock->has_sample = true;
-    clock->has_slept = false;
-    clock->sampled = clock->used;
-    if (clock->due + 4 * timer->period < clock->used)
-        clock->due = clock->used - 4 * timer->period;
-    clock->due += timer->period;
-    return weight;
+    if (kind == STOP_CLONE)
+        thread->timer.stops_at_clone = thread->stops;
+    else
+        run_on_at_stop(tracer, thread, kind);
 }
 
-void cpu_timer_retire(struct cpu_timer *timer, struct thread_clock *clock)
-{
-    read_schedstat(clock);
-    timer->unclaimed += clock->used - clock->sampled;
-    clock->sampled = clock->used;
-}
+const struct sampler cpu_timer = {
+    .start = start, .take_signal = take_signal, .at_stop = at_stop, .plan = plan, .stop = stop};

@@ -1,47 +1,57 @@
-/* When to sample a thread, and what the sample weighs.  At each tick of the wall clock the threads
-   that run are stopped, and a sample weighs the CPU time that its thread has used since its last.
-   It all comes from /proc, so it needs no permission, and no timer or signal in the program.  */
+/* The CPU clock that needs no permission: a POSIX timer on each thread's own clock, which an errand
+   makes in the program.  The kernel looks at such timers only at its tick, so ours is always due.
+   It signals the thread on its way out of the kernel, and so breaks no system call.  */
 #ifndef MLFILT_RECORD_CPU_TIMER_H
 #define MLFILT_RECORD_CPU_TIMER_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
-#include <sys/user.h>
+#include "base/array.h"
+#include "record/run_on.h"
 
-struct cpu_timer {
-    uint64_t period, next_tick;
-    uint64_t unclaimed; /* what threads used between their last sample and their end */
+struct process;
+
+/* These tell our timers from each other, and from the program's own.  */
+enum timer_mark { TICK_MARK = 0x6d6c7265, STOPWATCH_MARK };
+
+enum timer_state {
+    TIMER_UNWANTED,
+    TIMER_WANTED,
+    TIMER_BEING_MADE,
+    TIMER_MADE,
+    TIMER_BEING_SET,
+    TIMER_RUNNING,
+    TIMER_REFUSED,
 };
 
-struct thread_clock {
-    int stat, schedstat;
-    char command[16];
-    int cpu;
-    bool is_runnable, has_slept, has_sample;
-    bool is_assumed_runnable;
-    unsigned busy_ticks;  /* since it was last seen asleep */
-    uint64_t used, turns; /* on a CPU, at the last look */
-    uint64_t seen_running_at;
-    uint64_t sampled, due; /* in its CPU time */
+struct thread_timer {
+    enum timer_state state;
+    int id;
+    /* For a period longer than the tick: the ticks so far, and when a sample is due, as times.  */
+    uint64_t ticked, next;
+    uint64_t stops_at_clone;
+    struct run_on run_on;
 };
 
-/* Reports a failure, on a kernel that does not tell a thread's CPU time.  */
-bool cpu_timer_start(struct cpu_timer *timer, unsigned frequency);
-/* Whether a tick has come.  If so, the next is set.  */
-bool cpu_timer_tick(struct cpu_timer *timer);
+/* A thread's timer outlives the thread, and any other thread can make or delete it.  */
+struct process_timers {
+    unsigned wanted;    /* threads that have none yet */
+    unsigned in_flight; /* calls that make or delete one */
+    ARRAY(int) stale;
+};
 
-/* The thread is stopped.  Its time so far will not count.  */
-void thread_clock_open(struct thread_clock *clock, pid_t tid);
-/* The thread has made an exec, and has this id now.  */
-void thread_clock_reopen(struct thread_clock *clock, pid_t tid);
-/* Look at the thread, and say whether it is running or about to.  */
-bool thread_clock_poll(struct thread_clock *clock);
-/* The weight of a sample of the stopped thread, or 0 if none is to be taken now.  */
-uint64_t cpu_timer_claim(struct cpu_timer *timer, struct thread_clock *clock,
-                         const struct user_regs_struct *registers);
-/* The thread is stopped at its end.  */
-void cpu_timer_retire(struct cpu_timer *timer, struct thread_clock *clock);
-void thread_clock_close(struct thread_clock *clock);
+extern const struct sampler cpu_timer;
+
+/* The timer is made at the next stop of a thread of that process.  */
+void cpu_timer_want(struct thread *thread);
+/* Once its threads' accounts are closed: whether the process still has a timer of ours.  */
+bool cpu_timer_remains(const struct process *process);
+
+/* Fill in a call that makes a timer which signals OWNER.  Its DONE must count it out of flight.  */
+void cpu_timer_plan_making(struct thread *owner, clockid_t clock, enum timer_mark mark,
+                           struct call *call);
+/* The id of the timer that such a call has made.  */
+int cpu_timer_made(const struct call *call);
+/* Fill in a call that sets a timer to fire after DELAY, and then at each INTERVAL.  Both are less
+   than a second, and 0 stands for never.  */
+void cpu_timer_plan_setting(int id, uint64_t interval, uint64_t delay, struct call *call);
 
 #endif

@@ -7,6 +7,7 @@
 #include <errno.h>
 
 #define TRACEPOINTS "/sys/kernel/tracing/events"
+#define EVENT_SOURCES "/sys/bus/event_source/devices"
 
 /* In the order of the kernel's numbers.  */
 static const char *const hardware[] = {
@@ -100,4 +101,35 @@ bool event_parse(const char *name, struct perf_event_attr *event)
         return diag_fail(NULL, 0, "no event is called '%s'; mlrecord(1) lists them", name);
     }
     return true;
+}
+
+static bool find_core_type(const char *kind, uint64_t *type)
+{
+    struct buf path = {0}, text = {0};
+    buf_printf(&path, EVENT_SOURCES "/%s/type", kind);
+    bool found = read_whole_file(buf_string(&path), KIB, &text) == 0 &&
+                 span_to_number(span_without_newline(buf_span(&text)), 10, type);
+    buf_free(&path);
+    buf_free(&text);
+    return found;
+}
+
+size_t event_for_each_core(const struct perf_event_attr *event,
+                           struct perf_event_attr for_cores[MOST_KINDS_OF_CORE])
+{
+    static const char *const kinds[MOST_KINDS_OF_CORE] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
+    bool is_generic = event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE;
+    size_t count = 0;
+    for_cores[0] = *event;
+    for (size_t i = 0; i < COUNT_OF(kinds) && (is_generic || event->type == PERF_TYPE_RAW); i++) {
+        uint64_t type;
+        if (!find_core_type(kinds[i], &type))
+            continue;
+        for_cores[count] = *event;
+        if (is_generic)
+            for_cores[count++].config |= type << PERF_PMU_TYPE_SHIFT;
+        else
+            for_cores[count++].type = (uint32_t)type;
+    }
+    return count ? count : 1;
 }

@@ -2,24 +2,55 @@
 
 #include "base/diag.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-void leave_standard_streams(void)
+/* From the tracer to the front.  */
+struct order {
+    enum { ORDER_STOP, ORDER_END, ORDER_END_AT_ONCE } kind;
+    int value; /* a signal, or a status */
+};
+
+/* The standard ones stay open, so that no file of ours takes their numbers.  */
+static void let_go_of(int fd)
 {
-    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    /* One that was closed from the start may be a descriptor of ours by now.  */
-    for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) == 0)
-            dup2(null, fd);
-    close(null);
+    int null = fd <= STDERR_FILENO ? open("/dev/null", O_RDWR | O_CLOEXEC) : -1;
+    if (null >= 0)
+        dup2(null, fd);
+    close(null >= 0 ? null : fd);
+}
+
+/* Every descriptor of our own is closed on exec, and none that we inherited can be.  */
+void front_close_inherited(const struct front *front)
+{
+    DIR *folder = opendir("/proc/self/fd");
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (*entry->d_name != '.' && fd != STDERR_FILENO && fd != front->output &&
+            fcntl(fd, F_GETFD) == 0)
+            let_go_of(fd);
+    }
+    if (folder)
+        closedir(folder);
+}
+
+void front_abandon(struct front *front)
+{
+    if (fcntl(STDERR_FILENO, F_GETFD) == 0)
+        let_go_of(STDERR_FILENO);
+    if (front->output >= 0)
+        let_go_of(front->output);
+    close(front->socket);
+    front->socket = -1;
 }
 
 /* The tracer takes a stop back first by a message and then by SIGCONT.  So a stop that is made
@@ -43,27 +74,65 @@ static void pass_on_signal(int signals, int socket, pid_t tracer)
     if (read(signals, &info, sizeof info) != sizeof info || info.ssi_signo == SIGCHLD ||
         (pid_t)info.ssi_pid == tracer)
         return;
-    struct front_signal message = {(int)info.ssi_signo, info.ssi_code, (pid_t)info.ssi_pid};
-    send(socket, &message, sizeof message, MSG_NOSIGNAL | MSG_DONTWAIT);
+    struct front_signal message = {(int)info.ssi_signo, info.ssi_code, (pid_t)info.ssi_pid,
+                                   info.ssi_uid, info.ssi_ptr};
+    send(socket, &message, sizeof message, MSG_NOSIGNAL);
+}
+
+/* A shell ends a loop only if its command died of Ctrl-C, and not for the status 130.  */
+static _Noreturn void end_as(int status)
+{
+    if (WIFSIGNALED(status)) {
+        sigset_t only;
+        sigemptyset(&only);
+        sigaddset(&only, WTERMSIG(status));
+        /* Our core would take the place of the program's.  */
+        prctl(PR_SET_DUMPABLE, 0);
+        signal(WTERMSIG(status), SIG_DFL);
+        sigprocmask(SIG_UNBLOCK, &only, NULL);
+        kill(getpid(), WTERMSIG(status));
+    }
+    /* The first process of a container cannot send itself a deadly signal.  */
+    _exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
+}
+
+static _Noreturn void end_without_order(pid_t tracer)
+{
+    int status = 0;
+    waitpid(tracer, &status, 0);
+    if (WIFEXITED(status) && WEXITSTATUS(status))
+        _exit(WEXITSTATUS(status));
+    diag_note("the tracer ended early, so there is no recording");
+    _exit(EXIT_OWN_FAILURE);
+}
+
+static void take_order(int socket, pid_t tracer)
+{
+    struct order order;
+    ssize_t size = recv(socket, &order, sizeof order, 0);
+    /* The tracer ended with signals unread, and its last order follows.  */
+    if (size < 0 && errno == ECONNRESET)
+        return;
+    if (size != sizeof order)
+        end_without_order(tracer);
+    if (order.kind == ORDER_END)
+        waitpid(tracer, NULL, 0);
+    if (order.kind != ORDER_STOP)
+        end_as(order.value);
+    if (order.value)
+        stop_by(order.value, socket);
 }
 
 static _Noreturn void stand_in(int signals, int socket, pid_t tracer)
 {
-    leave_standard_streams();
-    for (int stop, status;;) {
+    front_close_inherited(&(struct front){.output = -1});
+    for (;;) {
         struct pollfd ready[] = {{signals, POLLIN, 0}, {socket, POLLIN, 0}};
         poll(ready, 2, -1);
-        if (ready[0].revents) {
+        if (ready[0].revents)
             pass_on_signal(signals, socket, tracer);
-        } else if (ready[1].revents && recv(socket, &stop, sizeof stop, 0) == sizeof stop) {
-            if (stop)
-                stop_by(stop, socket);
-        } else if (ready[1].revents && waitpid(tracer, &status, 0) == tracer) {
-            if (WIFSIGNALED(status))
-                diag_note("the tracer ended early (%s), so there is no recording",
-                          strsignal(WTERMSIG(status)));
-            _exit(WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_OWN_FAILURE);
-        }
+        else if (ready[1].revents)
+            take_order(socket, tracer);
     }
 }
 
@@ -71,7 +140,7 @@ void front_start(struct front *front)
 {
     sigset_t all;
     sigfillset(&all);
-    *front = (struct front){.pid = getpid()};
+    front->pid = getpid();
     sigprocmask(SIG_BLOCK, &all, &front->first_mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &front->first_child_action);
 
@@ -100,7 +169,14 @@ void front_set_stopped(struct front *front, int signal_number)
         return;
     front->is_stopped = signal_number != 0;
     if (signal_number != SIGSTOP)
-        send(front->socket, &signal_number, sizeof signal_number, MSG_NOSIGNAL | MSG_DONTWAIT);
+        send(front->socket, &(struct order){ORDER_STOP, signal_number}, sizeof(struct order),
+             MSG_NOSIGNAL | MSG_DONTWAIT);
     if (signal_number == SIGSTOP || !signal_number)
         kill(front->pid, signal_number ? SIGSTOP : SIGCONT);
+}
+
+void front_end(const struct front *front, int status)
+{
+    struct order order = {front->is_left_behind ? ORDER_END_AT_ONCE : ORDER_END, status};
+    send(front->socket, &order, sizeof order, MSG_NOSIGNAL);
 }

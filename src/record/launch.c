@@ -2,14 +2,12 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
-#include "base/proc.h"
 #include "base/reader.h"
+#include "record/stops.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/ptrace.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,6 +31,7 @@ static _Noreturn void become_program(char **arguments, const struct front *front
     char go;
     if (read(gate, &go, 1) != 1)
         _exit(EXIT_OWN_FAILURE);
+    sample_signal_ignore_here();
     sigaction(SIGCHLD, &front->first_child_action, NULL);
     sigprocmask(SIG_SETMASK, &front->first_mask, NULL);
     execvp(arguments[0], arguments);
@@ -45,51 +44,47 @@ static _Noreturn void become_program(char **arguments, const struct front *front
 static const char *why_forbidden(pid_t child)
 {
     struct buf text = {0};
+    struct task_status status = {0};
     read_whole_file("/proc/sys/kernel/yama/ptrace_scope", KIB, &text);
     int scope = span_at(buf_span(&text), 0);
     buf_free(&text);
-    if (proc_status(child, "TracerPid:", 10))
+    task_read_status(child, &status);
+    if (status.tracer)
         return "a debugger, strace or another mlrecord traces it already";
     if (scope == '3' || (scope == '2' && geteuid() != 0))
         return "kernel.yama.ptrace_scope forbids it; that setting must be 0 or 1";
-    if (proc_status(getpid(), "Seccomp:", 10))
+    if (status.filters)
         return "a seccomp filter forbids ptrace; in a container, allow it, as with "
                "--cap-add=SYS_PTRACE";
     return "a security policy, such as SELinux's deny_ptrace or AppArmor, forbids ptrace";
 }
 
-/* There are a few for each thread and for each mapped file.  */
-static void allow_many_descriptors(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
-pid_t launch(char **arguments, const struct front *front)
+bool launch(struct tracer *tracer, char **arguments)
 {
     int gate[2];
     pid_t child = pipe2(gate, O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0) {
         diag_note_at(arguments[0], 0, "cannot start it: %s", strerror(errno));
-        return -1;
+        return false;
     }
     close(gate[child == 0]);
     if (child == 0)
-        become_program(arguments, front, gate[0]);
+        become_program(arguments, &tracer->front, gate[0]);
 
-    long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
-                   PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD;
-    if (ptrace(PTRACE_SEIZE, child, NULL, options) != 0 || write(gate[1], "", 1) != 1) {
+    /* Before the gate, since the child then comes to ignore our signal.  */
+    struct thread *thread = threads_add(&tracer->threads, child);
+    if (thread && thread->process->cover == COVER_MISSING)
+        thread->process->cover = COVER_OURS;
+    if (ptrace(PTRACE_SEIZE, child, NULL, (long)TRACING_OPTIONS) != 0 ||
+        write(gate[1], "", 1) != 1) {
         int error = errno;
         diag_note_at(arguments[0], 0, "cannot trace it (%s): %s", strerror(error),
                      why_forbidden(child));
         close(gate[1]);
         waitpid(child, NULL, 0);
-        return -1;
+        return false;
     }
     close(gate[1]);
-    leave_standard_streams();
-    allow_many_descriptors();
-    return child;
+    tracer->program = child;
+    return true;
 }

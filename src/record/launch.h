@@ -2,10 +2,10 @@
 #ifndef MLFILT_RECORD_LAUNCH_H
 #define MLFILT_RECORD_LAUNCH_H
 
-#include "record/front.h"
+#include "record/tracer.h"
 
-/* Reports a failure and gives -1; then nothing has run.  A child that cannot exec says why and
+/* Reports a failure; then nothing has run.  A child that cannot exec says why and
    ends as a shell's would.  */
-pid_t launch(char **arguments, const struct front *front);
+bool launch(struct tracer *tracer, char **arguments);
 
 #endif

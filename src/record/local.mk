@@ -1,26 +1,56 @@
 if BUILD_MLRECORD
 libcore_a_SOURCES += \
-	src/record/clock.h \
-	src/record/counter.c \
-	src/record/counter.h \
+	src/record/accounts.c \
+	src/record/accounts.h \
+	src/record/balance.c \
+	src/record/balance.h \
+	src/record/closing.c \
+	src/record/closing.h \
+	src/record/cpu_clock.c \
+	src/record/cpu_clock.h \
+	src/record/cpu_counter.c \
+	src/record/cpu_counter.h \
 	src/record/cpu_timer.c \
 	src/record/cpu_timer.h \
+	src/record/errand.c \
+	src/record/errand.h \
+	src/record/event_counter.c \
+	src/record/event_counter.h \
 	src/record/event_names.c \
 	src/record/event_names.h \
 	src/record/front.c \
 	src/record/front.h \
 	src/record/launch.c \
 	src/record/launch.h \
+	src/record/leave.c \
+	src/record/leave.h \
+	src/record/mend.c \
+	src/record/mend.h \
+	src/record/mend_transfer.c \
+	src/record/now.h \
 	src/record/output.c \
 	src/record/output.h \
+	src/record/pace.c \
+	src/record/pace.h \
+	src/record/reap.c \
+	src/record/reap.h \
 	src/record/recording.c \
 	src/record/recording.h \
+	src/record/registers.h \
 	src/record/relay.c \
 	src/record/relay.h \
+	src/record/run_on.c \
+	src/record/run_on.h \
+	src/record/sample_signal.c \
+	src/record/sample_signal.h \
+	src/record/sampler.c \
+	src/record/sampler.h \
 	src/record/stops.c \
 	src/record/stops.h \
-	src/record/syscall_repair.c \
-	src/record/syscall_repair.h \
+	src/record/tap.c \
+	src/record/tap.h \
+	src/record/task.c \
+	src/record/task.h \
 	src/record/threads.c \
 	src/record/threads.h \
 	src/record/to_profile.c \

@@ -1,26 +1,27 @@
 /* A signal that is sent to mlrecord is meant for the program.  One that is sent to their whole
-   process group must not reach the program twice, so each waits a moment for its twin to show.
+   process group must not reach the program twice, so each waits a moment for a sign of its twin.
    All zeros is an empty relay.  */
 #ifndef MLFILT_RECORD_RELAY_H
 #define MLFILT_RECORD_RELAY_H
 
+#include "base/array.h"
 #include "record/front.h"
 
+enum sighting {
+    SEEN_IN_PROGRAM, /* which has stopped to take it */
+    SEEN_BY_TRACER,  /* which is in that group too */
+};
+
 struct relay {
-    struct relayed_signal {
-        uint64_t due; /* 0 if none waits */
-        pid_t sender;
-        uint64_t delivered_at; /* when the program itself last got this signal */
-        pid_t delivered_from;
-    } signals[NSIG];
-    unsigned waiting;
+    ARRAY(struct waiting_signal) waiting; /* in order of arrival */
+    ARRAY(struct seen_signal) seen;
 };
 
 void relay_add(struct relay *relay, const struct front_signal *received);
-/* The program is about to get this signal.  */
-void relay_see(struct relay *relay, const siginfo_t *info);
-/* Send those that have waited long enough.  */
-void relay_send(struct relay *relay, pid_t program);
+void relay_see(struct relay *relay, enum sighting where, int number, pid_t sender);
+/* Send those that have waited long enough, and give the time for the next.  */
+uint64_t relay_send(struct relay *relay, pid_t program);
+void relay_free(struct relay *relay);
 
 static inline bool is_stop_signal(int number)
 {

@@ -1,199 +1,227 @@
 #include "record/stops.h"
 
-#include "base/proc.h"
+#include "record/accounts.h"
 
-#include <sys/ptrace.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
-enum { SYSCALL_STOP = SIGTRAP | 0x80 };
+enum { CALL_STOP = SIGTRAP | 0x80 };
 
-static void go_on(const struct thread *thread, long signal_number)
+static bool plan_for_samplers(struct tracer *tracer, struct thread *thread, struct call *call)
 {
-    ptrace(syscall_repair_watches(&thread->repair) ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid,
-           NULL, signal_number);
+    if (sample_signal_plan(tracer, thread, call))
+        return true;
+    ARRAY_EACH (sampler, tracer->samplers)
+        if ((*sampler)->plan && (*sampler)->plan(tracer, thread, call))
+            return true;
+    return false;
 }
 
-static void resume(const struct tracer *tracer, struct thread *thread, long signal_number)
+/* True if the thread must be resumed for it, and will stop again at once.  */
+static bool start_errand(struct tracer *tracer, struct thread *thread)
 {
-    if (!tracer->is_leaving) {
-        go_on(thread, signal_number);
-        return;
-    }
-    ptrace(PTRACE_DETACH, thread->tid, NULL, signal_number);
-    thread->is_ending = true;
+    if (thread->may_have_stuck_sigtrap && tap_release_stuck_signal(thread))
+        return true;
+    thread->may_have_stuck_sigtrap = false;
+    return errand_start(tracer, thread, plan_for_samplers, ERRAND_PLAIN);
 }
 
-enum sampling { NO_SAMPLE, BY_TIMER, BY_COUNTER };
-
-static uint64_t claim(struct tracer *tracer, struct thread *thread, enum sampling sampling,
-                      const struct user_regs_struct *registers)
+/* From a stop that the program would not have had alone.  */
+static void go_on(struct tracer *tracer, struct thread *thread)
 {
-    if (!tracer->has_started || tracer->is_leaving)
-        return 0;
-    if (sampling == BY_TIMER && !tracer->event)
-        return cpu_timer_claim(&tracer->timer, &thread->clock, registers);
-    if (sampling != BY_COUNTER)
-        return 0;
-    /* The call that is made again might raise the event again, and never get further.  */
-    counter_set_paused(&thread->counter, syscall_is_broken(registers));
-    return counter_claim(&thread->counter);
+    if (!start_errand(tracer, thread))
+        mend(tracer, thread);
+    thread_resume(thread, 0);
 }
 
-/* A stop that the program would not have had alone.  */
-static void on_own_stop(struct tracer *tracer, struct thread *thread, enum sampling sampling)
+static void tell_samplers(struct tracer *tracer, struct thread *thread, enum stop_kind kind)
 {
-    struct user_regs_struct registers;
-    uint64_t weight = 0;
-    if (ptrace(PTRACE_GETREGS, thread->tid, NULL, &registers) == 0) {
-        if ((weight = claim(tracer, thread, sampling, &registers)))
-            recording_read_stack(tracer->recording, thread, &registers);
-        if (tracer->is_leaving)
-            syscall_restart(thread->tid, &registers);
+    if (thread->account)
+        EACH_SAMPLER(tracer, at_stop, tracer, thread, kind);
+}
+
+static void on_call_stop(struct tracer *tracer, struct thread *thread)
+{
+    if (thread->errand.state != ERRAND_NONE) {
+        errand_advance(tracer, thread);
+    } else if (is_entering_call(thread_registers(thread))) {
+        tell_samplers(tracer, thread, STOP_CALL_ENTRY);
+        errand_start(tracer, thread, plan_for_samplers, ERRAND_BEFORE_CALL);
+    } else {
+        tell_samplers(tracer, thread, STOP_CALL_EXIT);
+        /* This stop may be the only sign of a signal that another thread has taken.  */
+        thread->mending.is_due = mend_may_be_needed(thread_registers(thread));
+        if (call_result(thread_registers(thread)) == -EINTR)
+            thread_interrupt(thread);
         else
-            syscall_repair(&thread->repair, thread->tid, &registers, thread->clock.seen_running_at);
+            mend(tracer, thread);
+        if (thread->errand.state == ERRAND_NONE && !thread->is_interrupted)
+            errand_start(tracer, thread, plan_for_samplers, ERRAND_PLAIN);
     }
-    resume(tracer, thread, 0);
-    if (weight)
-        recording_add(tracer->recording, thread, weight);
-}
-
-/* A thread is not interrupted while its call is being finished, so it is sampled at the end.  Any
-   other call may have been broken by a tick, or to leave, and needs a stop of the usual kind.  */
-static void on_repair_stop(struct tracer *tracer, struct thread *thread)
-{
-    enum repair_state state = thread->repair.state;
-    syscall_repair_advance(&thread->repair, thread->tid);
-    struct user_regs_struct registers;
-    uint64_t weight = 0;
-    bool has_returned = ptrace(PTRACE_GETREGS, thread->tid, NULL, &registers) == 0 &&
-                        !syscall_is_entering(&registers);
-    if (tracer->is_leaving || (has_returned && state == REPAIR_IDLE))
-        ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
-    else if (has_returned && (weight = claim(tracer, thread, BY_TIMER, &registers)))
-        recording_read_stack(tracer->recording, thread, &registers);
-    go_on(thread, 0);
-    if (weight)
-        recording_add(tracer->recording, thread, weight);
+    thread_resume(thread, 0);
 }
 
 /* The kernel drops such a signal unseen, unless the thread is traced.  */
 static bool is_ignored(pid_t tid, int number)
 {
-    uint64_t bit = UINT64_C(1) << (number - 1);
+    struct task_status status;
+    if (!task_read_status(tid, &status))
+        return false;
     if (number == SIGCHLD || number == SIGCONT || number == SIGURG || number == SIGWINCH)
-        return !(proc_status(tid, "SigCgt:", 16) & bit);
-    return proc_status(tid, "SigIgn:", 16) & bit;
+        return !(status.caught & SIGNAL_BIT(number));
+    return status.ignored & SIGNAL_BIT(number);
+}
+
+static bool is_for_a_sampler(struct tracer *tracer, struct thread *thread, const siginfo_t *info)
+{
+    ARRAY_EACH (sampler, tracer->samplers)
+        if ((*sampler)->take_signal && (*sampler)->take_signal(tracer, thread, info))
+            return true;
+    return false;
 }
 
 static void on_signal(struct tracer *tracer, struct thread *thread, int number)
 {
     siginfo_t info = {0};
-    struct user_regs_struct registers;
     ptrace(PTRACE_GETSIGINFO, thread->tid, NULL, &info);
-    if (counter_sent(&thread->counter, &info)) {
-        on_own_stop(tracer, thread, BY_COUNTER);
+    if (is_for_a_sampler(tracer, thread, &info)) {
+        go_on(tracer, thread);
         return;
     }
-    if (thread->process->pid == tracer->program)
-        relay_see(&tracer->relay, &info);
-    if (ptrace(PTRACE_GETREGS, thread->tid, NULL, &registers) == 0 && is_in_syscall(&registers) &&
-        is_ignored(thread->tid, number)) {
-        on_own_stop(tracer, thread, NO_SAMPLE);
+    if (thread->process->pid == tracer->program && (info.si_code == SI_USER || info.si_code > 0))
+        relay_see(&tracer->relay, SEEN_IN_PROGRAM, number, info.si_pid);
+    if (mend_may_be_needed(thread_registers(thread)) && is_ignored(thread->tid, number)) {
+        thread->mending.is_due = true;
+        go_on(tracer, thread);
         return;
     }
-    thread->repair.deadline = 0;
-    resume(tracer, thread, number);
+    thread->mending = (struct mending){0};
+    thread->signals++;
+    thread_resume(thread, number);
 }
 
 static void on_job_control_stop(struct tracer *tracer, struct thread *thread, int number)
 {
-    thread->repair.deadline = 0;
-    if (tracer->is_leaving) {
-        resume(tracer, thread, 0);
+    thread->mending = (struct mending){0};
+    thread->is_stopped_by_job_control = true;
+    if (start_errand(tracer, thread)) {
+        thread_resume(thread, 0);
         return;
     }
-    thread->clock.busy_ticks = 0;
     ptrace(PTRACE_LISTEN, thread->tid, NULL, NULL);
-    if (thread->process->pid == tracer->program)
+    if (thread->process->pid == tracer->program && tracer->phase != PHASE_LEAVING)
         front_set_stopped(&tracer->front, number);
 }
 
-/* Any thread may exec, and takes its leader's id.  */
-static struct thread *on_exec(struct tracer *tracer, struct thread *thread)
+static void on_interrupt(struct tracer *tracer, struct thread *thread)
 {
-    pid_t tid = thread->tid;
-    unsigned long former_tid = 0;
-    struct user_regs_struct registers = {0};
-    ptrace(PTRACE_GETEVENTMSG, tid, NULL, &former_tid);
-    ptrace(PTRACE_GETREGS, tid, NULL, &registers);
-    struct thread *former = threads_find(&tracer->threads, (pid_t)former_tid);
-    if (former && former != thread) {
-        threads_remove(&tracer->threads, thread);
-        thread = former;
-        thread->tid = tid;
-        thread->is_interrupted = false;
-    }
-    thread_clock_reopen(&thread->clock, tid);
-    thread->last_c_call.site = 0;
-    address_space_free(&thread->process->space);
-    thread->process->space.first_sp = registers.rsp;
-    if (tracer->event && !tracer->has_started)
-        counter_open(&thread->counter, tracer->event, tid);
-    tracer->has_started = true;
+    if (thread->process->pid == tracer->program)
+        front_set_stopped(&tracer->front, 0);
+    thread->is_stopped_by_job_control = false;
+    tell_samplers(tracer, thread, STOP_INTERRUPT);
+    go_on(tracer, thread);
+}
+
+static pid_t event_message(const struct thread *thread)
+{
+    unsigned long message = 0;
+    ptrace(PTRACE_GETEVENTMSG, thread->tid, NULL, &message);
+    return (pid_t)message;
+}
+
+/* Any thread may exec.  It takes the number of the first, which ends with no report.  */
+static struct thread *thread_that_execs(struct tracer *tracer, struct thread *first)
+{
+    struct thread *thread = threads_find(&tracer->threads, event_message(first));
+    pid_t tid = first->tid;
+    if (!thread || thread == first)
+        return first;
+    /* /proc has nothing more of it, as its number is the other's now.  */
+    threads_renumber(&tracer->threads, first, -1);
+    accounts_close(tracer, first);
+    threads_remove(&tracer->threads, first);
+    threads_renumber(&tracer->threads, thread, tid);
+    thread->has_registers = false;
     return thread;
 }
 
-static void on_end(struct tracer *tracer, pid_t tid, int status)
+static void on_exec(struct tracer *tracer, struct thread *thread)
 {
-    struct thread *thread = threads_find(&tracer->threads, tid);
-    if (thread)
-        threads_remove(&tracer->threads, thread);
-    if (tid == tracer->program && !tracer->has_ended) {
-        tracer->has_ended = true;
-        tracer->status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNALED + WTERMSIG(status);
+    struct process *process = thread->process;
+    struct task_status status = {0};
+    accounts_close(tracer, thread);
+    task_read_status(thread->tid, &status);
+    task_read_name(thread->tid, process->program);
+    thread->inner_tid = status.inner_tid;
+    thread->last_c_call.site = 0;
+    address_space_free(&process->space);
+    process->space.first_sp = thread_registers(thread)->rsp;
+    process->call_site = 0;
+    process->timers.stale.count = 0;
+    process->cover = sample_signal_cover(&status, process->cover);
+    process->has_looked_for_sigwait = false;
+    if (tracer->phase == PHASE_STARTING) {
+        accounts_begin(tracer);
+        accounts_skip_past(thread);
     }
+    accounts_open(tracer, thread);
+    /* An errand needs a stop after the call has ended.  */
+    if (process->timers.wanted || process->cover == COVER_MISSING)
+        thread_interrupt(thread);
+    thread_resume(thread, 0);
 }
 
 static struct thread *find_or_add(struct tracer *tracer, pid_t tid)
 {
     struct thread *thread = threads_find(&tracer->threads, tid);
-    if (thread)
-        return thread;
-    thread = threads_add(&tracer->threads, tid);
-    if (tracer->event && tracer->has_started && !tracer->is_leaving)
-        counter_open(&thread->counter, tracer->event, tid);
+    if (!thread && (thread = threads_add(&tracer->threads, tid)))
+        accounts_open(tracer, thread);
     return thread;
 }
 
-void stops_handle(struct tracer *tracer, pid_t tid, int status)
+/* The child's own first stop may come before this or after, and it may even have ended.  */
+static void on_clone(struct tracer *tracer, struct thread *thread)
 {
-    if (!WIFSTOPPED(status)) {
-        on_end(tracer, tid, status);
-        return;
+    pid_t tid = event_message(thread);
+    struct thread *child = threads_find(&tracer->threads, tid);
+    struct task_status status;
+    if (!child && task_read_status(tid, &status) && status.tracer == getpid())
+        child = find_or_add(tracer, tid);
+    if (child && child->process != thread->process) {
+        child->process->parent_tid = thread->tid;
+        child->process->awaits_parent = false;
     }
+    tell_samplers(tracer, thread, STOP_CLONE);
+    thread->mending = (struct mending){0};
+    thread_resume(thread, 0);
+}
+
+void stops_handle(struct tracer *tracer, pid_t tid, int code)
+{
     struct thread *thread = find_or_add(tracer, tid);
-    int number = WSTOPSIG(status), event = status >> 16;
-    thread->is_interrupted = false;
-    if (number == SYSCALL_STOP) {
-        on_repair_stop(tracer, thread);
+    int number = code & 0xff, event = code >> 8;
+    if (!thread) {
+        ptrace(PTRACE_CONT, tid, NULL, event || number == CALL_STOP ? 0L : (long)number);
         return;
     }
-    syscall_repair_cancel(&thread->repair, tid);
-    if (event == PTRACE_EVENT_STOP && is_stop_signal(number)) {
-        on_job_control_stop(tracer, thread, number);
-    } else if (event == PTRACE_EVENT_STOP) {
-        if (thread->process->pid == tracer->program)
-            front_set_stopped(&tracer->front, 0);
-        on_own_stop(tracer, thread, BY_TIMER);
-    } else if (!event) {
-        on_signal(tracer, thread, number);
-    } else {
-        if (event == PTRACE_EVENT_EXEC)
-            thread = on_exec(tracer, thread);
-        if (event == PTRACE_EVENT_EXIT) {
-            cpu_timer_retire(&tracer->timer, &thread->clock);
-            thread->is_ending = true;
-        }
-        resume(tracer, thread, 0);
+    thread->is_interrupted = thread->has_registers = false;
+    thread->stops++;
+    if (number == CALL_STOP) {
+        on_call_stop(tracer, thread);
+        return;
     }
+    if (event == PTRACE_EVENT_EXEC) {
+        errand_forget(tracer, thread);
+        thread->errand = (struct errand){0};
+        on_exec(tracer, thread_that_execs(tracer, thread));
+        return;
+    }
+    errand_cancel(tracer, thread);
+    if (event == PTRACE_EVENT_STOP && is_stop_signal(number))
+        on_job_control_stop(tracer, thread, number);
+    else if (event == PTRACE_EVENT_STOP)
+        on_interrupt(tracer, thread);
+    else if (event)
+        on_clone(tracer, thread);
+    else
+        on_signal(tracer, thread, number);
 }

@@ -2,34 +2,75 @@
 #ifndef MLFILT_RECORD_THREADS_H
 #define MLFILT_RECORD_THREADS_H
 
-#include "record/counter.h"
+#include "record/cpu_counter.h"
 #include "record/cpu_timer.h"
-#include "record/syscall_repair.h"
-#include "unwind/unwind.h"
+#include "record/errand.h"
+#include "record/event_counter.h"
+#include "record/mend.h"
+#include "record/recording.h"
+#include "record/sample_signal.h"
 
 struct process {
     pid_t pid;
+    pid_t parent_tid;   /* the thread that started it, or 0 */
+    bool awaits_parent; /* which has yet to report that it started this one */
     unsigned thread_count;
+    char program[TASK_NAME_SIZE];
     struct address_space space;
+    uint64_t cpu_time;  /* that has been counted, or was used before the recording */
+    uint64_t call_site; /* a system call instruction for errands; 0 until one is needed */
+    uint64_t ended_at, parent_time; /* when it was first seen to have ended; see reap.h */
+    uint64_t tidied_in;             /* the last round of leaving that saw to it */
+    bool has_looked_for_sigwait, may_wait_for_sigtrap; /* see tap.h */
+    enum signal_cover cover;
+    struct process_timers timers;
 };
 
 struct thread {
-    pid_t tid;
+    pid_t tid, inner_tid; /* its number for us, and in its own PID namespace */
     struct process *process;
-    bool is_interrupted; /* and has not stopped yet */
-    bool is_ending;
-    struct thread_clock clock;
-    struct thread_counter counter;
-    struct syscall_repair repair;
+    struct account *account; /* NULL before the program starts, and after the recording */
+
+    bool was_joined; /* so it has had no first stop */
+    bool is_stopped_by_job_control;
+    bool is_interrupted;         /* and has not stopped yet */
+    bool watches_calls;          /* so it stops at each system call's entry and exit */
+    bool may_have_stuck_sigtrap; /* see tap.h */
+    bool has_registers;          /* of this stop */
+    struct user_regs_struct registers;
+    uint64_t stops, signals; /* so far; SIGNALS are the program's own */
+
+    struct task_times times; /* at the last look */
+    uint64_t looked_at;
+    uint64_t still_since; /* the first look that found those times */
+
+    struct errand errand;
+    struct mending mending;
     struct last_c_call last_c_call;
+
+    /* Each belongs to one way to sample.  */
+    struct thread_counter counter;
+    struct thread_timer timer;
+    struct thread_taps taps;
 };
 
-typedef ARRAY(struct thread *) thread_table;
+typedef ARRAY(struct thread *) thread_table; /* by number */
 
 struct thread *threads_find(const thread_table *threads, pid_t tid);
-/* The thread is stopped.  */
+/* A new process starts as a copy of its parent.  NULL if the thread is gone.  */
 struct thread *threads_add(thread_table *threads, pid_t tid);
-/* The last thread takes its place.  */
+/* A thread that execs takes the number of its process.  */
+void threads_renumber(thread_table *threads, struct thread *thread, pid_t tid);
 void threads_remove(thread_table *threads, struct thread *thread);
+
+/* These are for a thread that is stopped.  If it has been killed, its registers are all zeros.  */
+struct user_regs_struct *thread_registers(struct thread *thread);
+void thread_set_registers(struct thread *thread, const struct user_regs_struct *registers);
+uint64_t thread_signal_mask(const struct thread *thread);
+void thread_set_signal_mask(const struct thread *thread, uint64_t mask);
+void thread_resume(struct thread *thread, int signal_number);
+
+/* Make the thread stop soon.  This breaks any system call that it is in: see mend.h.  */
+void thread_interrupt(struct thread *thread);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "elf/code_symbols.h"
+#include "record/now.h"
 
 #include <libiberty.h>
 #include <unistd.h>
@@ -11,8 +12,8 @@ struct conversion_job {
     struct map_set *maps;
     struct intern files;    /* those with samples, by address */
     ARRAY(uint32_t) images; /* beside FILES */
-    uint32_t *locations;    /* beside the recording's frames */
-    uint32_t incomplete;
+    const struct live_recording *recording;
+    ARRAY(uint32_t) locations; /* beside the recording's frames, from 1; 0 until one is needed */
     ARRAY(uint32_t) stack;
     struct buf text;
 };
@@ -56,15 +57,18 @@ static struct span image_of(struct conversion_job *job, struct mapped_elf *file)
 
     int fd = mapped_file_open(file);
     if (!file->binary.elf)
-        diag_note_at(file->path, 0, "could not be read, so its code has no names or callers");
+        diag_warn("unread", span_of(file->path),
+                  "could not be read, so its code has no names or callers");
     else if (file->is_written_over)
-        diag_note_at(file->path, 0, "written over during the run, so its names may be missing");
+        diag_warn("written over", span_of(file->path),
+                  "written over during the run, so its names may be missing");
     else if (file->path[0] == '/')
         bind_map(job->maps, file, fd, image);
     if (fd >= 0)
         close(fd);
     if (file->rules && file->rules->mlton_kind == MLTON_NOT_KEPT)
-        diag_note_at(file->path, 0, "its ML code has no callers; build it with mlton-map");
+        diag_warn("no callers", span_of(file->path),
+                  "its ML code has no callers; build it with mlton-map");
     return image;
 }
 
@@ -92,51 +96,82 @@ static uint32_t add_frame(struct conversion_job *job, struct code_frame frame)
 }
 
 /* Each frame is looked up once, and not once for each stack that it is in.  */
-static void add_locations(struct conversion_job *job, const struct live_recording *recording)
+static uint32_t location_of(struct conversion_job *job, uint32_t number)
 {
-    job->locations = xcalloc(recording->frames.count + 1, sizeof *job->locations);
-    for (size_t i = 0; i < recording->frames.count; i++)
-        job->locations[i] = add_frame(job, recording->frames.items[i]);
-    if (recording->whole_samples < recording->samples)
-        job->incomplete = profile_location(
-            job->profile, &(struct symbol){SPAN(INCOMPLETE_FRAME), NO_TEXT, FORM_RAW}, NULL);
+    const struct recorded_frame *frame = &job->recording->frames.items[number];
+    uint32_t *location = &job->locations.items[number];
+    if (!*location && frame->label.len)
+        *location = 1 + profile_location(job->profile,
+                                         &(struct symbol){frame->label, NO_TEXT, FORM_RAW}, NULL);
+    else if (!*location)
+        *location = 1 + add_frame(job, frame->code);
+    return *location - 1;
 }
 
-static void add_stack(struct conversion_job *job, uint32_t event, struct span key,
-                      struct stack_total total)
+static void add_cost(struct conversion_job *job, const struct account *account,
+                     const struct stack_cost *cost)
 {
-    struct stack_head head;
-    memcpy(&head, key.ptr, sizeof head);
+    const struct stack_node *nodes = job->recording->nodes.items;
     job->stack.count = 0;
-    for (size_t at = sizeof head; at < key.len; at += sizeof(uint32_t)) {
-        uint32_t frame;
-        memcpy(&frame, key.ptr + at, sizeof frame);
-        *ARRAY_PUSH(job->stack) = job->locations[frame];
-    }
-    if (!head.is_whole)
-        *ARRAY_PUSH(job->stack) = job->incomplete;
-    struct sample sample = {.event = event,
-                            .thread = (uint32_t)head.tid,
-                            .command = span_of(head.command),
+    for (uint32_t node = cost->node; node != NO_ID; node = nodes[node].caller)
+        *ARRAY_PUSH(job->stack) = location_of(job, nodes[node].frame);
+    struct sample sample = {.event = cost->event,
+                            .thread = (uint32_t)account->tid,
+                            .command = span_of(account->program),
                             .depth = (uint32_t)job->stack.count,
-                            .amount = {.count = total.samples, .weight = total.weight}};
+                            .amount = {.count = cost->count, .weight = cost->weight},
+                            .slices = cost->slices};
     profile_add_sample(job->profile, &sample, job->stack.items);
 }
 
-void recording_to_profile(struct live_recording *recording, const char *event,
-                          struct profile *profile, struct map_set *maps)
+/* A thread has an account for each program that it ran, and the last one has its name.  */
+static void add_account(struct conversion_job *job, const struct account *account)
 {
-    struct conversion_job job = {.profile = profile, .maps = maps};
+    struct span name = profile_text(job->profile, span_of(account->name));
+    struct run_thread *thread = profile_thread(job->profile, (uint32_t)account->tid);
+    if (!thread->process)
+        thread->start = excess(account->start, job->recording->start);
+    thread->end = excess(account->end, job->recording->start);
+    thread->process = (uint32_t)account->pid;
+    thread->name = name;
+    ARRAY_EACH (cost, account->costs)
+        if (cost->weight)
+            add_cost(job, account, cost);
+}
+
+static void add_facts(struct profile *profile, const struct live_recording *recording)
+{
+    profile->run = (struct run_facts){
+        .elapsed = recording->end - recording->start,
+        .peak_memory = recording->peak_memory,
+        .clock = profile_text(profile, span_of(recording->clock)),
+        .period = recording->period,
+        .cut_depth = recording->has_cut_stacks ? recording->max_depth : 0,
+        .is_by_mlrecord = true,
+        .has_joined = recording->has_joined,
+    };
+    for (uint32_t id = 0; id < intern_count(&recording->notes); id++)
+        profile_note(profile, intern_text(&recording->notes, id));
+    ARRAY_EACH (each, recording->events) {
+        uint32_t event = profile_event(profile, span_of(each->name), "samples");
+        profile->events.items[event].has_periods = true;
+        profile->events.items[event].period_unit = each->unit;
+    }
+}
+
+void recording_to_profile(struct live_recording *recording, struct profile *profile,
+                          struct map_set *maps)
+{
+    struct conversion_job job = {.profile = profile, .maps = maps, .recording = recording};
     maps->prefers_binaries = true;
-    add_locations(&job, recording);
-    uint32_t event_id = profile_event(profile, span_of(event), "samples");
-    profile->events.items[event_id].has_periods = true;
-    for (uint32_t id = 0; id < intern_count(&recording->stacks); id++)
-        add_stack(&job, event_id, intern_text(&recording->stacks, id), recording->totals.items[id]);
+    ARRAY_REACH(job.locations, recording->frames.count);
+    add_facts(profile, recording);
+    ARRAY_EACH (account, recording->accounts)
+        add_account(&job, *account);
     profile_share_out(profile);
     intern_free(&job.files);
     ARRAY_FREE(job.images);
-    free(job.locations);
+    ARRAY_FREE(job.locations);
     ARRAY_FREE(job.stack);
     buf_free(&job.text);
 }

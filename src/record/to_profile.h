@@ -7,7 +7,7 @@
 
 /* Fill an empty PROFILE, and bind in MAPS each file that has samples.  One that cannot be named is
    warned of, and keeps its counts.  Keep RECORDING until the profile is named.  */
-void recording_to_profile(struct live_recording *recording, const char *event,
-                          struct profile *profile, struct map_set *maps);
+void recording_to_profile(struct live_recording *recording, struct profile *profile,
+                          struct map_set *maps);
 
 #endif

@@ -1,139 +1,142 @@
 #include "record/tracer.h"
 
-#include "record/clock.h"
+#include "record/accounts.h"
 #include "record/launch.h"
+#include "record/leave.h"
+#include "record/reap.h"
 #include "record/stops.h"
 
 #include <poll.h>
 #include <sched.h>
-#include <sys/ptrace.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_SPIN = 100 * MICROSECOND, LONGEST_NAP = 10 * MILLISECOND };
-
-static bool take_report(struct tracer *tracer, pid_t from)
+/* Asking for one thread is quick, while asking for any goes through them all.  */
+static bool take_stop(struct tracer *tracer, pid_t tid)
 {
-    int status;
-    pid_t tid = waitpid(from, &status, __WALL | WNOHANG);
-    if (tid > 0)
-        stops_handle(tracer, tid, status);
-    return tid > 0;
+    siginfo_t report = {0};
+    waitid(tid ? P_PID : P_ALL, (id_t)tid, &report, WSTOPPED | WNOHANG | __WALL);
+    if (report.si_pid)
+        stops_handle(tracer, report.si_pid, report.si_status);
+    return report.si_pid != 0;
 }
 
-/* A bounded number, so that busy threads cannot keep the timer waiting.  */
-static bool take_reports(struct tracer *tracer)
+/* A bounded number, so that busy threads cannot keep everything else waiting.  */
+bool tracer_take_stops(struct tracer *tracer)
 {
-    for (size_t left = tracer->threads.count + 1; left; left--)
-        if (!take_report(tracer, -1))
-            return false;
-    return true;
+    enum { MOST_AT_ONCE = 16 };
+    unsigned count = 0;
+    while (count < MOST_AT_ONCE && reap_next(tracer, take_stop))
+        count++;
+    if (count == MOST_AT_ONCE)
+        tracer->next_reaping = time_now();
+    return count > 0;
 }
 
-/* A thread on another CPU stops sooner than we could fall asleep and be woken, and it would stand
-   still for all that time.  */
-static void interrupt(struct tracer *tracer, struct thread *thread)
+static void take_own_signals(struct tracer *tracer)
 {
-    pid_t tid = thread->tid;
-    thread->is_interrupted = ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) == 0;
-    if (!thread->is_interrupted || thread->clock.cpu == sched_getcpu())
-        return;
-    for (uint64_t end = clock_now() + LONGEST_SPIN; clock_now() < end;)
-        if (take_report(tracer, tid))
-            return;
-}
-
-static void tick(struct tracer *tracer)
-{
-    /* From the last, since a thread may leave the table on the way.  */
-    for (size_t i = tracer->threads.count; i-- > 0;) {
-        struct thread *thread = i < tracer->threads.count ? tracer->threads.items[i] : NULL;
-        if (!thread || thread->is_interrupted || thread->is_ending)
-            continue;
-        bool runs = thread_clock_poll(&thread->clock);
-        if (tracer->event)
-            counter_set_paused(&thread->counter, false);
-        else if (runs && tracer->has_started && thread->repair.state == REPAIR_IDLE)
-            interrupt(tracer, thread);
+    struct signalfd_siginfo received[8];
+    ssize_t size = read(tracer->signals, received, sizeof received);
+    for (ssize_t i = 0; i < size / (ssize_t)sizeof *received; i++) {
+        if (received[i].ssi_signo != SIGCHLD)
+            relay_see(&tracer->relay, SEEN_BY_TRACER, (int)received[i].ssi_signo,
+                      (pid_t)received[i].ssi_pid);
+        else if (received[i].ssi_code == CLD_TRAPPED || received[i].ssi_code == CLD_STOPPED)
+            take_stop(tracer, (pid_t)received[i].ssi_pid);
     }
 }
 
-enum wakening { BY_TIME, BY_NEWS, BY_LOSS_OF_FRONT };
-
-static enum wakening wait_until(struct tracer *tracer, int reports, uint64_t time)
+static void take_message(struct tracer *tracer)
 {
-    struct pollfd ready[] = {{reports, POLLIN, 0}, {tracer->front.socket, POLLIN, 0}};
-    uint64_t now = clock_now(), left = time > now ? time - now : 0;
-    struct timespec timeout = {0, left < LONGEST_NAP ? (long)left : LONGEST_NAP};
-    struct signalfd_siginfo ignored;
     struct front_signal received;
-    if (ppoll(ready, tracer->is_leaving ? 1 : 2, &timeout, NULL) <= 0)
-        return BY_TIME;
-    if ((ready[0].revents && read(reports, &ignored, sizeof ignored) < 0) || !ready[1].revents)
-        return BY_NEWS;
     if (!front_receive(&tracer->front, &received))
-        return BY_LOSS_OF_FRONT;
+        tracer->has_lost_front = true;
     /* What the program sends to its group or to its ancestors is not meant to come back.  */
-    if (!threads_find(&tracer->threads, received.sender))
+    else if (tracer->phase != PHASE_LEAVING && !threads_find(&tracer->threads, received.sender))
         relay_add(&tracer->relay, &received);
-    return BY_NEWS;
 }
 
-static bool has_thread_to_release(const struct tracer *tracer)
+void tracer_serve(struct tracer *tracer, uint64_t until)
 {
-    ARRAY_EACH (thread, tracer->threads)
-        if (!(*thread)->is_ending)
-            return true;
-    return false;
+    struct pollfd ready[] = {{tracer->signals, POLLIN, 0},
+                             {tracer->has_lost_front ? -1 : tracer->front.socket, POLLIN, 0}};
+    until = least(until, tracer->next_reaping);
+    struct timespec timeout = to_timespec(least(excess(until, time_now()), SECOND));
+    ppoll(ready, COUNT_OF(ready), &timeout, NULL);
+    if (ready[0].revents)
+        take_own_signals(tracer);
+    if (ready[0].revents || tracer->next_reaping != NEVER)
+        tracer_take_stops(tracer);
+    if (ready[1].revents)
+        take_message(tracer);
 }
 
-/* Our exit would let them go too, but not before the names are read, nor mend their calls.  */
-static void leave(struct tracer *tracer, int reports)
+/* Threads stand still until we get a CPU.  Since Linux 6.12, a short time slice gets one soonest.
+ */
+static void ask_to_run_promptly(void)
 {
-    tracer->is_leaving = true;
-    ARRAY_EACH (thread, tracer->threads) {
-        counter_set_paused(&(*thread)->counter, true);
-        (*thread)->is_ending |= ptrace(PTRACE_INTERRUPT, (*thread)->tid, NULL, NULL) != 0;
-    }
-    for (uint64_t end = clock_now() + SECOND; clock_now() < end;) {
-        if (take_reports(tracer))
-            continue;
-        if (!has_thread_to_release(tracer))
-            break;
-        wait_until(tracer, reports, end);
-    }
-    while (tracer->threads.count)
-        threads_remove(&tracer->threads, tracer->threads.items[0]);
-    ARRAY_FREE(tracer->threads);
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice, deadline, period;
+    } scheduling = {0};
+    prctl(PR_SET_TIMERSLACK, 1);
+    if (syscall(SYS_sched_getattr, 0, &scheduling, sizeof scheduling, 0) != 0)
+        return;
+    scheduling.slice = 100 * MICROSECOND;
+    if (scheduling.policy == SCHED_OTHER)
+        syscall(SYS_sched_setattr, 0, &scheduling, 0);
+}
+
+/* This comes after the program is started, so that it inherits none of it.  */
+static void settle_in(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    ask_to_run_promptly();
+    /* So "pkill -9 mlrecord" leaves us to tidy up.  */
+    prctl(PR_SET_NAME, "ml-tracer");
+    srand48((long)time_now());
 }
 
 bool tracer_run(struct tracer *tracer, char **arguments)
 {
+    sigset_t all;
+    sigfillset(&all);
     front_start(&tracer->front);
-    tracer->status = EXIT_OWN_FAILURE;
-    if ((tracer->program = launch(arguments, &tracer->front)) < 0)
+    tracer->harmless_filters = errand_try_own_filters();
+    tracer->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+    tracer->status = W_EXITCODE(EXIT_OWN_FAILURE, 0);
+    tracer->next_reaping = NEVER;
+    if (!launch(tracer, arguments))
         return false;
-    sigset_t child;
-    sigemptyset(&child);
-    sigaddset(&child, SIGCHLD);
-    int reports = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
+    front_close_inherited(&tracer->front);
+    settle_in();
 
-    bool has_more = false;
-    for (enum wakening cause; !tracer->has_ended;) {
-        cause = wait_until(tracer, reports, has_more ? 0 : tracer->timer.next_tick);
-        if (cause == BY_LOSS_OF_FRONT)
-            break;
-        if (has_more || cause != BY_TIME)
-            has_more = take_reports(tracer);
-        if (!tracer->has_ended)
-            relay_send(&tracer->relay, tracer->program);
-        if (cpu_timer_tick(&tracer->timer))
-            tick(tracer);
+    while (!tracer->has_ended && !tracer->has_lost_front) {
+        uint64_t next_signal = relay_send(&tracer->relay, tracer->program);
+        tracer_serve(tracer, least(next_signal, accounts_take_census(tracer)));
     }
-    bool is_complete = tracer->has_ended && tracer->has_started;
+    bool has_recording = tracer->phase == PHASE_RECORDING && !tracer->has_lost_front;
     front_set_stopped(&tracer->front, 0);
-    leave(tracer, reports);
-    close(reports);
-    return is_complete;
+    accounts_close_all(tracer);
+    leave(tracer);
+    return has_recording;
+}
+
+void tracer_free(struct tracer *tracer)
+{
+    while (tracer->threads.count)
+        threads_remove(&tracer->threads, ARRAY_LAST(tracer->threads));
+    ARRAY_FREE(tracer->threads);
+    ARRAY_FREE(tracer->samplers);
+    ARRAY_FREE(tracer->tap_plans);
+    relay_free(&tracer->relay);
 }

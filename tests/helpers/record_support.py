@@ -55,11 +55,17 @@ def sources(*names):
 
 
 @functools.cache
-def manners():
-    folder = sources("manners.c")
+def c_program(name):
+    folder = sources(f"{name}.c")
     flags = ["-O1", "-g", "-fno-optimize-sibling-calls", "-w", "-pthread"]
-    run(*CC, *flags, "manners.c", "-o", "manners", "-ldl", cwd=folder)
-    return folder / "manners"
+    # For perf, which walks these programs' stacks too.
+    flags += ["-fno-omit-frame-pointer"] * (name == "steps")
+    run(*CC, *flags, f"{name}.c", "-o", name, "-ldl", cwd=folder)
+    return folder / name
+
+
+def manners():
+    return c_program("manners")
 
 
 def numbers(data):
@@ -126,7 +132,8 @@ def weight(stacks, *wanted):
 
 
 def share(stacks, *wanted):
-    return 100 * weight(stacks, *wanted) / weight(stacks)
+    """Of what was sampled."""
+    return 100 * weight(stacks, *wanted) / (weight(stacks) - weight(stacks, "[not sampled]"))
 
 
 def closing_line(errors):
@@ -155,6 +162,8 @@ class Recorder:
     """For test classes.  Each test has a folder of its own."""
 
     prefix = []
+    # The timer takes at most a sample a tick, whatever -F says, so programs must run longer.
+    length = 1 if os.geteuid() == 0 else 8
 
     def setUp(self):
         self.folder = open_scratch()
@@ -173,10 +182,10 @@ class Recorder:
         self.done = self.record(*arguments, **options)
         return read_stacks(self.output)
 
-    def start(self, *arguments):
+    def start(self, *arguments, under=()):
         """mlrecord in a process group of its own, and the id that its program prints first."""
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        command = [*self.prefix, installed(), *arguments]
+        command = [*self.prefix, *under, installed(), *arguments]
         process = subprocess.Popen(command, cwd=self.folder, process_group=0, bufsize=0, **streams)
         self.addCleanup(self.finish, process)
         # So that a fault ends the test, and does not hang it.
@@ -198,6 +207,7 @@ class AsNobody:
     """Put this first among the bases, to repeat a class without root's rights."""
 
     prefix = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+    length = 8
 
     def command(self, program):
         """A toolchain's loader and libraries may lie where only root can look."""

@@ -31,6 +31,11 @@ NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
 OFTEN = ("-F", "10000")
 
 
+def without_our_signal(status):
+    """Signal 33 is the C library's, and is ignored while we record."""
+    return re.sub(rb"(?<=SigIgn:\t)\w+", lambda mask: b"%x" % (int(mask[0], 16) & ~(1 << 32)), status)
+
+
 @needs_mlrecord()
 class Manners(Recorder, unittest.TestCase):
     def check_whole_recording(self, errors):
@@ -55,7 +60,7 @@ class Manners(Recorder, unittest.TestCase):
             for probe in (["grep", "^Sig[BI]", "/proc/self/status"], ["sh", "-c", look]):
                 alone = self.run_as_user(*prefix, *probe).stdout
                 recorded = self.run_as_user(*prefix, installed(), "-o", "ml.pprof", *probe).stdout
-                self.assertEqual(recorded, alone)
+                self.assertEqual(without_our_signal(recorded), without_our_signal(alone))
                 self.output.unlink()
 
     def test_an_output_that_it_closes_is_closed(self):
@@ -64,7 +69,7 @@ class Manners(Recorder, unittest.TestCase):
         self.assertIsNone(process.poll())
 
     def test_status(self):
-        statuses = {"exit 0": 0, "exit 42": 42, "kill -USR2 $$": 140, "kill -9 $$": 137}
+        statuses = {"exit 0": 0, "exit 42": 42, "kill -USR2 $$": -12, "kill -9 $$": -9}
         for script, status in statuses.items():
             self.record("sh", "-c", script, status=status)
 
@@ -157,14 +162,8 @@ class Manners(Recorder, unittest.TestCase):
     def test_no_call_fails_with_eintr(self):
         self.assertEqual(self.record(*OFTEN, manners(), "waits").stdout, b"0 failures\n")
 
-    def test_an_ignored_signal_neither_breaks_nor_prolongs_a_wait(self):
-        self.assertEqual(self.record(manners(), "ignored").stdout, b"0 on time\n")
-
     def test_a_handled_signal_still_breaks_a_wait(self):
         self.assertEqual(self.record(*OFTEN, manners(), "handled").stdout, b"EINTR\n")
-
-    def test_no_transfer_is_cut_short(self):
-        self.assertEqual(self.record(*OFTEN, manners(), "transfers").stdout, b"0 short\n")
 
     def test_a_write_whose_reader_leaves_ends_as_it_does_alone(self):
         for kind, then, signals, resets in (
@@ -185,19 +184,23 @@ class Manners(Recorder, unittest.TestCase):
     def test_sigterm_leaves_a_whole_recording(self):
         process, _ = self.start(manners(), "echo")
         process.terminate()
-        self.assertEqual(process.wait(60), 143)
+        self.assertEqual(process.wait(60), -signal.SIGTERM)
         self.check_whole_recording(process.stderr.read())
 
     def test_a_crash_leaves_a_whole_recording(self):
-        self.check_whole_recording(self.record(manners(), "crash", status=139).stderr)
+        errors = self.record(manners(), "crash", status=-signal.SIGSEGV).stderr
+        self.assertIn(b"the program was ended by signal 11 (Segmentation fault)", errors)
+        self.check_whole_recording(errors)
 
     def test_the_program_outlives_a_killed_mlrecord(self):
         self.output.write_text("old")
         self.output.chmod(0o666)
-        for kills_tracer in (False, True):
-            process, program = self.start(*OFTEN, manners(), "spin", "stop")
+        # A SIGTRAP of the counter's that is on its way cannot be recalled by a tracer that is dead.
+        for kills_tracer, clock in (False, []), (True, [manners(), "no-perf"]):
+            process, program = self.start(*OFTEN, manners(), "spin", "stop", under=clock)
             status = Path(f"/proc/{program}/status")
             tracer = int(re.search(r"TracerPid:\t(\d+)", status.read_text())[1])
+            self.assertNotIn("mlrecord", Path(f"/proc/{tracer}/comm").read_text())
             for victim in [tracer] * kills_tracer + [process.pid]:
                 os.kill(victim, signal.SIGKILL)
             wait_for(lambda: "TracerPid:\t0" in status.read_text())
@@ -275,10 +278,6 @@ class Manners(Recorder, unittest.TestCase):
         script = f"sleep 60 & {installed()} sh -c '{look}' sh $$ $!; kill $!"
         tracers = self.run_as_user("sh", "-c", script).stdout.split()[1::2]
         self.assertEqual([tracer != b"0" for tracer in tracers], [False, False, True])
-
-    def test_memory_is_never_written(self):
-        done = self.run_as_user(manners(), "read-only", installed(), manners(), "family")
-        self.check_whole_recording(done.stderr)
 
     def test_a_damaged_stack_gives_no_caller(self):
         stacks = [stack for stack in self.stacks(manners(), "smashed") if "burn" in stack.frames]

@@ -50,25 +50,23 @@ class Sampling(Recorder, unittest.TestCase):
         samples, _ = closing_line(self.record("-F", "100", manners(), "deep", "1", "0.4").stderr)
         self.assertTrue(25 <= samples <= 45, samples)
 
-    def test_sleep_weighs_nothing(self):
-        stacks = self.stacks(*FINE, manners(), "bursts")
-        self.assertGreater(share(stacks, "between_sleeps"), 70)
-        self.assertAlmostEqual(weight(stacks) / 1e9, 0.14, delta=0.06)
-
     def test_a_cut_stack_is_marked_and_keeps_its_inner_frames(self):
         stacks = self.stacks("--max-depth=10", manners(), "deep", "100", "0.1")
         for stack in (stack for stack in stacks if "burn" in stack.frames):
             self.assertEqual((stack.frames[0], len(stack.frames)), ("[incomplete]", 11))
         self.assertGreater(share(stacks, "[incomplete]", "descend", "burn"), 90)
         self.assertLess(closing_line(self.done.stderr)[1], 20)
+        self.assertIn(b"cut at --max-depth=10", self.done.stderr)
 
     def test_page_faults(self):
-        if self.record("-e", "page-faults", "true", status=None).returncode:
+        if b"it is denied" in self.record("-e", "page-faults", "true", status=None).stderr:
             self.skipTest("missing permission for perf_event_open")
         for period in (1, 50):
             stacks = self.stacks("-e", "page-faults", "-c", period, manners(), "faults")
             self.assertAlmostEqual(weight(stacks, "main", "touch_many"), 3000, delta=period + 5)
             self.assertAlmostEqual(weight(stacks, "touch_few"), 1000, delta=period + 5)
+        stacks = self.stacks("-e", "page-faults", "-c", 50, manners(), "thread-execs", manners(), "faults")
+        self.assertAlmostEqual(weight(stacks, "main", "touch_many"), 3000, delta=55)
         done = self.record("-e", "cpu-clock", "-F", "5000", manners(), "waits")
         self.assertEqual(done.stdout, b"0 failures\n")
 
@@ -118,7 +116,7 @@ class SamplingByAnOrdinaryUser(AsNobody, Sampling):
 
 class Phases(Recorder):
     def check_phases(self, program):
-        stacks = self.stacks(*FINE, *self.command(program), "2")
+        stacks = self.stacks(*FINE, *self.command(program), 2 * self.length)
         rows = map(str.split, self.done.stdout.decode().splitlines())
         times = {name: float(time) for name, time in rows}
         sampled = {name: weight(stacks, name) for name in times}
@@ -127,7 +125,7 @@ class Phases(Recorder):
             expected = 100 * time / sum(times.values())
             self.assertAlmostEqual(100 * sampled[name] / sum(sampled.values()), expected, delta=2)
             self.assertGreater(weight(stacks, name, "shared"), 0, name)
-        self.assertGreater(sum(sampled.values()) / weight(stacks), 0.95)
+        self.assertGreater(sum(share(stacks, name) for name in times), 95)
         for stack in stacks:
             self.assertLessEqual(sum(holds(stack, name) for name in times), 1, stack)
         return stacks
@@ -177,7 +175,8 @@ class OCaml4(OCaml, unittest.TestCase):
     def test_the_compiler_has_whole_stacks(self):
         body = "try List.map (fun (a, b) -> (b, [ a ], Printf.sprintf \"%d\" a)) l with _ -> []"
         write(self.folder, "big.ml", "".join(f"let f{i} l = {body}\n" for i in range(500)))
-        samples, whole = closing_line(self.record(*FINE, "ocamlopt.opt", "-c", "big.ml").stderr)
+        script = "ocamlopt.opt -c big.ml; " * (1 + self.length // 2)
+        samples, whole = closing_line(self.record(*FINE, "sh", "-c", script).stderr)
         self.assertGreater(samples, 200)
         self.assertGreaterEqual(whole, 99)
 

@@ -14,8 +14,6 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/ptrace.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -53,12 +51,11 @@ FRAME void *in_thread(void *unused) { burn(0.1); return unused; }
 FRAME void in_fork(void) { burn(0.1); sink++; }
 FRAME void after_exec(void) { burn(0.1); sink++; }
 FRAME void in_handler(int number) { burn(0.1); sink += number; }
-FRAME void between_sleeps(void) { burn(0.0003); sink++; }
 static void count(int number) { received += number > 0; }
 
-static void *exec_from_thread(void *program)
+static void *exec_from_thread(void *command)
 {
-    execl(program, program, "exec", NULL);
+    execv(*(char **)command, command);
     return NULL;
 }
 
@@ -74,7 +71,7 @@ static void family(char *program)
     wait(NULL);
     signal(SIGUSR1, in_handler);
     raise(SIGUSR1);
-    pthread_create(&thread, NULL, exec_from_thread, program);
+    pthread_create(&thread, NULL, exec_from_thread, (char *[]){program, "exec", NULL});
     pause();
 }
 
@@ -95,23 +92,6 @@ static void waits(void)
     printf("%d failures\n", failures);
 }
 
-/* A child sends signals that we ignore until our wait has timed out. */
-static void ignored(void)
-{
-    struct epoll_event event;
-    pid_t parent = getpid(), child = fork();
-    for (int i = 0; !child; i++) {
-        if (i == 2000 || kill(parent, SIGWINCH) != 0)
-            _exit(0);
-        usleep(10000);
-    }
-    double start = seconds(CLOCK_MONOTONIC);
-    int result = epoll_wait(epoll_create1(0), &event, 1, 200);
-    double waited = seconds(CLOCK_MONOTONIC) - start;
-    printf("%d %s\n", result, waited < 0.19 ? "early" : waited > 10 ? "late" : "on time");
-    kill(child, SIGKILL);
-}
-
 static void handled(void)
 {
     struct epoll_event event;
@@ -119,29 +99,6 @@ static void handled(void)
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 20000}, {0, 20000}}, NULL);
     int result = epoll_wait(epoll_create1(0), &event, 1, 20000);
     puts(result < 0 && errno == EINTR ? "EINTR" : "no EINTR");
-}
-
-static void transfers(void)
-{
-    enum { SIZE = 4 << 20, ROUNDS = 12 };
-    static unsigned char out[SIZE], in[SIZE];
-    int pair[2], zero = open("/dev/zero", O_RDONLY), faults = 0, status;
-    for (int i = 0; i < SIZE; i++)
-        out[i] = i % 251;
-    socketpair(AF_UNIX, SOCK_STREAM, 0, pair);
-    pid_t child = fork();
-    close(pair[!child]);
-    for (int i = 0; i < ROUNDS; i++) {
-        if (child)
-            faults += (write(pair[1], out, SIZE) != SIZE) + (read(zero, in, SIZE) != SIZE) +
-                      (getrandom(in, SIZE / 8, 0) != SIZE / 8);
-        else
-            faults += recv(pair[0], in, SIZE, MSG_WAITALL) != SIZE || memcmp(in, out, SIZE) != 0;
-    }
-    if (!child)
-        _exit(faults);
-    wait(&status);
-    printf("%d short\n", faults + WEXITSTATUS(status));
 }
 
 static char block[16 << 20];
@@ -268,24 +225,6 @@ static void forbid(int number, char **command)
     execv(command[0], command);
 }
 
-/* Run a command that is killed if it writes another process's memory. */
-static void read_only(char **command)
-{
-    struct sock_filter filter[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_writev, 4, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, 0, 4),
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 16),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PTRACE_POKETEXT, 1, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PTRACE_POKEDATA, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){8, filter});
-    execv(command[0], command);
-}
-
 int main(int argc, char **argv)
 {
     pthread_t thread;
@@ -296,9 +235,7 @@ int main(int argc, char **argv)
     MODE("family") family(argv[0]);
     MODE("exec") after_exec();
     MODE("waits") waits();
-    MODE("ignored") ignored();
     MODE("handled") handled();
-    MODE("transfers") transfers();
     MODE("deserted") deserted(argv[2], argv[3]);
     MODE("size-limit") size_limit();
     MODE("listen") listen_for_signals();
@@ -306,17 +243,14 @@ int main(int argc, char **argv)
     MODE("smashed") smashed();
     MODE("no-ptrace") forbid(SYS_ptrace, argv + 2);
     MODE("no-perf") forbid(SYS_perf_event_open, argv + 2);
-    MODE("read-only") read_only(argv + 2);
-    MODE("bursts") {
-        for (int i = 0; i < 400; i++) {
-            between_sleeps();
-            usleep(1000);
-        }
-    }
     MODE("faults") {
         touch_many();
         pthread_create(&thread, NULL, touch_few, NULL);
         pthread_join(thread, NULL);
+    }
+    MODE("thread-execs") {
+        pthread_create(&thread, NULL, exec_from_thread, argv + 2);
+        pause();
     }
     MODE("crash") {
         burn(0.1);

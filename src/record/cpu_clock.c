@@ -1,0 +1,66 @@
+#include "record/cpu_clock.h"
+
+#include "record/balance.h"
+#include "record/tracer.h"
+
+static void count_time(struct tracer *tracer, struct thread *thread, uint64_t time)
+{
+    thread->process->cpu_time += time;
+    recording_count(tracer->recording, thread->account, tracer->cpu.event, time);
+}
+
+static void look(struct tracer *tracer, struct thread *thread, const struct task_times *before,
+                 uint64_t since)
+{
+    (void)since;
+    count_time(tracer, thread, excess(thread->times.running, before->running));
+}
+
+/* A process's clock also has threads that cannot be traced, such as the workers of io_uring.  */
+static void stop(struct tracer *tracer, struct thread *thread)
+{
+    const struct process *process = thread->process;
+    if (process->thread_count == 1)
+        count_time(tracer, thread, excess(task_process_time(process->pid), process->cpu_time));
+}
+
+static void finish(struct tracer *tracer)
+{
+    const struct cpu_clock *cpu = &tracer->cpu;
+    struct live_recording *recording = tracer->recording;
+    bool by_counter = cpu->has_counter && (cpu->has_used_counter || !cpu->has_used_timer);
+    recording->clock = by_counter ? "counter" : "timer";
+    recording->period = by_counter ? cpu->counter_period : cpu->timer_period;
+    if (by_counter && cpu->has_used_timer)
+        recording->clock = "counter and timer";
+    /* The kernel has no exact count of either part alone.  */
+    if (cpu->part == ALL_TIME)
+        balance_event(recording, cpu->event,
+                      cpu->has_used_timer ? cpu->timer_period : recording->period);
+}
+
+static const struct sampler cpu_totals = {.look = look, .stop = stop, .finish = finish};
+
+bool cpu_clock_prepare(struct tracer *tracer, const char *name, enum cpu_part part, uint64_t period)
+{
+    struct cpu_clock *cpu = &tracer->cpu;
+    struct timespec tick;
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    *cpu = (struct cpu_clock){.event = (uint32_t)tracer->recording->events.count,
+                              .part = part,
+                              .counter_period = period,
+                              .tick = from_timespec(tick)};
+    cpu->timer_period = period > cpu->tick ? period : cpu->tick;
+    cpu->counts_kernel = cpu_counter_try(TAP_KERNEL) == 0;
+    int error = cpu_counter_try(part == USER_TIME ? TAP_USER : TAP_KERNEL);
+    cpu->has_counter = !error;
+    if (error && part != ALL_TIME)
+        return diag_fail(NULL, 0, "cannot sample %s: %s", name, event_explain(error));
+    *ARRAY_PUSH(tracer->recording->events) = (struct recorded_event){name, "nanoseconds"};
+    *ARRAY_PUSH(tracer->samplers) = &cpu_totals;
+    if (cpu->has_counter)
+        *ARRAY_PUSH(tracer->samplers) = &cpu_counter;
+    if (part == ALL_TIME)
+        *ARRAY_PUSH(tracer->samplers) = &cpu_timer;
+    return true;
+}

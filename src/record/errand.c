@@ -1,0 +1,246 @@
+#include "record/errand.h"
+
+#include "base/proc.h"
+#include "record/tracer.h"
+
+#include <elf.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A function may keep things this far below its stack pointer.  */
+enum { RED_ZONE = 128 };
+enum { GET_RSEQ_CONFIGURATION = 0x420f };
+
+static const char syscall_instruction[SYSCALL_LENGTH] = {0x0f, 0x05};
+
+static bool peek(struct thread *thread, uint64_t address, void *out, size_t size)
+{
+    return proc_fetch(&thread->tid, address, out, size) == size;
+}
+
+static bool holds_syscall(struct thread *thread, uint64_t address)
+{
+    char code[SYSCALL_LENGTH];
+    return peek(thread, address, code, sizeof code) &&
+           memcmp(code, syscall_instruction, sizeof code) == 0;
+}
+
+/* Every program has the kernel's own code, which falls back on a system call for some clocks.  */
+static uint64_t find_syscall_in_vdso(struct thread *thread)
+{
+    struct buf vector = {0};
+    uint64_t start = 0;
+    proc_read(thread->tid, "auxv", &vector);
+    for (size_t at = 0; at + sizeof(Elf64_auxv_t) <= vector.len; at += sizeof(Elf64_auxv_t)) {
+        Elf64_auxv_t entry;
+        memcpy(&entry, vector.ptr + at, sizeof entry);
+        if (entry.a_type == AT_SYSINFO_EHDR)
+            start = entry.a_un.a_val;
+    }
+    buf_free(&vector);
+    char code[8 * KIB];
+    size_t size = start ? proc_fetch(&thread->tid, start, code, sizeof code) : 0;
+    const char *found = memmem(code, size, syscall_instruction, SYSCALL_LENGTH);
+    return found ? start + (uint64_t)(found - code) : 0;
+}
+
+static uint64_t find_call_site(struct thread *thread)
+{
+    const struct user_regs_struct *saved = &thread->errand.saved;
+    struct process *process = thread->process;
+    if (thread->errand.kind == ERRAND_BEFORE_CALL)
+        return holds_syscall(thread, saved->rip) ? saved->rip : 0;
+    if (is_in_call(saved) && holds_syscall(thread, saved->rip - SYSCALL_LENGTH))
+        return saved->rip - SYSCALL_LENGTH;
+    if (!process->call_site || !holds_syscall(thread, process->call_site))
+        process->call_site = find_syscall_in_vdso(thread);
+    return process->call_site;
+}
+
+/* The kernel aborts a restartable sequence that was stopped, but only if it finds the thread in it
+   when it goes on.  */
+static bool may_be_in_restartable_sequence(struct thread *thread)
+{
+    struct {
+        uint64_t address, rest[2];
+    } area = {0};
+    uint64_t sequence = 0, bounds[3]; /* version and flags, start, length */
+    uint64_t pc = thread->errand.saved.rip;
+    syscall(SYS_ptrace, GET_RSEQ_CONFIGURATION, thread->tid, sizeof area, &area);
+    return area.address && peek(thread, area.address + 8, &sequence, sizeof sequence) && sequence &&
+           peek(thread, sequence, bounds, sizeof bounds) && pc - bounds[1] < bounds[2];
+}
+
+bool errand_is_safe(const struct tracer *tracer, const struct task_status *status)
+{
+    /* A process that we joined does not have our filters, however many it has.  */
+    return !status->filters ||
+           (status->filters == tracer->harmless_filters && !tracer->recording->has_joined);
+}
+
+/* 0, or why the call cannot be made.  */
+static int check_call(struct tracer *tracer, struct thread *thread, bool is_first)
+{
+    const struct errand *errand = &thread->errand;
+    struct task_status status;
+    if (!is_64_bit(&errand->saved))
+        return errand->saved.cs ? CALL_OUT_OF_REACH : CALL_PUT_OFF;
+    if (errand->kind == ERRAND_MENDING ? errand->call.number == (long)errand->saved.orig_rax
+                                       : !is_first)
+        return 0;
+    if (!task_read_status(thread->tid, &status) ||
+        (!is_in_call(&errand->saved) && may_be_in_restartable_sequence(thread)))
+        return CALL_PUT_OFF;
+    return errand_is_safe(tracer, &status) ? 0 : CALL_IS_FILTERED;
+}
+
+static bool write_data(struct thread *thread)
+{
+    struct errand *errand = &thread->errand;
+    const struct call *call = &errand->call;
+    size_t more = excess(call->data_size, errand->saved_size);
+    if (more && !peek(thread, call->address + errand->saved_size,
+                      (char *)errand->saved_data + errand->saved_size, more))
+        return false;
+    errand->saved_size += more;
+    return proc_store(thread->tid, call->address, call->data, call->data_size);
+}
+
+static void enter_call(struct thread *thread, uint64_t site)
+{
+    struct errand *errand = &thread->errand;
+    const uint64_t *arguments = errand->call.arguments;
+    struct user_regs_struct registers = errand->saved;
+    registers.rip = site;
+    registers.rax = (uint64_t)errand->call.number;
+    registers.orig_rax = NO_CALL;
+    registers.rdi = arguments[0];
+    registers.rsi = arguments[1];
+    registers.rdx = arguments[2];
+    registers.r10 = arguments[3];
+    registers.r8 = arguments[4];
+    registers.r9 = arguments[5];
+    if (errand->kind != ERRAND_MENDING && !errand->has_changed_mask)
+        errand_change_mask(thread, UINT64_MAX);
+    bool takes_place = errand->kind == ERRAND_BEFORE_CALL && errand->state == ERRAND_NONE;
+    if (takes_place)
+        registers.orig_rax = registers.rax;
+    thread_set_registers(thread, &registers);
+    errand->state = takes_place ? ERRAND_IN_CALL : ERRAND_ENTERING;
+}
+
+static bool start_next_call(struct tracer *tracer, struct thread *thread, bool is_first)
+{
+    struct errand *errand = &thread->errand;
+    struct call *call = &errand->call;
+    for (int refusal = 0; refusal != CALL_PUT_OFF;) {
+        *call = (struct call){.address = (errand->saved.rsp - RED_ZONE - sizeof call->data) &
+                                         ~UINT64_C(7)};
+        if (!errand->plan(tracer, thread, call))
+            break;
+        uint64_t site = 0;
+        refusal = check_call(tracer, thread, is_first);
+        if (!refusal && (site = find_call_site(thread)) &&
+            (!call->data_size || write_data(thread))) {
+            enter_call(thread, site);
+            return true;
+        }
+        call->done(tracer, thread, call, refusal ? refusal : CALL_OUT_OF_REACH);
+    }
+    return false;
+}
+
+static void put_back(struct thread *thread)
+{
+    struct errand *errand = &thread->errand;
+    if (errand->saved_size)
+        proc_store(thread->tid, errand->call.address, errand->saved_data, errand->saved_size);
+    if (errand->state != ERRAND_NONE)
+        thread_set_registers(thread, &errand->saved);
+    if (errand->has_changed_mask)
+        thread_set_signal_mask(thread, errand->saved_mask);
+    errand->saved_size = 0;
+    errand->has_changed_mask = false;
+    errand->state = ERRAND_NONE;
+}
+
+bool errand_start(struct tracer *tracer, struct thread *thread, errand_plan *plan,
+                  enum errand_kind kind)
+{
+    struct errand *errand = &thread->errand;
+    errand->plan = plan;
+    errand->kind = kind;
+    errand->saved = *thread_registers(thread);
+    if (kind == ERRAND_BEFORE_CALL) {
+        errand->saved.rax = errand->saved.orig_rax;
+        errand->saved.orig_rax = NO_CALL;
+        errand->saved.rip -= SYSCALL_LENGTH;
+    }
+    if (start_next_call(tracer, thread, true))
+        return true;
+    put_back(thread);
+    return false;
+}
+
+void errand_advance(struct tracer *tracer, struct thread *thread)
+{
+    struct errand *errand = &thread->errand;
+    struct call *call = &errand->call;
+    if (errand->state == ERRAND_ENTERING) {
+        errand->state = ERRAND_IN_CALL;
+        return;
+    }
+    if (call->data_size)
+        peek(thread, call->address, call->data, call->data_size);
+    call->done(tracer, thread, call, call_result(thread_registers(thread)));
+    if (start_next_call(tracer, thread, false))
+        return;
+    put_back(thread);
+    /* The kernel restarts a call, and stops a thread, only on the way to deliver a signal.  */
+    if ((is_in_call(&errand->saved) && is_interruption(call_result(&errand->saved))) ||
+        thread->mending.is_due || thread->is_stopped_by_job_control)
+        thread_interrupt(thread);
+}
+
+void errand_forget(struct tracer *tracer, struct thread *thread)
+{
+    struct errand *errand = &thread->errand;
+    if (errand->state != ERRAND_NONE)
+        errand->call.done(tracer, thread, &errand->call, CALL_PUT_OFF);
+}
+
+void errand_cancel(struct tracer *tracer, struct thread *thread)
+{
+    errand_forget(tracer, thread);
+    put_back(thread);
+}
+
+void errand_change_mask(struct thread *thread, uint64_t mask)
+{
+    thread->errand.saved_mask = thread_signal_mask(thread);
+    thread->errand.has_changed_mask = true;
+    thread_set_signal_mask(thread, mask);
+}
+
+/* A container gives every process one filter, which seldom kills.  */
+uint64_t errand_try_own_filters(void)
+{
+    static const long calls[] = {SYS_timer_create, SYS_timer_settime, SYS_timer_delete,
+                                 SYS_rt_sigaction, SYS_poll,          SYS_sendto,
+                                 SYS_recvfrom};
+    struct task_status own = {0};
+    int status = -1;
+    task_read_status(getpid(), &own);
+    pid_t child = own.filters ? fork() : -1;
+    if (child == 0) {
+        prctl(PR_SET_DUMPABLE, 0);
+        /* Each fails at once, on its first argument.  */
+        for (size_t i = 0; i < COUNT_OF(calls); i++)
+            syscall(calls[i], 1000000L, 0L, 0L, 0L, 0L, 0L);
+        _exit(0);
+    }
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0 ? own.filters : 0;
+}

@@ -1,0 +1,126 @@
+#include "record/leave.h"
+
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PATIENCE = 300 * MILLISECOND, LONGEST_NAP = 200 * MILLISECOND };
+
+enum harm { NO_HARM, MENDABLE, HARMFUL };
+
+/* The kernel makes these again, with the time that is left, as if nothing had happened.  */
+static const long restarted_calls[] = {
+    SYS_futex,  SYS_wait4,  SYS_waitid,        SYS_nanosleep, SYS_clock_nanosleep,
+    SYS_poll,   SYS_ppoll,  SYS_select,        SYS_pselect6,  SYS_restart_syscall,
+    SYS_pause,  SYS_flock,  SYS_rt_sigsuspend, SYS_read,      SYS_readv,
+    SYS_accept, SYS_accept4};
+static const long mended_calls[] = {SYS_epoll_wait, SYS_epoll_pwait, SYS_rt_sigtimedwait,
+                                    SYS_recvfrom,   SYS_recvmsg,     SYS_io_uring_enter};
+
+static enum harm harm_of_stopping(const struct thread *thread)
+{
+    struct task_call call;
+    struct task_status status;
+    if (thread->is_stopped_by_job_control)
+        return NO_HARM;
+    if (!task_read_call(thread->tid, &call))
+        return task_read_status(thread->tid, &status) && status.state == 'R' ? MENDABLE : HARMFUL;
+    if (call_is_among(call.number, restarted_calls, COUNT_OF(restarted_calls)))
+        return NO_HARM;
+    return call_is_among(call.number, mended_calls, COUNT_OF(mended_calls)) ? MENDABLE : HARMFUL;
+}
+
+static bool is_about_to_stop(const struct thread *thread)
+{
+    return thread->is_interrupted ||
+           (thread->errand.state != ERRAND_NONE && thread->errand.kind != ERRAND_MENDING);
+}
+
+static void interrupt_and_mend(struct thread *thread)
+{
+    thread->mending.is_due = true;
+    thread_interrupt(thread);
+}
+
+void stop_one_thread(struct tracer *tracer, const struct process *process)
+{
+    struct thread *best = NULL;
+    enum harm least_harm = HARMFUL;
+    ARRAY_EACH (thread, tracer->threads) {
+        if ((*thread)->process != process)
+            continue;
+        if (is_about_to_stop(*thread))
+            return;
+        enum harm harm = least_harm == NO_HARM ? HARMFUL : harm_of_stopping(*thread);
+        if (harm < least_harm) {
+            least_harm = harm;
+            best = *thread;
+        }
+    }
+    if (best)
+        interrupt_and_mend(best);
+}
+
+/* Once the taps are closed, a SIGTRAP of theirs can only be pending already.  */
+static void look_for_sigtrap(struct thread *thread)
+{
+    struct task_status status;
+    thread->may_have_stuck_sigtrap =
+        task_read_status(thread->tid, &status) && (status.pending & SIGNAL_BIT(SIGTRAP));
+}
+
+/* Take the next step for one thread and its process.  True if none is left.  */
+static bool tidy(struct tracer *tracer, struct thread *thread, uint64_t round)
+{
+    struct process *process = thread->process;
+    bool has_ours = cpu_timer_remains(process) || process->cover == COVER_CHANGING ||
+                    process->cover == COVER_OURS || process->cover == COVER_FLUSHED;
+    if (has_ours && process->tidied_in != round)
+        stop_one_thread(tracer, process);
+    process->tidied_in = round;
+    if (thread->may_have_stuck_sigtrap && !is_about_to_stop(thread) &&
+        harm_of_stopping(thread) != HARMFUL)
+        interrupt_and_mend(thread);
+    if (thread->errand.state != ERRAND_NONE)
+        return !has_ours && !thread->may_have_stuck_sigtrap && mend_can_be_left(tracer, thread);
+    return !has_ours && !thread->may_have_stuck_sigtrap && !thread->is_interrupted &&
+           !thread->errand.has_changed_mask;
+}
+
+static bool tidy_until(struct tracer *tracer, uint64_t end)
+{
+    for (uint64_t start = time_now(), now = start; now < end; now = time_now()) {
+        bool is_tidy = true;
+        ARRAY_EACH (thread, tracer->threads)
+            is_tidy &= tidy(tracer, *thread, now);
+        /* A stop that we have not seen would get its signal when we end.  */
+        if (!tracer_take_stops(tracer) && is_tidy)
+            return true;
+        if (!is_tidy)
+            tracer_serve(tracer, now + least(MILLISECOND + (now - start) / 16, LONGEST_NAP));
+    }
+    return false;
+}
+
+static bool traces_any(void)
+{
+    siginfo_t report;
+    return waitid(P_ALL, 0, &report, WEXITED | WNOWAIT | WNOHANG | __WALL) == 0;
+}
+
+void leave(struct tracer *tracer)
+{
+    ARRAY_EACH (thread, tracer->threads)
+        look_for_sigtrap(*thread);
+    bool is_tidy = tidy_until(tracer, time_now() + PATIENCE);
+    if (!traces_any())
+        return;
+    tracer->front.is_left_behind = !is_tidy;
+    /* If that fails, they wait until the recording is saved.  */
+    if (fork() <= 0)
+        return;
+    front_abandon(&tracer->front);
+    tracer->has_lost_front = true;
+    tidy_until(tracer, NEVER);
+    _exit(0);
+}

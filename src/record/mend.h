@@ -1,0 +1,42 @@
+/* Samples break no system call, but two things still can: a signal that the program ignores, which
+   the kernel drops unseen unless the thread is traced; and our interrupt, when we join or leave.
+   The kernel restarts most calls after that.  The others fail with EINTR or move too few bytes, and
+   an errand finishes them: it waits for the time that is left, or moves the rest.  */
+#ifndef MLFILT_RECORD_MEND_H
+#define MLFILT_RECORD_MEND_H
+
+#include "record/errand.h"
+
+/* One for each thread; all zeros at first.  */
+struct mending {
+    bool is_due;       /* the thread was woken, and its call is not yet finished */
+    bool is_ready;     /* poll has said that the rest of a transfer can begin */
+    uint64_t deadline; /* of a wait that is being finished, or 0 */
+};
+
+/* Whether the thread's call, if any, may have ended early.  */
+bool mend_may_be_needed(const struct user_regs_struct *registers);
+/* Call this at each stop that the program would not have had alone, and then resume the thread.  */
+void mend(struct tracer *tracer, struct thread *thread);
+/* Whether the thread's errand will come out right with no tracer there.  */
+bool mend_can_be_left(struct tracer *tracer, struct thread *thread);
+/* The thread's call has its last result.  */
+void mend_finish(struct thread *thread, int64_t result);
+
+/* mend_transfer.c  */
+
+/* A call that reads or writes a descriptor.  */
+struct transfer {
+    int fd;
+    bool is_sending;
+};
+
+bool mend_is_transfer(const struct task_call *call, struct transfer *transfer);
+/* The socket's limit on the time of such a transfer, or 0.  */
+uint64_t mend_socket_timeout(const struct thread *thread, struct transfer transfer);
+/* Fill in a call of poll for it.  */
+void mend_plan_poll(struct call *call, struct transfer transfer, int milliseconds);
+/* A plan for the rest of a transfer that has moved some bytes.  */
+bool mend_plan_rest(struct tracer *tracer, struct thread *thread, struct call *call);
+
+#endif

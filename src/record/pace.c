@@ -1,0 +1,78 @@
+#include "record/pace.h"
+
+#include "record/tracer.h"
+
+/* The stops that running on may cost for each tick.  A thread at high risk whose stretches cost
+   more runs on from fewer ticks, and each such sample weighs more.  */
+enum { STOPS_AT_LOW_RISK = 14, STOPS_AT_HIGH_RISK = 6, MOST_PERIODS = 4, MOST_STOPS = 64 };
+enum { FIRST_GUESS_OF_STOPS = 16 };
+/* To start or stop running on shifts a sample, so that must be seldom.  */
+enum { LASTING_REVIEWS = 6, RESTING_TICKS = 100 };
+
+void pace_learn(struct pace *pace, unsigned stops)
+{
+    pace->usual_stops = pace->usual_stops ? (3 * pace->usual_stops + stops + 2) / 4 : stops;
+}
+
+void pace_rest(struct pace *pace)
+{
+    pace->ticks_left = RESTING_TICKS;
+    pace->periods = pace->usual_stops = 0;
+}
+
+/* A thread that sleeps often and also waits for a CPU has its rounds started by the scheduler, and
+   a signal may come from a timer on the same tick.  One that mostly sleeps may follow a clock.  */
+static void weigh_risk(struct tracer *tracer, struct thread *thread, struct pace *pace)
+{
+    struct task_times now;
+    struct task_status status;
+    if (!task_read_times(thread->tid, &now))
+        return;
+    now.turns = excess(now.turns, thread->stops);
+    uint64_t running = now.running - pace->times.running, time = time_now();
+    bool is_kept_waiting = now.ready - pace->times.ready > running / 4;
+    bool is_mostly_idle = time - pace->reviewed_at > 2 * running;
+    bool has_signals = thread->signals != pace->signals;
+    if ((has_signals || (now.turns != pace->times.turns && (is_kept_waiting || is_mostly_idle))) &&
+        task_read_status(thread->tid, &status) && errand_is_safe(tracer, &status)) {
+        uint64_t sleeps = excess(status.sleeps, thread->stops);
+        /* A single sleep is not yet a round.  */
+        if (has_signals || sleeps >= pace->sleeps + 2) {
+            pace->is_high_risk = has_signals || is_kept_waiting ||
+                                 (pace->is_high_risk && pace->risk && !is_mostly_idle);
+            pace->risk = LASTING_REVIEWS;
+            pace->sleeps = sleeps;
+        }
+    }
+    pace->times = now;
+    pace->reviewed_at = time;
+    pace->signals = thread->signals;
+}
+
+static void review(struct tracer *tracer, struct thread *thread, struct pace *pace)
+{
+    pace->risk -= pace->risk > 0;
+    weigh_risk(tracer, thread, pace);
+    if (pace->risk && pace->is_high_risk && !pace->usual_stops)
+        pace->usual_stops = FIRST_GUESS_OF_STOPS;
+    unsigned stops = (unsigned)(pace->usual_stops * tracer->cpu.tick / tracer->cpu.timer_period);
+    if (pace->risk && stops > (pace->is_high_risk ? MOST_STOPS : STOPS_AT_LOW_RISK)) {
+        pace_rest(pace);
+        return;
+    }
+    pace->periods = pace->risk > 0;
+    if (pace->risk && pace->is_high_risk && stops > STOPS_AT_HIGH_RISK)
+        pace->periods = (unsigned)least(1 + (stops - 1) / STOPS_AT_HIGH_RISK, MOST_PERIODS);
+    pace->ticks_left = pace->periods ? pace->periods : 1;
+    pace->chosen = (unsigned)random_below(pace->ticks_left);
+}
+
+enum tick_use pace_next_tick(struct tracer *tracer, struct thread *thread, struct pace *pace)
+{
+    if (!pace->ticks_left)
+        review(tracer, thread, pace);
+    pace->ticks_left--;
+    if (!pace->periods)
+        return TICK_IN_PLACE;
+    return pace->ticks_left == pace->chosen ? TICK_RUNS_ON : TICK_DROPPED;
+}

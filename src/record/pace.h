@@ -1,0 +1,33 @@
+/* Decides which of a thread's ticks lead to a stretch of run_on.h.  Only work that follows
+   something outside the thread can keep step with the tick, and a stretch costs many stops.  So the
+   choice follows the thread's habits so far, and never the tick in hand, which would bend the
+   shares.  */
+#ifndef MLFILT_RECORD_PACE_H
+#define MLFILT_RECORD_PACE_H
+
+#include "record/errand.h"
+
+/* All zeros at first.  */
+struct pace {
+    /* At the last review.  Turns and sleeps leave out our own stops.  */
+    struct task_times times;
+    uint64_t reviewed_at, sleeps, signals;
+    /* The next review comes after a group of ticks.  */
+    unsigned ticks_left;
+    unsigned periods; /* 0 if each tick of the group is sampled in place */
+    unsigned chosen;  /* or else the one that runs on, for them all */
+    unsigned risk;    /* reviews for which the last sign of risk still counts */
+    bool is_high_risk;
+    unsigned usual_stops; /* of a stretch */
+};
+
+enum tick_use { TICK_IN_PLACE, TICK_DROPPED, TICK_RUNS_ON };
+
+/* Call this at each tick.  A sample that runs on weighs the pace's PERIODS.  */
+enum tick_use pace_next_tick(struct tracer *tracer, struct thread *thread, struct pace *pace);
+/* The last stretch took so many STOPS.  */
+void pace_learn(struct pace *pace, unsigned stops);
+/* A stretch was given up.  */
+void pace_rest(struct pace *pace);
+
+#endif

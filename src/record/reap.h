@@ -1,0 +1,16 @@
+/* Takes the reports of threads that have ended.
+
+   A traced child's parent gets its SIGCHLD when we reap it, so we pick that moment.  That matters
+   to a parent that ignores the signal: being traced, it is woken all the same.  If the thread that
+   started the child is stopped just then, the kernel wakes another.  And when the first goes on and
+   takes the signal, the second has a broken call, and no stop at which to mend it.  */
+#ifndef MLFILT_RECORD_REAP_H
+#define MLFILT_RECORD_REAP_H
+
+#include "record/tracer.h"
+
+/* Reap one thread, or have TAKE_STOP take one stop, of that thread or with 0 of any.  False if
+   there is nothing to do before the tracer's NEXT_REAPING.  */
+bool reap_next(struct tracer *tracer, bool (*take_stop)(struct tracer *, pid_t));
+
+#endif

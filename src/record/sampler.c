@@ -1,0 +1,56 @@
+#include "record/sampler.h"
+
+#include "base/proc.h"
+#include "record/tracer.h"
+
+static struct address_space *visit(struct live_recording *recording, struct thread *thread)
+{
+    struct address_space *space = &thread->process->space;
+    recording->memory.fetch = proc_fetch;
+    recording->memory.context = &thread->tid;
+    memory_forget(&recording->memory);
+    address_space_visit(space, thread->tid, &recording->files, &recording->memory);
+    return space;
+}
+
+static uint32_t walk(struct live_recording *recording, struct thread *thread,
+                     struct registers registers, size_t max_depth)
+{
+    struct unwinding job = {visit(recording, thread), &thread->last_c_call, max_depth, registers};
+    unwind(&job, &recording->stack);
+    if (max_depth < recording->max_depth)
+        recording->stack.end = STACK_STUCK;
+    return recording_stack_node(recording);
+}
+
+uint32_t sample_stack(struct tracer *tracer, struct thread *thread)
+{
+    const struct user_regs_struct *r = thread_registers(thread);
+    struct registers in_dwarf_order = {{r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi, r->rbp,
+                                        r->rsp, r->r8, r->r9, r->r10, r->r11, r->r12, r->r13,
+                                        r->r14, r->r15, r->rip},
+                                       ALL_REGISTERS};
+    return walk(tracer->recording, thread, in_dwarf_order,
+                is_64_bit(r) ? tracer->recording->max_depth : 1);
+}
+
+uint32_t sample_sleeping_stack(struct tracer *tracer, struct thread *thread,
+                               const struct task_call *call)
+{
+    struct registers registers = {{[DWARF_SP] = call->sp, [DWARF_PC] = call->pc},
+                                  1U << DWARF_SP | 1U << DWARF_PC};
+    return walk(tracer->recording, thread, registers, tracer->recording->max_depth);
+}
+
+void sample_cpu(struct tracer *tracer, struct thread *thread, uint32_t node, uint64_t count,
+                uint64_t period)
+{
+    recording_add(tracer->recording, thread->account, tracer->cpu.event, node, count,
+                  count * period);
+}
+
+bool sample_is_in_c_library(struct tracer *tracer, struct thread *thread, uint64_t pc)
+{
+    const struct mapping *mapping = address_space_find(visit(tracer->recording, thread), pc);
+    return mapping && mapping->file && strstr(mapping->file->path, "/libc.so");
+}

@@ -1,0 +1,163 @@
+#include "record/tap.h"
+
+#include "base/proc.h"
+#include "elf/symbol_names.h"
+#include "languages/language.h"
+#include "record/threads.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* For reading /proc and the program's files.  */
+enum { SPARE_DESCRIPTORS = 48 };
+enum { CODE_OF_PERF = 6, WAS_BLOCKED = 1 };
+
+/* Tells our SIGTRAP from one that the program's own perf events send.  */
+#define TAP_MARK UINT64_C(0x6d6c7265636f7264)
+
+/* What follows si_addr in a SIGTRAP from perf.  glibc has no names for it.  */
+struct perf_signal {
+    uint64_t mark;
+    uint32_t type, flags;
+};
+
+bool tap_can_wait_for_kernel(void)
+{
+    struct utsname system;
+    return uname(&system) == 0 && strverscmp(system.release, "6.1") >= 0;
+}
+
+static bool send_overflows_to(int fd, pid_t tid)
+{
+    return fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) == 0 &&
+           fcntl(fd, F_SETSIG, SAMPLE_SIGNAL) == 0 && fcntl(fd, F_SETFL, O_ASYNC) == 0;
+}
+
+int tap_open(struct perf_event_attr event, enum tap_side side, pid_t tid)
+{
+    struct rlimit limit;
+    event.size = sizeof event;
+    event.disabled = !tid;
+    event.exclude_hv = true;
+    if (side == TAP_KERNEL) {
+        /* Some tracepoints pass for user code, though they lie within a call.  */
+        event.exclude_user = event.type != PERF_TYPE_TRACEPOINT;
+        event.sigtrap = event.remove_on_exec = true;
+        event.sig_data = TAP_MARK;
+    } else {
+        event.exclude_kernel = true;
+    }
+    int fd = (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0)
+        return -1;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if ((rlim_t)fd + SPARE_DESCRIPTORS > limit.rlim_cur && tid)
+        errno = EMFILE;
+    else if (side == TAP_KERNEL || !tid || send_overflows_to(fd, tid))
+        return fd;
+    int error = errno;
+    close(fd);
+    errno = error;
+    return -1;
+}
+
+uint64_t tap_count(int fd)
+{
+    uint64_t count;
+    return fd && read(fd, &count, sizeof count) == sizeof count ? count : 0;
+}
+
+void tap_set_period(int fd, uint64_t period)
+{
+    if (fd)
+        ioctl(fd, PERF_EVENT_IOC_PERIOD, &period);
+}
+
+void tap_close(int *fd)
+{
+    if (*fd > 0)
+        close(*fd);
+    *fd = 0;
+}
+
+static bool is_our_sigtrap(const siginfo_t *info, bool *is_late)
+{
+    struct perf_signal details;
+    memcpy(&details, (const char *)&info->si_addr + sizeof info->si_addr, sizeof details);
+    *is_late = details.flags & WAS_BLOCKED;
+    return info->si_signo == SIGTRAP && info->si_code == CODE_OF_PERF && details.mark == TAP_MARK;
+}
+
+/* The kernel sends a bare SIGIO in place of a signal that it has no room to queue.  */
+static bool stands_in_for_sample_signal(const struct thread *thread, const siginfo_t *info)
+{
+    struct task_status status;
+    return info->si_signo == SIGIO && info->si_code == SI_KERNEL &&
+           task_read_status(thread->tid, &status) && status.has_full_signal_queue &&
+           !(status.caught & SIGNAL_BIT(SIGIO));
+}
+
+enum tap_side tap_sent(struct thread *thread, const siginfo_t *info, bool *is_late)
+{
+    if (is_our_sigtrap(info, is_late))
+        return TAP_KERNEL;
+    if ((info->si_signo != SAMPLE_SIGNAL || info->si_code != POLL_IN) &&
+        !stands_in_for_sample_signal(thread, info))
+        return TAP_NONE;
+    *is_late = is_in_call(thread_registers(thread));
+    return TAP_USER;
+}
+
+bool tap_is_blocked_by(uint64_t mask)
+{
+    return (mask & (SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SAMPLE_SIGNAL))) == SIGNAL_BIT(SIGTRAP);
+}
+
+struct signal_habits {
+    bool fills_sets, waits, is_ml;
+};
+
+static bool note_habit(void *context, struct span name)
+{
+    struct signal_habits *habits = context;
+    habits->fills_sets |= span_is(name, "sigfillset");
+    habits->waits |= span_is(name, "sigwait") || span_is(name, "sigwaitinfo") ||
+                     span_is(name, "sigtimedwait") || span_is(name, "signalfd");
+    habits->is_ml = language_of_prefix(name) != NULL;
+    return !habits->is_ml;
+}
+
+/* An ML runtime links those functions, but waits only for the signals that its program lists.  */
+bool tap_could_be_taken(struct thread *thread)
+{
+    struct process *process = thread->process;
+    if (process->has_looked_for_sigwait)
+        return process->may_wait_for_sigtrap;
+    struct signal_habits habits = {0};
+    int fd = proc_open(thread->tid, "exe");
+    bool is_known = fd >= 0 && symbol_names_visit(fd, note_habit, &habits);
+    if (fd >= 0)
+        close(fd);
+    process->has_looked_for_sigwait = true;
+    process->may_wait_for_sigtrap =
+        !is_known || (habits.fills_sets && habits.waits && !habits.is_ml);
+    return process->may_wait_for_sigtrap;
+}
+
+bool tap_release_stuck_signal(struct thread *thread)
+{
+    struct __ptrace_peeksiginfo_args which = {.nr = 1};
+    siginfo_t info;
+    for (bool is_late; ptrace(PTRACE_PEEKSIGINFO, thread->tid, &which, &info) == 1; which.off++)
+        if (is_our_sigtrap(&info, &is_late)) {
+            errand_change_mask(thread, ~SIGNAL_BIT(SIGTRAP));
+            return true;
+        }
+    return false;
+}

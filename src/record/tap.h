@@ -1,0 +1,38 @@
+/* A tap is a perf event that stops its thread when it overflows, and yet breaks no system call.
+
+   An overflow outside the kernel sends SAMPLE_SIGNAL at once.  Within the kernel, only perf's
+   SIGTRAP waits until the call has ended.  But a program can block SIGTRAP, and would die of one
+   that outlived us, so it is used for nothing else.  Thus an event takes a tap for each side.  */
+#ifndef MLFILT_RECORD_TAP_H
+#define MLFILT_RECORD_TAP_H
+
+#include "record/sampler.h"
+
+#include <linux/perf_event.h>
+
+enum tap_side { TAP_NONE, TAP_USER, TAP_KERNEL };
+
+/* Whether this kernel holds SIGTRAP back until the thread leaves it.  */
+bool tap_can_wait_for_kernel(void);
+/* A descriptor, or -1 with errno set.  EVENT's exclusions are kept, and a TID of 0 only tries.  */
+int tap_open(struct perf_event_attr event, enum tap_side side, pid_t tid);
+uint64_t tap_count(int fd);
+/* Start counting afresh towards an overflow after PERIOD.  */
+void tap_set_period(int fd, uint64_t period);
+/* A descriptor of 0 stands for none, and is what is left.  */
+void tap_close(int *fd);
+
+/* The kind of tap that sent this signal to the stopped thread.  *IS_LATE tells that the thread had
+   the signal blocked, and so no longer stands where the overflow was.  */
+enum tap_side tap_sent(struct thread *thread, const siginfo_t *info, bool *is_late);
+/* Whether a thread with this signal MASK would keep a kernel's tap waiting for long.  The C library
+   blocks every signal for short whiles, and SAMPLE_SIGNAL with them.  */
+bool tap_is_blocked_by(uint64_t mask);
+/* Whether the thread's program may block every signal and take them with sigwait or a signalfd.
+   That brings no stop, so it would take a tap's SIGTRAP for its own.  */
+bool tap_could_be_taken(struct thread *thread);
+/* If a tap's SIGTRAP is stuck in the stopped thread, let it through at the next stop, and give
+   true.  Then resume the thread.  */
+bool tap_release_stuck_signal(struct thread *thread);
+
+#endif

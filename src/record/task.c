@@ -1,0 +1,151 @@
+#include "record/task.h"
+
+#include "base/diag.h"
+#include "base/limits.h"
+#include "base/proc.h"
+#include "base/reader.h"
+#include "record/now.h"
+
+#include <unistd.h>
+
+enum { LINE_SIZE = 256 };
+
+/* These files are read for many threads many times a second, so nothing is allocated.  */
+static struct span read_line(pid_t tid, const char *name, char room[LINE_SIZE])
+{
+    int fd = proc_open(tid, name);
+    if (fd < 0)
+        return NO_TEXT;
+    ssize_t length = read(fd, room, LINE_SIZE);
+    close(fd);
+    return span_without_newline((struct span){room, length < 0 ? 0 : (size_t)length});
+}
+
+static bool take_number(struct span *text, unsigned base, uint64_t *number)
+{
+    struct span word = span_take_word(text);
+    span_take(&word, "0x");
+    return span_to_number(word, base, number);
+}
+
+bool task_read_times(pid_t tid, struct task_times *times)
+{
+    char room[LINE_SIZE];
+    struct span line = read_line(tid, "schedstat", room);
+    return take_number(&line, 10, &times->running) && take_number(&line, 10, &times->ready) &&
+           take_number(&line, 10, &times->turns);
+}
+
+static struct span status_line(struct span text, const char *label)
+{
+    const char *found = memmem(text.ptr, text.len, label, strlen(label));
+    if (!found)
+        return NO_TEXT;
+    struct span rest = span_from(text, (size_t)(found - text.ptr) + strlen(label));
+    return span_trim(span_take_field(&rest, '\n'));
+}
+
+static uint64_t status_number(struct span text, const char *label, unsigned base)
+{
+    struct span line = status_line(text, label);
+    uint64_t number = 0;
+    take_number(&line, base, &number);
+    return number;
+}
+
+static void parse_status(struct span text, struct task_status *status)
+{
+    uint64_t inner_tid = status_number(text, "\nPid:", 10), queued = 0, room = UINT64_MAX;
+    for (struct span numbers = status_line(text, "\nNSpid:"); numbers.len;)
+        take_number(&numbers, 10, &inner_tid);
+    struct span queue = status_line(text, "\nSigQ:");
+    span_to_number(span_take_field(&queue, '/'), 10, &queued);
+    span_to_number(queue, 10, &room);
+    *status = (struct task_status){
+        .state = (char)span_at(status_line(text, "\nState:"), 0),
+        .process = (pid_t)status_number(text, "\nTgid:", 10),
+        .parent = (pid_t)status_number(text, "\nPPid:", 10),
+        .tracer = (pid_t)status_number(text, "\nTracerPid:", 10),
+        .inner_tid = (pid_t)inner_tid,
+        .owner = (uid_t)status_number(text, "\nUid:", 10),
+        .pending = status_number(text, "\nSigPnd:", 16),
+        .blocked = status_number(text, "\nSigBlk:", 16),
+        .ignored = status_number(text, "\nSigIgn:", 16),
+        .caught = status_number(text, "\nSigCgt:", 16),
+        .has_full_signal_queue = queued >= room,
+        .filters =
+            status_number(text, "\nSeccomp:", 10) + status_number(text, "\nSeccomp_filters:", 10),
+        .sleeps = status_number(text, "\nvoluntary_ctxt_switches:", 10),
+        .peak_memory = status_number(text, "\nVmHWM:", 10) * KIB,
+    };
+}
+
+bool task_read_status(pid_t tid, struct task_status *status)
+{
+    struct buf text = {0};
+    proc_read(tid, "status", &text);
+    bool exists = text.len > 0;
+    if (exists)
+        parse_status(buf_span(&text), status);
+    buf_free(&text);
+    return exists;
+}
+
+bool task_read_name(pid_t tid, char name[TASK_NAME_SIZE])
+{
+    char room[LINE_SIZE];
+    struct span line = span_head(read_line(tid, "comm", room), TASK_NAME_SIZE - 1);
+    if (!line.len)
+        return false;
+    memset(name, 0, TASK_NAME_SIZE);
+    memcpy(name, line.ptr, line.len);
+    return true;
+}
+
+bool task_read_call(pid_t tid, struct task_call *call)
+{
+    char room[LINE_SIZE];
+    struct span line = read_line(tid, "syscall", room);
+    struct task_call found = {.number = -1};
+    uint64_t number;
+    if (!span_take(&line, "-1 ")) {
+        if (!take_number(&line, 10, &number))
+            return false;
+        found.number = (long)number;
+        for (size_t i = 0; i < CALL_ARGUMENTS; i++)
+            take_number(&line, 16, &found.arguments[i]);
+    }
+    if (!take_number(&line, 16, &found.sp) || !take_number(&line, 16, &found.pc) || !found.pc)
+        return false;
+    *call = found;
+    return true;
+}
+
+uint64_t task_process_time(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec time = {0};
+    if (clock_getcpuclockid(pid, &clock) == 0)
+        clock_gettime(clock, &time);
+    return from_timespec(time);
+}
+
+bool task_check_proc(void)
+{
+    struct buf text = {0};
+    struct task_times times;
+    read_whole_file("/proc/self/status", MIB, &text);
+    /* An outer namespace lists our number there before the one that we know.  */
+    struct span numbers = status_line(text.len ? buf_span(&text) : SPAN(""), "\nNSpid:");
+    span_take_word(&numbers);
+    bool is_ours = text.len && !span_trim(numbers).len;
+    buf_free(&text);
+    if (!is_ours)
+        return diag_fail("/proc", 0,
+                         "it is missing, or shows another PID namespace; mount this one's, as "
+                         "unshare --mount-proc does");
+    if (!task_read_times(getpid(), &times))
+        return diag_fail("/proc/self/schedstat", 0,
+                         "this kernel does not tell a thread's CPU time (CONFIG_SCHED_INFO)");
+    return true;
+}

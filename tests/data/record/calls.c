@@ -1,0 +1,219 @@
+/* Makes system calls that a tracer could cut short, and prints how many were.  No signal has a
+   handler, so alone none is.  The first argument says what else goes on: "quiet", "winch" for a hail
+   of a signal that is ignored, or "children" for threads whose children end all the time. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/io_uring.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/sem.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { SIZE = 1 << 20, THIRD = SIZE / 3 };
+
+static unsigned char out[SIZE], in[SIZE];
+static struct iovec outs[] = {{out, THIRD}, {out, 0}, {out + THIRD, SIZE - THIRD}};
+static struct iovec ins[] = {{in, THIRD}, {in + THIRD, SIZE - THIRD}};
+static int ends[2], source, copy, noise;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+static void connect_ends(const char *kind)
+{
+    struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    if (strcmp(kind, "tcp") != 0) {
+        *kind == 'p' ? pipe(ends) : socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+        return;
+    }
+    int server = socket(AF_INET, SOCK_STREAM, 0);
+    bind(server, (void *)&address, size);
+    listen(server, 1);
+    getsockname(server, (void *)&address, &size);
+    connect(ends[1] = socket(AF_INET, SOCK_STREAM, 0), (void *)&address, size);
+    ends[0] = accept(server, NULL, NULL);
+    close(server);
+}
+
+#define IS(name) (strcmp(call, name) == 0)
+
+static long send_block(const char *call)
+{
+    off_t start = 0;
+    return IS("write")     ? write(ends[1], out, SIZE)
+           : IS("writev")  ? writev(ends[1], outs, 3)
+           : IS("send")    ? send(ends[1], out, SIZE, 0)
+           : IS("sendmsg") ? sendmsg(ends[1], &(struct msghdr){.msg_iov = outs, .msg_iovlen = 3}, 0)
+                           : sendfile(ends[1], source, &start, SIZE);
+}
+
+static long receive_block(const char *call)
+{
+    struct msghdr message = {.msg_iov = ins, .msg_iovlen = 2};
+    return IS("recv") ? recv(ends[0], in, SIZE, MSG_WAITALL) : recvmsg(ends[0], &message, MSG_WAITALL);
+}
+
+static long local_block(const char *call)
+{
+    off_t from = 0, to = 0;
+    lseek(copy, 0, SEEK_SET);
+    return IS("read")        ? read(noise, in, SIZE)
+           : IS("pread")     ? pread(noise, in, SIZE, 0)
+           : IS("readv")     ? readv(noise, ins, 2)
+           : IS("getrandom") ? getrandom(in, SIZE, 0)
+           : IS("sendfile")  ? sendfile(copy, source, &from, SIZE)
+                             : copy_file_range(source, &from, copy, &to, SIZE, 0);
+}
+
+/* The peer checks every byte, or sends them. */
+static int be_peer(int is_sender)
+{
+    long position = 0, count;
+    while (is_sender && (count = send(ends[1], out + position, 4096, MSG_NOSIGNAL)) > 0)
+        position = (position + count) % SIZE;
+    while (!is_sender && (count = read(ends[0], in, SIZE - position)) > 0) {
+        if (memcmp(in, out + position, count) != 0)
+            return 1;
+        position = (position + count) % SIZE;
+    }
+    return 0;
+}
+
+static void transfers(const char *call, const char *kind)
+{
+    int faults = 0, status = 0, receives = *call == 'r', is_local = strcmp(kind, "local") == 0;
+    pid_t peer = 0;
+    if (!is_local) {
+        connect_ends(kind);
+        peer = fork();
+        close(ends[!peer == !receives]);
+        if (!peer)
+            _exit(be_peer(receives));
+    }
+    for (double end = now() + 0.08; now() < end;) {
+        long count = is_local ? local_block(call) : receives ? receive_block(call) : send_block(call);
+        faults += count != SIZE || (receives && !is_local && memcmp(in, out, SIZE) != 0);
+    }
+    if (peer) {
+        close(ends[!receives]);
+        waitpid(peer, &status, 0);
+    }
+    printf("%s %s %d\n", call, kind, faults + (status != 0));
+}
+
+/* Submit one timeout and wait for it, in one call. */
+static void uring(void)
+{
+    struct io_uring_params ring = {0};
+    int fd = syscall(SYS_io_uring_setup, 4, &ring), faults = 0;
+    char *queues = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQ_RING);
+    struct io_uring_sqe *request = mmap(NULL, 256, PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQES);
+    struct __kernel_timespec pause = {0, 100000};
+    for (double end = now() + 0.2; fd >= 0 && now() < end;) {
+        volatile unsigned *head = (void *)(queues + ring.cq_off.head);
+        volatile unsigned *tail = (void *)(queues + ring.cq_off.tail);
+        *request = (struct io_uring_sqe){.opcode = IORING_OP_TIMEOUT, .addr = (long)&pause, .len = 1};
+        ++*(volatile unsigned *)(queues + ring.sq_off.tail);
+        faults += syscall(SYS_io_uring_enter, fd, 1, 1, IORING_ENTER_GETEVENTS, NULL, 0) != 1;
+        faults += *head == *tail;
+        while (*head == *tail)
+            ;
+        ++*head;
+    }
+    printf("io_uring local %d\n", faults);
+}
+
+/* Prints each wait's errno value, and its milliseconds. */
+static void waits(void)
+{
+    struct timespec time = {0, 200000000};
+    struct timeval limit = {0, 200000};
+    struct epoll_event event;
+    sigset_t none;
+    sigemptyset(&none);
+    int poller = epoll_create1(0), semaphore = semget(IPC_PRIVATE, 1, 0600);
+    connect_ends("unix");
+    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+#define WAIT(name, call)                                                                           \
+    for (double start = now(); start; start = 0) {                                                 \
+        int error = call < 0 ? errno : 0;                                                          \
+        printf("%s %d %.0f\n", name, error, 1000 * (now() - start));                               \
+    }
+    WAIT("poll", poll(NULL, 0, 200));
+    WAIT("epoll_wait", epoll_wait(poller, &event, 1, 200));
+    WAIT("epoll_pwait", epoll_pwait(poller, &event, 1, 200, &none));
+    WAIT("epoll_pwait2", syscall(441, poller, &event, 1, &time, NULL, 8));
+    WAIT("sigtimedwait", sigtimedwait(&none, NULL, &time));
+    WAIT("semtimedop", semtimedop(semaphore, &(struct sembuf){0, -1}, 1, &time));
+    WAIT("recv", recv(ends[0], in, 1, 0));
+    semctl(semaphore, 0, IPC_RMID);
+}
+
+static void short_waits(void)
+{
+    struct epoll_event event;
+    int poller = epoll_create1(0), count = 0, faults = 0;
+    for (double end = now() + 1; now() < end; count++)
+        faults += epoll_wait(poller, &event, 1, 1) != 0;
+    printf("%d %d\n", faults, count);
+}
+
+static void *start_children(void *unused)
+{
+    for (;;) {
+        pid_t child = fork();
+        if (!child)
+            _exit(0);
+        waitpid(child, NULL, 0);
+    }
+    return unused;
+}
+
+int main(int argc, char **argv)
+{
+    pthread_t thread;
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    for (int i = 0; i < SIZE; i++)
+        out[i] = i % 251;
+    write(source = fileno(tmpfile()), out, SIZE);
+    copy = fileno(tmpfile());
+    noise = open("/dev/urandom", O_RDONLY);
+    pid_t self = getpid();
+    int is_waiting = strcmp(argv[2], "waits") == 0;
+    if (strcmp(argv[1], "winch") == 0 && !fork()) {
+        while (getppid() == self && kill(self, SIGWINCH) == 0)
+            usleep(is_waiting ? 70000 : 500);
+        return 0;
+    }
+    for (int i = 0; strcmp(argv[1], "children") == 0 && i < 3; i++)
+        pthread_create(&thread, NULL, start_children, NULL);
+    if (is_waiting)
+        waits();
+    else if (strcmp(argv[2], "short-waits") == 0)
+        short_waits();
+    else if (strcmp(argv[2], "io_uring") == 0)
+        uring();
+    for (int i = 2; i + 1 < argc; i += 2)
+        transfers(argv[i], argv[i + 1]);
+    return 0;
+}

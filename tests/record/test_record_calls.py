@@ -1,0 +1,176 @@
+"""Under mlrecord, system calls, signals and timers give what they give alone."""
+
+import ctypes
+import os
+import signal
+import subprocess
+import unittest
+from pathlib import Path
+
+from record_support import (
+    AsNobody,
+    Recorder,
+    c_program,
+    installed,
+    manners,
+    needs_mlrecord,
+    read_stacks,
+    wait_for,
+    weight,
+)
+from support import needs, write
+
+TRANSFERS = """
+    write pipe  writev pipe  write unix  writev tcp  send tcp  sendmsg unix  sendfile unix  sendfile tcp
+    recv tcp  recvmsg unix  read local  pread local  readv local  getrandom local  sendfile local
+    copy_file_range local
+""".split()
+
+
+@needs_mlrecord()
+class Calls(Recorder, unittest.TestCase):
+    def rows(self, *arguments):
+        return [row.split() for row in self.record(*arguments).stdout.decode().splitlines()]
+
+    def test_no_transfer_is_cut_short(self):
+        expected = [[call, kind, "0"] for call, kind in zip(TRANSFERS[::2], TRANSFERS[1::2])]
+        for trouble in "quiet", "winch":
+            self.assertEqual(self.rows("-F", 5000, c_program("calls"), trouble, *TRANSFERS), expected)
+
+    def test_io_uring_waits_for_what_it_has_submitted(self):
+        self.assertEqual(self.rows("-F", 10000, c_program("calls"), "quiet", "io_uring"), [["io_uring", "local", "0"]])
+
+    def test_a_wait_keeps_its_timeout_under_ignored_signals(self):
+        alone = self.run_as_user(c_program("calls"), "winch", "waits").stdout.decode().splitlines()
+        rows = self.rows(c_program("calls"), "winch", "waits")
+        self.assertEqual([row[:2] for row in rows], [row.split()[:2] for row in alone])
+        # A timeout that began anew at each signal would never end.
+        for name, _, milliseconds in rows:
+            self.assertTrue(200 <= int(milliseconds) < 400, (name, milliseconds))
+
+    def test_the_children_of_other_threads_break_no_wait(self):
+        # The kernel leaves a window of microseconds; see docs/recording.md.
+        ((faults, waits),) = self.rows(c_program("calls"), "children", "short-waits")
+        self.assertGreater(int(waits), 50)
+        self.assertLessEqual(int(faults), 1)
+
+    def test_a_process_that_outlives_the_program_loses_no_output(self):
+        script = "dd if=/dev/zero bs=1000000 count=1 status=noxfer | (sleep 0.7; wc -c) & sleep 0.2"
+        self.assertEqual(self.record("sh", "-c", script).stdout, b"1000000\n")
+
+    def test_a_write_is_whole_when_mlrecord_is_killed_in_it(self):
+        code = "import os; os.write(1, b'%d\\n' % os.getpid()); os.write(2, b'%d' % os.write(1, bytes(10**6)))"
+        process, program = self.start("/usr/bin/python3", "-c", code)
+        wait_for(lambda: Path(f"/proc/{program}/syscall").read_text().startswith("1 0x1 "))
+        process.kill()
+        process.wait()
+        output, errors = process.communicate(timeout=60)
+        self.assertEqual((len(output), errors), (10**6, b"1000000"))
+
+    def test_nothing_of_ours_stays_in_a_process_that_outlives_the_program(self):
+        def traces(pid):
+            lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+            kept = [line for line in lines if line.startswith(("Sig", "ShdPnd", "TracerPid")) and "SigQ" not in line]
+            return kept, Path(f"/proc/{pid}/timers").read_text()
+
+        script = f"{manners()} spin stop & read line"
+        alone = subprocess.Popen([*self.prefix, "sh", "-c", script], cwd=self.folder, stdin=-1, stdout=-1)
+        expected = traces(int(alone.stdout.readline()))
+        process, child = self.start("sh", "-c", script)
+        process.stdin.write(b"\n")
+        self.assertEqual(process.wait(60), 0)
+        self.addCleanup(alone.communicate, b"\n")
+        self.addCleanup(write, self.folder, "stop", "")
+        wait_for(lambda: traces(child) == expected)
+
+    def signals_taken(self, send):
+        process, program = self.start(c_program("own_signals"), "take-all")
+        send(process.pid)
+        return [tuple(map(int, row.split())) for row in process.communicate(timeout=60)[0].splitlines()]
+
+    def test_sigwait_gets_a_signal_to_the_group_once_and_none_of_ours(self):
+        self.assertEqual(self.signals_taken(lambda front: os.killpg(front, signal.SIGTERM)), [(signal.SIGTERM, 0)])
+
+    def test_real_time_signals_arrive_in_order_with_their_values(self):
+        def send(front):
+            for value in range(100):
+                self.assertEqual(ctypes.CDLL(None).sigqueue(front, signal.SIGRTMIN + 1, ctypes.c_void_p(value)), 0)
+
+        self.assertEqual(self.signals_taken(send), [(signal.SIGRTMIN + 1, value) for value in range(100)])
+
+    def test_a_signal_to_both_of_our_processes_is_passed_on(self):
+        process, program = self.start(manners(), "listen")
+        tracer = int(Path(f"/proc/{program}/stat").read_text().rpartition(")")[2].split()[1])
+        for victim in tracer, process.pid:
+            os.kill(victim, signal.SIGUSR1)
+        self.assertEqual(process.communicate(timeout=60)[0], b"1\n")
+
+    def test_ctrl_c_ends_a_shell_loop_and_keeps_the_recording(self):
+        loop = f"for i in 1 2; do {installed()} {manners()} echo; echo went on; done"
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen([*self.prefix, "bash", "-c", loop], cwd=self.folder, process_group=0, **streams) as shell:
+            shell.stdout.readline()
+            os.killpg(shell.pid, signal.SIGINT)
+            self.assertEqual(shell.wait(60), -signal.SIGINT)
+            self.assertEqual(shell.stdout.read(), b"")
+        self.assertGreater(weight(read_stacks(self.output), "burn"), 0)
+
+    def test_a_descriptor_that_it_closes_is_closed(self):
+        reader, writer = os.pipe()
+        command = [*self.prefix, installed(), "bash", "-c", f"exec {writer}>&-; read line"]
+        with subprocess.Popen(command, cwd=self.folder, pass_fds=[writer], stdin=-1, stderr=-1) as process:
+            os.close(writer)
+            with open(reader, "rb") as pipe:
+                self.assertEqual(pipe.read(), b"")
+            self.assertIsNone(process.poll())
+            process.communicate(b"\n")
+
+    def test_its_own_timers_and_sigtrap_are_its_own(self):
+        self.assertEqual(self.rows(c_program("own_signals"), "timers"), [["2", "1", "1"]])
+
+    def test_the_words_below_its_stack_are_put_back(self):
+        self.assertEqual(self.rows(c_program("own_signals"), "below-stack"), [["0"]])
+
+    def test_setuid_reaches_every_thread(self):
+        self.assertEqual(self.rows(c_program("own_signals"), "setuid"), [["0"]])
+
+    def test_a_program_under_its_own_filter_is_not_risked(self):
+        done = self.run_as_user(manners(), "no-perf", installed(), c_program("own_signals"), "filtered")
+        self.assertEqual(done.stdout, b"alive\n")
+        self.assertIn(b"threads of own_signals were not sampled: a seccomp filter", done.stderr)
+        stacks = read_stacks(self.output)
+        self.assertGreater(weight(stacks, "[not sampled]") / weight(stacks), 0.9)
+        self.assertAlmostEqual(weight(stacks) / 1e9, 0.1, delta=0.01)
+
+    def test_nor_is_one_under_a_filter_that_it_shares_with_us(self):
+        command = [c_program("own_signals"), "filtered", manners(), "no-perf", installed()]
+        done = self.run_as_user(*command, manners(), "deep", 1, 0.05)
+        self.assertIn(b"a seccomp filter might kill it", done.stderr)
+
+
+class CallsOfAnOrdinaryUser(AsNobody, Calls):
+    pass
+
+
+@needs_mlrecord("unshare")
+@unittest.skipUnless(os.geteuid() == 0, "namespaces need root")
+class Namespaces(Recorder, unittest.TestCase):
+    def test_the_proc_of_an_outer_namespace_is_named(self):
+        # LeakSanitizer would look for its threads there too.
+        done = self.run_as_user("unshare", "-pf", installed(), "echo", "ran", status=125, env={"ASAN_OPTIONS": "detect_leaks=0"})
+        self.assertEqual(done.stdout, b"")
+        self.assertIn(b"/proc: it is missing, or shows another PID namespace", done.stderr)
+
+    def test_the_timer_samples_a_program_in_an_inner_namespace(self):
+        self.run_as_user(manners(), "no-perf", installed(), "unshare", "-pf", manners(), "family")
+        self.assertAlmostEqual(weight(read_stacks(self.output), "burn") / 1e9, 0.4, delta=0.1)
+
+    @needs("perf")
+    def test_every_kind_of_core_is_counted(self):
+        """Two made-up kinds of core both have the kernel's software events, so each counts twice."""
+        sources = "/sys/bus/event_source/devices"
+        script = f"""mount -t tmpfs none {sources}
+            for kind in cpu_core cpu_atom; do mkdir {sources}/$kind; echo 1 >{sources}/$kind/type; done
+            {installed()} -e r2 -c 50 {manners()} faults"""
+        self.run_as_user("unshare", "-m", "sh", "-ec", script)
+        self.assertAlmostEqual(weight(read_stacks(self.output), "touch_many"), 6000, delta=120)

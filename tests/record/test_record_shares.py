@@ -1,0 +1,168 @@
+"""Shares and totals, against the clocks of programs that sleep, call the kernel and contend."""
+
+import math
+import os
+import re
+import subprocess
+import unittest
+
+from record_support import (
+    AsNobody,
+    Recorder,
+    c_program,
+    closing_line,
+    installed,
+    manners,
+    needs_mlrecord,
+    read_stacks,
+    share,
+    sources,
+    weight,
+)
+from support import needs, run
+
+# These tests need the machine to themselves, and bring their own load.
+ALONE = True
+# In points, beyond three standard errors.
+BOUNDS = {b"counter": 3, b"counter and timer": 3, b"timer": 6}
+
+
+class Shares(Recorder):
+    cpus = []
+
+    def record_steps(self, *command):
+        done = self.run_as_user(*self.cpus, installed(), *command)
+        self.clock = re.search(rb"by the ([a-z ]+) at \d+ Hz", done.stderr)[1]
+        self.samples = closing_line(done.stderr)[0]
+        self.own = {tuple(row[:-1]): int(row[-1]) for row in map(str.split, done.stdout.decode().splitlines())}
+        self.recorded = read_stacks(self.output)
+        return self.recorded
+
+    def check_share(self, got, expected, what):
+        error = math.sqrt(expected * (100 - expected) / self.samples)
+        self.assertAlmostEqual(got, expected, delta=BOUNDS[self.clock] + 3 * error, msg=what)
+
+    def check(self, mode, scale=1.5):
+        stacks = self.record_steps(c_program("steps"), mode, scale)
+        everything = self.own["all",]
+        self.assertAlmostEqual(weight(stacks) / everything, 1, delta=0.03)
+        for step in "first", "second":
+            if self.own["step", step]:
+                self.check_share(100 * weight(stacks, step) / weight(stacks), 100 * self.own["step", step] / everything, step)
+        for key, used in self.own.items():
+            if key[0] == "thread":
+                own = [stack for stack in stacks if stack.thread == int(key[1])]
+                self.assertAlmostEqual(weight(own) / used, 1, delta=0.03, msg=key)
+        self.assertLess(share(stacks, "[incomplete]"), 3)
+        return stacks
+
+    def test_a_server_that_mostly_sleeps(self):
+        self.check("server")
+
+    def test_a_step_in_system_calls(self):
+        stacks = self.check("kernel")
+        self.assertGreater(weight(stacks, "first", "read_random"), 0.98 * weight(stacks, "first"))
+
+    def test_a_step_in_page_faults(self):
+        self.check("faults", 1)
+
+    def test_a_small_pool_that_keeps_step_with_the_tick(self):
+        self.check("small-pool", 3)
+
+    def test_a_large_pool_that_keeps_step_with_the_tick(self):
+        self.check("large-pool", 3)
+
+    def test_a_pool_with_uneven_rounds(self):
+        self.check("uneven-pool", 2)
+
+    def test_a_thread_for_each_short_task(self):
+        self.check("tasks")
+
+    def test_a_child_for_each_short_task(self):
+        self.check("children")
+
+    def test_a_lock_under_contention(self):
+        stacks = self.check("lock")
+        in_lock = share(stacks, "compute_under_lock") - share(stacks, "compute_under_lock", "compute")
+        self.assertLess(in_lock, 5)
+
+    def test_a_signal_handler(self):
+        self.check("handler")
+
+    def test_a_handler_that_the_tick_starts(self):
+        self.check("tick-handler")
+
+    def test_a_thread_that_blocks_every_signal(self):
+        self.check("deaf")
+
+
+@needs_mlrecord("taskset")
+class AsRoot(Shares, unittest.TestCase):
+    @needs("ocamlopt5")
+    def test_a_pool_of_domains(self):
+        folder = sources("pool.ml")
+        run("ocamlopt5", "-g", "pool.ml", "-o", "pool", cwd=folder)
+        stacks = self.record_steps(*self.command(folder / "pool"), "3")
+        first, second = weight(stacks, "Pool.first"), weight(stacks, "Pool.second")
+        self.check_share(100 * first / (first + second), 50, "first")
+        self.assertGreater(first + second, 0.85 * weight(stacks))
+
+
+class AsOrdinaryUser(AsNobody, AsRoot):
+    pass
+
+
+class OnOneCpu:
+    def setUp(self):
+        super().setUp()
+        self.cpus = ["taskset", "-c", min(os.sched_getaffinity(0))]
+
+
+@needs_mlrecord("taskset")
+class AsRootOnOneCpu(OnOneCpu, Shares, unittest.TestCase):
+    pass
+
+
+class AsOrdinaryUserOnOneCpu(AsNobody, AsRootOnOneCpu):
+    pass
+
+
+@needs_mlrecord()
+class OnABusyMachine(Shares, unittest.TestCase):
+    def setUp(self):
+        super().setUp()
+        for _ in os.sched_getaffinity(0):
+            loop = subprocess.Popen(["sh", "-c", "while :; do :; done"])
+            self.addCleanup(loop.wait)
+            self.addCleanup(loop.kill)
+
+    def check(self, mode, scale=1.5):
+        return super().check(mode, scale / 2)
+
+    def check_share(self, got, expected, what):
+        """Here a thread may get its CPU just after each tick.  What the timer then misses is
+        [not sampled], and goes to no other step."""
+        missing = 100 * weight(self.recorded, "[not sampled]") / weight(self.recorded)
+        if b"timer" in self.clock:
+            got = min(got + missing, max(got, expected))
+        super().check_share(got, expected, what)
+
+
+class OnABusyMachineAsOrdinaryUser(AsNobody, OnABusyMachine):
+    pass
+
+
+@needs_mlrecord("perf")
+class BesidePerf(Recorder, unittest.TestCase):
+    """perf watches the same run.  Its stacks follow frame pointers."""
+
+    def test_the_steps_have_the_shares_that_perf_gives_them(self):
+        for timer in [], [manners(), "no-perf"]:
+            for mode in "lock", "uneven-pool":
+                perf = ["perf", "record", "-q", "-N", "-o", "perf.data", "-e", "cpu-clock:u", "-g", "-F", "997"]
+                done = self.run_as_user(*perf, "--user-callchains", *timer, installed(), c_program("steps"), mode, "2")
+                chains = self.run_as_user("perf", "script", "-F", "ip,sym").stdout.decode().split("\n\n")
+                theirs = [sum(f" {step}\n" in f"{chain}\n" for chain in chains) for step in ("first", "second")]
+                ours = [weight(read_stacks(self.output), step) for step in ("first", "second")]
+                error = 50 * math.sqrt(1 / closing_line(done.stderr)[0] + 1 / sum(theirs))
+                self.assertAlmostEqual(100 * ours[0] / sum(ours), 100 * theirs[0] / sum(theirs), delta=3 + 3 * error)
