@@ -42,7 +42,7 @@ static void start(struct held_profile *held)
 {
     *held = (struct held_profile){.resolver.maps.no_auto_map = true,
                                   .profile.detail = KEEP_CALLERS | KEEP_LINES | KEEP_TIMES};
-    functions_init(&held->functions, &held->resolver, BY_FUNCTION, true);
+    CHECK(functions_init(&held->functions, &held->resolver, BY_FUNCTION, false));
 }
 
 static void finish(struct held_profile *held)
