@@ -60,15 +60,15 @@ static void refuse(struct tracer *tracer, struct thread *owner, int64_t result)
 }
 
 /* The thread whose timer the call was for, unless that has ended or been let go meanwhile.  */
-static struct thread *owner_of(struct tracer *tracer, const struct call *call,
+static struct thread *owner_of(struct tracer *tracer, const struct errand_call *call,
                                enum timer_state state)
 {
     struct thread *owner = threads_find(&tracer->threads, call->tag);
     return owner && owner->timer.state == state ? owner : NULL;
 }
 
-static void timer_was_made(struct tracer *tracer, struct thread *thread, const struct call *call,
-                           int64_t result)
+static void timer_was_made(struct tracer *tracer, struct thread *thread,
+                           const struct errand_call *call, int64_t result)
 {
     struct thread *owner = owner_of(tracer, call, TIMER_BEING_MADE);
     int id = cpu_timer_made(call);
@@ -87,8 +87,8 @@ static void timer_was_made(struct tracer *tracer, struct thread *thread, const s
     }
 }
 
-static void timer_was_set(struct tracer *tracer, struct thread *thread, const struct call *call,
-                          int64_t result)
+static void timer_was_set(struct tracer *tracer, struct thread *thread,
+                          const struct errand_call *call, int64_t result)
 {
     (void)thread;
     struct thread *owner = owner_of(tracer, call, TIMER_BEING_SET);
@@ -97,8 +97,8 @@ static void timer_was_set(struct tracer *tracer, struct thread *thread, const st
     tracer->cpu.has_used_timer |= result == 0;
 }
 
-static void timer_was_deleted(struct tracer *tracer, struct thread *thread, const struct call *call,
-                              int64_t result)
+static void timer_was_deleted(struct tracer *tracer, struct thread *thread,
+                              const struct errand_call *call, int64_t result)
 {
     (void)tracer;
     thread->process->timers.in_flight--;
@@ -107,32 +107,32 @@ static void timer_was_deleted(struct tracer *tracer, struct thread *thread, cons
 }
 
 void cpu_timer_plan_making(struct thread *owner, clockid_t clock, enum timer_mark mark,
-                           struct call *call)
+                           struct errand_call *call)
 {
-    *call = (struct call){call->address,
-                          SYS_timer_create,
-                          {(uint64_t)clock, call->address, call->address + 8 * WORD_OF_ID},
-                          .data_size = sizeof(struct sigevent),
-                          .data = {mark, SAMPLE_SIGNAL | (uint64_t)SIGEV_THREAD_ID << 32,
-                                   (uint64_t)owner->inner_tid}};
+    *call = (struct errand_call){call->address,
+                                 SYS_timer_create,
+                                 {(uint64_t)clock, call->address, call->address + 8 * WORD_OF_ID},
+                                 .data_size = sizeof(struct sigevent),
+                                 .data = {mark, SAMPLE_SIGNAL | (uint64_t)SIGEV_THREAD_ID << 32,
+                                          (uint64_t)owner->inner_tid}};
     owner->process->timers.in_flight++;
 }
 
-int cpu_timer_made(const struct call *call)
+int cpu_timer_made(const struct errand_call *call)
 {
     return (int)call->data[WORD_OF_ID];
 }
 
-void cpu_timer_plan_setting(int id, uint64_t interval, uint64_t delay, struct call *call)
+void cpu_timer_plan_setting(int id, uint64_t interval, uint64_t delay, struct errand_call *call)
 {
-    *call = (struct call){call->address,
-                          SYS_timer_settime,
-                          {(uint64_t)id, 0, call->address},
-                          .data_size = sizeof(struct itimerspec),
-                          .data = {0, interval, 0, delay}};
+    *call = (struct errand_call){call->address,
+                                 SYS_timer_settime,
+                                 {(uint64_t)id, 0, call->address},
+                                 .data_size = sizeof(struct itimerspec),
+                                 .data = {0, interval, 0, delay}};
 }
 
-static void plan_next_step(struct thread *owner, struct call *call)
+static void plan_next_step(struct thread *owner, struct errand_call *call)
 {
     bool is_made = owner->timer.state == TIMER_MADE;
     /* The kernel's number for the CPU clock of one thread.  */
@@ -161,12 +161,12 @@ static struct thread *next_owner(const struct tracer *tracer, struct thread *thr
     return NULL;
 }
 
-static bool plan(struct tracer *tracer, struct thread *thread, struct call *call)
+static bool plan(struct tracer *tracer, struct thread *thread, struct errand_call *call)
 {
     struct process *process = thread->process;
     if (process->timers.stale.count) {
         int id = process->timers.stale.items[--process->timers.stale.count];
-        *call = (struct call){
+        *call = (struct errand_call){
             call->address, SYS_timer_delete, {(uint64_t)id}, .tag = id, .done = timer_was_deleted};
         process->timers.in_flight++;
         return true;

@@ -47,11 +47,11 @@ bool cpu_timer_remains(const struct process *process);
 
 /* Fill in a call that makes a timer which signals OWNER.  Its DONE must count it out of flight.  */
 void cpu_timer_plan_making(struct thread *owner, clockid_t clock, enum timer_mark mark,
-                           struct call *call);
+                           struct errand_call *call);
 /* The id of the timer that such a call has made.  */
-int cpu_timer_made(const struct call *call);
+int cpu_timer_made(const struct errand_call *call);
 /* Fill in a call that sets a timer to fire after DELAY, and then at each INTERVAL.  Both are less
    than a second, and 0 stands for never.  */
-void cpu_timer_plan_setting(int id, uint64_t interval, uint64_t delay, struct call *call);
+void cpu_timer_plan_setting(int id, uint64_t interval, uint64_t delay, struct errand_call *call);
 
 #endif

@@ -100,7 +100,7 @@ static int check_call(struct tracer *tracer, struct thread *thread, bool is_firs
 static bool write_data(struct thread *thread)
 {
     struct errand *errand = &thread->errand;
-    const struct call *call = &errand->call;
+    const struct errand_call *call = &errand->call;
     size_t more = excess(call->data_size, errand->saved_size);
     if (more && !peek(thread, call->address + errand->saved_size,
                       (char *)errand->saved_data + errand->saved_size, more))
@@ -135,10 +135,10 @@ static void enter_call(struct thread *thread, uint64_t site)
 static bool start_next_call(struct tracer *tracer, struct thread *thread, bool is_first)
 {
     struct errand *errand = &thread->errand;
-    struct call *call = &errand->call;
+    struct errand_call *call = &errand->call;
     for (int refusal = 0; refusal != CALL_PUT_OFF;) {
-        *call = (struct call){.address = (errand->saved.rsp - RED_ZONE - sizeof call->data) &
-                                         ~UINT64_C(7)};
+        *call = (struct errand_call){.address = (errand->saved.rsp - RED_ZONE - sizeof call->data) &
+                                                ~UINT64_C(7)};
         if (!errand->plan(tracer, thread, call))
             break;
         uint64_t site = 0;
@@ -188,7 +188,7 @@ bool errand_start(struct tracer *tracer, struct thread *thread, errand_plan *pla
 void errand_advance(struct tracer *tracer, struct thread *thread)
 {
     struct errand *errand = &thread->errand;
-    struct call *call = &errand->call;
+    struct errand_call *call = &errand->call;
     if (errand->state == ERRAND_ENTERING) {
         errand->state = ERRAND_IN_CALL;
         return;

@@ -18,18 +18,18 @@ enum {
     CALL_OUT_OF_REACH,    /* the program is of 32 bits, or its memory is closed to us */
 };
 
-struct call {
+struct errand_call {
     uint64_t address; /* where DATA will lie; it is set before a plan is asked */
     long number;
     uint64_t arguments[CALL_ARGUMENTS];
     size_t data_size;
     uint64_t data[CALL_DATA_WORDS]; /* it is read back for DONE */
     int tag;                        /* for the plan's own use */
-    void (*done)(struct tracer *, struct thread *, const struct call *, int64_t result);
+    void (*done)(struct tracer *, struct thread *, const struct errand_call *, int64_t result);
 };
 
 /* Fill in the next call, or give false if there is none.  */
-typedef bool errand_plan(struct tracer *, struct thread *, struct call *);
+typedef bool errand_plan(struct tracer *, struct thread *, struct errand_call *);
 
 enum errand_state { ERRAND_NONE, ERRAND_ENTERING, ERRAND_IN_CALL };
 
@@ -43,7 +43,7 @@ struct errand {
     enum errand_state state;
     enum errand_kind kind;
     errand_plan *plan;
-    struct call call;
+    struct errand_call call;
     /* What is put back.  A plan may change the result in SAVED.  */
     struct user_regs_struct saved;
     uint64_t saved_data[CALL_DATA_WORDS], saved_mask;

@@ -30,7 +30,7 @@ static uint64_t timeout_of(struct thread *thread, const struct task_call *call)
 {
     const struct timed_wait *wait = find_timed_wait(call->number);
     struct timespec time = {0};
-    struct transfer transfer;
+    struct file_transfer transfer;
     if (!wait)
         return mend_is_transfer(call, &transfer) ? mend_socket_timeout(thread, transfer) : 0;
     uint64_t argument = call->arguments[wait->argument];
@@ -61,8 +61,8 @@ void mend_finish(struct thread *thread, int64_t result)
     thread->mending = (struct mending){0};
 }
 
-static void wait_has_ended(struct tracer *tracer, struct thread *thread, const struct call *call,
-                           int64_t result)
+static void wait_has_ended(struct tracer *tracer, struct thread *thread,
+                           const struct errand_call *call, int64_t result)
 {
     (void)tracer;
     if (result == CALL_PUT_OFF || is_interruption(result))
@@ -75,7 +75,7 @@ static void wait_has_ended(struct tracer *tracer, struct thread *thread, const s
         mend_finish(thread, result);
 }
 
-static bool plan_rest_of_wait(struct thread *thread, struct call *call)
+static bool plan_rest_of_wait(struct thread *thread, struct errand_call *call)
 {
     struct mending *mending = &thread->mending;
     struct task_call own = call_in_registers(&thread->errand.saved);
@@ -88,7 +88,7 @@ static bool plan_rest_of_wait(struct thread *thread, struct call *call)
     uint64_t left = excess(mending->deadline, time_now());
     int milliseconds = (int)least((left + MILLISECOND - 1) / MILLISECOND, INT32_MAX);
     const struct timed_wait *wait = find_timed_wait(own.number);
-    struct transfer transfer;
+    struct file_transfer transfer;
     if (wait) {
         call->number = own.number;
         memcpy(call->arguments, own.arguments, sizeof call->arguments);
@@ -112,8 +112,8 @@ static bool has_submitted_and_waited(const struct user_regs_struct *registers)
            (registers->r10 & (URING_WAITS | URING_HAS_TIMEOUT)) == URING_WAITS;
 }
 
-static void uring_has_waited(struct tracer *tracer, struct thread *thread, const struct call *call,
-                             int64_t result)
+static void uring_has_waited(struct tracer *tracer, struct thread *thread,
+                             const struct errand_call *call, int64_t result)
 {
     (void)tracer;
     (void)call;
@@ -121,14 +121,14 @@ static void uring_has_waited(struct tracer *tracer, struct thread *thread, const
         mend_finish(thread, call_result(&thread->errand.saved));
 }
 
-static bool plan(struct tracer *tracer, struct thread *thread, struct call *call)
+static bool plan(struct tracer *tracer, struct thread *thread, struct errand_call *call)
 {
     const struct user_regs_struct *saved = &thread->errand.saved;
     if (has_submitted_and_waited(saved)) {
-        *call = (struct call){call->address,
-                              SYS_io_uring_enter,
-                              {saved->rdi, 0, 1, saved->r10, saved->r8, saved->r9},
-                              .done = uring_has_waited};
+        *call = (struct errand_call){call->address,
+                                     SYS_io_uring_enter,
+                                     {saved->rdi, 0, 1, saved->r10, saved->r8, saved->r9},
+                                     .done = uring_has_waited};
         return true;
     }
     if (thread->mending.is_due && is_in_call(saved) && is_64_bit(saved) &&
@@ -142,7 +142,7 @@ static bool plan(struct tracer *tracer, struct thread *thread, struct call *call
 bool mend_may_be_needed(const struct user_regs_struct *registers)
 {
     struct task_call call = call_in_registers(registers);
-    struct transfer transfer;
+    struct file_transfer transfer;
     return is_in_call(registers) &&
            (call_result(registers) == -EINTR || has_submitted_and_waited(registers) ||
             (call_result(registers) > 0 &&

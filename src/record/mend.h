@@ -26,17 +26,17 @@ void mend_finish(struct thread *thread, int64_t result);
 /* mend_transfer.c  */
 
 /* A call that reads or writes a descriptor.  */
-struct transfer {
+struct file_transfer {
     int fd;
     bool is_sending;
 };
 
-bool mend_is_transfer(const struct task_call *call, struct transfer *transfer);
+bool mend_is_transfer(const struct task_call *call, struct file_transfer *transfer);
 /* The socket's limit on the time of such a transfer, or 0.  */
-uint64_t mend_socket_timeout(const struct thread *thread, struct transfer transfer);
+uint64_t mend_socket_timeout(const struct thread *thread, struct file_transfer transfer);
 /* Fill in a call of poll for it.  */
-void mend_plan_poll(struct call *call, struct transfer transfer, int milliseconds);
+void mend_plan_poll(struct errand_call *call, struct file_transfer transfer, int milliseconds);
 /* A plan for the rest of a transfer that has moved some bytes.  */
-bool mend_plan_rest(struct tracer *tracer, struct thread *thread, struct call *call);
+bool mend_plan_rest(struct tracer *tracer, struct thread *thread, struct errand_call *call);
 
 #endif

@@ -52,11 +52,11 @@ static const struct transfer_call *find_transfer_call(long number)
     return NULL;
 }
 
-bool mend_is_transfer(const struct task_call *call, struct transfer *transfer)
+bool mend_is_transfer(const struct task_call *call, struct file_transfer *transfer)
 {
     const struct transfer_call *known = find_transfer_call(call->number);
     if (known)
-        *transfer = (struct transfer){(int)call->arguments[0], known->is_sending};
+        *transfer = (struct file_transfer){(int)call->arguments[0], known->is_sending};
     return known != NULL;
 }
 
@@ -74,7 +74,7 @@ static void read_socket_option(const struct thread *thread, int fd, int option, 
         close(process);
 }
 
-uint64_t mend_socket_timeout(const struct thread *thread, struct transfer transfer)
+uint64_t mend_socket_timeout(const struct thread *thread, struct file_transfer transfer)
 {
     struct timeval time = {0};
     read_socket_option(thread, transfer.fd, transfer.is_sending ? SO_SNDTIMEO : SO_RCVTIMEO, &time,
@@ -82,13 +82,13 @@ uint64_t mend_socket_timeout(const struct thread *thread, struct transfer transf
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
 }
 
-void mend_plan_poll(struct call *call, struct transfer transfer, int milliseconds)
+void mend_plan_poll(struct errand_call *call, struct file_transfer transfer, int milliseconds)
 {
     struct pollfd wanted = {transfer.fd, transfer.is_sending ? POLLOUT : POLLIN, 0};
-    *call = (struct call){call->address,
-                          SYS_poll,
-                          {call->address, 1, (uint64_t)milliseconds},
-                          .data_size = sizeof wanted};
+    *call = (struct errand_call){call->address,
+                                 SYS_poll,
+                                 {call->address, 1, (uint64_t)milliseconds},
+                                 .data_size = sizeof wanted};
     memcpy(call->data, &wanted, sizeof wanted);
 }
 
@@ -172,8 +172,8 @@ static bool would_go_on(const struct thread *thread, const struct task_call *own
     return done < (uint64_t)least_bytes;
 }
 
-static void socket_was_polled(struct tracer *tracer, struct thread *thread, const struct call *call,
-                              int64_t result)
+static void socket_was_polled(struct tracer *tracer, struct thread *thread,
+                              const struct errand_call *call, int64_t result)
 {
     (void)tracer;
     struct pollfd found;
@@ -187,8 +187,8 @@ static void socket_was_polled(struct tracer *tracer, struct thread *thread, cons
         thread->mending.is_ready = true;
 }
 
-static void piece_was_moved(struct tracer *tracer, struct thread *thread, const struct call *call,
-                            int64_t result)
+static void piece_was_moved(struct tracer *tracer, struct thread *thread,
+                            const struct errand_call *call, int64_t result)
 {
     (void)tracer;
     (void)call;
@@ -201,16 +201,17 @@ static void piece_was_moved(struct tracer *tracer, struct thread *thread, const 
         thread->errand.saved.rax += (uint64_t)result;
 }
 
-static bool plan_random_bytes(const struct task_call *own, uint64_t done, struct call *call)
+static bool plan_random_bytes(const struct task_call *own, uint64_t done, struct errand_call *call)
 {
-    *call = (struct call){call->address,
-                          SYS_getrandom,
-                          {own->arguments[0] + done, own->arguments[1] - done, own->arguments[2]},
-                          .done = piece_was_moved};
+    *call = (struct errand_call){
+        call->address,
+        SYS_getrandom,
+        {own->arguments[0] + done, own->arguments[1] - done, own->arguments[2]},
+        .done = piece_was_moved};
     return done < own->arguments[1];
 }
 
-bool mend_plan_rest(struct tracer *tracer, struct thread *thread, struct call *call)
+bool mend_plan_rest(struct tracer *tracer, struct thread *thread, struct errand_call *call)
 {
     (void)tracer;
     struct task_call own = call_in_registers(&thread->errand.saved);
@@ -222,7 +223,7 @@ bool mend_plan_rest(struct tracer *tracer, struct thread *thread, struct call *c
         return plan_random_bytes(&own, done, call);
     if (!how || how->shape == NO_BYTES)
         return false;
-    struct transfer transfer = {(int)own.arguments[0], how->is_sending};
+    struct file_transfer transfer = {(int)own.arguments[0], how->is_sending};
     struct piece piece = next_piece(thread, &own, how, done);
     enum file_kind kind = piece.size ? kind_of(thread->tid, transfer.fd) : OTHER_FILE;
     if (!would_go_on(thread, &own, how, kind, done))
@@ -235,10 +236,10 @@ bool mend_plan_rest(struct tracer *tracer, struct thread *thread, struct call *c
         call->done = socket_was_polled;
         return true;
     }
-    *call = (struct call){call->address,
-                          how->is_sending ? SYS_write : SYS_read,
-                          {own.arguments[0], piece.address, piece.size},
-                          .done = piece_was_moved};
+    *call = (struct errand_call){call->address,
+                                 how->is_sending ? SYS_write : SYS_read,
+                                 {own.arguments[0], piece.address, piece.size},
+                                 .done = piece_was_moved};
     if (how->shape == COUNT) {
         call->number = own.number;
         memcpy(call->arguments, own.arguments, sizeof call->arguments);

@@ -47,11 +47,11 @@ static void settle(struct tracer *tracer, struct thread *thread, uint64_t runnin
         }
 }
 
-static struct stretch draw_stretch(const struct tracer *tracer, uint64_t running, uint64_t periods,
-                                   uint32_t node)
+static struct further_stretch draw_stretch(const struct tracer *tracer, uint64_t running,
+                                           uint64_t periods, uint32_t node)
 {
-    return (struct stretch){time_now(), running, running + random_below(tracer->cpu.tick), periods,
-                            node};
+    return (struct further_stretch){time_now(), running, running + random_below(tracer->cpu.tick),
+                                    periods, node};
 }
 
 /* Our stops take some of the time between two ticks.  So a stretch may pass the next tick though
@@ -61,7 +61,7 @@ static void redraw_overlong(struct tracer *tracer, struct thread *thread, uint64
     struct run_on *run_on = &thread->timer.run_on;
     uint64_t tick = tracer->cpu.tick;
     for (unsigned i = 0; i < run_on->stretch_count; i++) {
-        struct stretch *stretch = &run_on->stretches[i];
+        struct further_stretch *stretch = &run_on->stretches[i];
         if (running - stretch->start > tick * 3 / 4 &&
             time_now() - stretch->started_at < tick * 3 / 2) {
             *stretch = draw_stretch(tracer, running, stretch->periods, stretch->node);
@@ -153,7 +153,7 @@ void run_on_at_stop(struct tracer *tracer, struct thread *thread, enum stop_kind
 }
 
 static void stopwatch_was_made(struct tracer *tracer, struct thread *thread,
-                               const struct call *call, int64_t result)
+                               const struct errand_call *call, int64_t result)
 {
     struct run_on *run_on = &thread->timer.run_on;
     thread->process->timers.in_flight--;
@@ -165,8 +165,8 @@ static void stopwatch_was_made(struct tracer *tracer, struct thread *thread,
         give_up(tracer, thread);
 }
 
-static void stopwatch_was_set(struct tracer *tracer, struct thread *thread, const struct call *call,
-                              int64_t result)
+static void stopwatch_was_set(struct tracer *tracer, struct thread *thread,
+                              const struct errand_call *call, int64_t result)
 {
     struct run_on *run_on = &thread->timer.run_on;
     run_on->stops += 2;
@@ -178,7 +178,7 @@ static void stopwatch_was_set(struct tracer *tracer, struct thread *thread, cons
         give_up(tracer, thread);
 }
 
-bool run_on_plan(struct tracer *tracer, struct thread *thread, struct call *call)
+bool run_on_plan(struct tracer *tracer, struct thread *thread, struct errand_call *call)
 {
     (void)tracer;
     struct run_on *run_on = &thread->timer.run_on;

@@ -16,7 +16,7 @@
 
 enum { MOST_STRETCHES = 4 };
 
-struct stretch {
+struct further_stretch {
     uint64_t started_at;
     uint64_t start, end; /* on the thread's CPU clock */
     uint64_t periods;    /* that its sample weighs */
@@ -25,7 +25,7 @@ struct stretch {
 
 /* All zeros at first.  */
 struct run_on {
-    struct stretch stretches[MOST_STRETCHES];
+    struct further_stretch stretches[MOST_STRETCHES];
     unsigned stretch_count;
     uint64_t settled_at; /* the thread's CPU time when the stretches were last looked at */
     bool is_in_call;     /* one that a signal could break */
@@ -44,7 +44,7 @@ void run_on_sample(struct tracer *tracer, struct thread *thread);
 /* The stopwatch has stopped it.  */
 void run_on_ring(struct tracer *tracer, struct thread *thread);
 void run_on_at_stop(struct tracer *tracer, struct thread *thread, enum stop_kind kind);
-bool run_on_plan(struct tracer *tracer, struct thread *thread, struct call *call);
+bool run_on_plan(struct tracer *tracer, struct thread *thread, struct errand_call *call);
 /* Give up every stretch, and the stopwatch.  */
 void run_on_stop(struct tracer *tracer, struct thread *thread);
 

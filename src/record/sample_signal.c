@@ -23,8 +23,8 @@ void sample_signal_ignore_here(void)
     syscall(SYS_rt_sigaction, SAMPLE_SIGNAL, action, NULL, SIGNAL_SET_SIZE);
 }
 
-static void action_was_set(struct tracer *tracer, struct thread *thread, const struct call *call,
-                           int64_t result)
+static void action_was_set(struct tracer *tracer, struct thread *thread,
+                           const struct errand_call *call, int64_t result)
 {
     (void)tracer;
     enum signal_cover before = (enum signal_cover)call->tag, *cover = &thread->process->cover;
@@ -39,7 +39,7 @@ static void action_was_set(struct tracer *tracer, struct thread *thread, const s
 }
 
 /* To ignore a signal anew drops it wherever it is pending, so that is done once more at the end. */
-bool sample_signal_plan(struct tracer *tracer, struct thread *thread, struct call *call)
+bool sample_signal_plan(struct tracer *tracer, struct thread *thread, struct errand_call *call)
 {
     struct process *process = thread->process;
     struct task_status status;
@@ -53,14 +53,14 @@ bool sample_signal_plan(struct tracer *tracer, struct thread *thread, struct cal
         process->cover = COVER_OWN;
         return false;
     }
-    *call =
-        (struct call){call->address,
-                      SYS_rt_sigaction,
-                      {SAMPLE_SIGNAL, call->address, 0, SIGNAL_SET_SIZE},
-                      .data_size = 4 * sizeof(uint64_t),
-                      .data = {process->cover == COVER_FLUSHED ? DEFAULT_ACTION : IGNORING_ACTION},
-                      .tag = (int)process->cover,
-                      .done = action_was_set};
+    *call = (struct errand_call){
+        call->address,
+        SYS_rt_sigaction,
+        {SAMPLE_SIGNAL, call->address, 0, SIGNAL_SET_SIZE},
+        .data_size = 4 * sizeof(uint64_t),
+        .data = {process->cover == COVER_FLUSHED ? DEFAULT_ACTION : IGNORING_ACTION},
+        .tag = (int)process->cover,
+        .done = action_was_set};
     process->cover = COVER_CHANGING;
     return true;
 }

@@ -23,6 +23,6 @@ enum signal_cover sample_signal_cover(const struct task_status *status, enum sig
 /* For the program's own process, before its exec, which saves an errand.  */
 void sample_signal_ignore_here(void);
 /* A plan that covers the signal while we record, and afterwards puts back the default.  */
-bool sample_signal_plan(struct tracer *tracer, struct thread *thread, struct call *call);
+bool sample_signal_plan(struct tracer *tracer, struct thread *thread, struct errand_call *call);
 
 #endif

@@ -6,7 +6,8 @@
 
 enum { CALL_STOP = SIGTRAP | 0x80 };
 
-static bool plan_for_samplers(struct tracer *tracer, struct thread *thread, struct call *call)
+static bool plan_for_samplers(struct tracer *tracer, struct thread *thread,
+                              struct errand_call *call)
 {
     if (sample_signal_plan(tracer, thread, call))
         return true;
