@@ -1,9 +1,23 @@
 #include "map/entry.h"
 
+/* Copy a word, and give whether any of its bytes is below a blank or above '~'.  */
+static inline bool copy_word(char *to, const char *from)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t word;
+    memcpy(&word, from, sizeof word);
+    memcpy(to, &word, sizeof word);
+    return ((word - ones * ' ') | (word + ones) | word) & ones * 0x80;
+}
+
 static void add_clean(struct buf *out, struct span text)
 {
+    enum { WORD = sizeof(uint64_t) };
     char *to = buf_reserve(out, text.len);
-    for (size_t i = 0; i < text.len; i++)
+    bool needs_bytes = text.len < WORD || copy_word(to + text.len - WORD, span_end(text) - WORD);
+    for (size_t i = 0; i + WORD < text.len; i += WORD)
+        needs_bytes |= copy_word(to + i, text.ptr + i);
+    for (size_t i = 0; needs_bytes && i < text.len; i++)
         to[i] = (char)(is_control((unsigned char)text.ptr[i]) ? '?' : text.ptr[i]);
     out->len += text.len;
 }
@@ -14,16 +28,36 @@ void field_write(struct buf *out, struct span text)
     add_clean(out, text);
 }
 
+enum { LONGEST_NUMBER = 20 };
+
+/* Gives the end.  Inline, so that BASE is a constant: a large map has a million numbers.  */
+static inline char *put_number(char *to, uint64_t value, unsigned base)
+{
+    char *end = to + 1;
+    if (base == 16)
+        end += (63 - __builtin_clzll(value | 1)) / 4;
+    else
+        for (uint64_t rest = value; rest >= base; rest /= base)
+            end++;
+    for (char *digit = end; digit > to; value /= base)
+        *--digit = "0123456789abcdef"[value % base];
+    return end;
+}
+
 static inline void add_number(struct buf *out, const char *lead, uint64_t value, unsigned base)
 {
-    buf_add_string(out, lead);
-    buf_add_number(out, value, base);
+    char *to = mempcpy(buf_reserve(out, strlen(lead) + LONGEST_NUMBER), lead, strlen(lead));
+    out->len = (size_t)(put_number(to, value, base) - out->ptr);
 }
 
 void line_row_add(struct buf *rows, struct line_row row)
 {
-    add_number(rows, rows->len ? "," : "", row.offset, 16);
-    add_number(rows, ":", row.line, 10);
+    char *to = buf_reserve(rows, (size_t)2 * (1 + LONGEST_NUMBER));
+    if (rows->len)
+        *to++ = ',';
+    to = put_number(to, row.offset, 16);
+    *to++ = ':';
+    rows->len = (size_t)(put_number(to, row.line, 10) - rows->ptr);
     if (row.source)
         add_number(rows, "@", row.source, 10);
     if (row.inlined)

@@ -58,15 +58,25 @@ static inline void add_step(struct maker_walk *walk, struct maker_step step)
     *ARRAY_PUSH(walk->steps) = step;
 }
 
-/* A row only lends its address to a step at its position that has none.  */
+enum { POSITION_BUCKETS = 2048 };
+
+static size_t bucket_of(const struct maker_walk *walk, struct position at)
+{
+    return (at.line * 61 + (walk->lacks_columns ? 0 : at.column)) % POSITION_BUCKETS;
+}
+
+/* A row only lends its address to a step at its position that has none, so most need no sorting. */
 static void add_row_steps(struct maker_walk *walk, struct span file)
 {
+    bool is_wanted[POSITION_BUCKETS] = {false};
+    ARRAY_EACH (step, walk->steps)
+        is_wanted[bucket_of(walk, step->start)] |= !step->code;
     const struct ocaml_function *maker = walk->maker;
     const struct table_source *sources = walk->program->lines.sources.items;
     for (size_t i = 0; i < maker->row_count; i++) {
         const struct table_row *row = &maker->rows[i];
         struct position start = {row->line, row->column};
-        if (sources[row->source].file.ptr == file.ptr &&
+        if (is_wanted[bucket_of(walk, start)] && sources[row->source].file.ptr == file.ptr &&
             (i + 1 == maker->row_count || row[1].line != row->line || row[1].column != row->column))
             add_step(walk, (struct maker_step){.start = start, .code = row->address});
     }

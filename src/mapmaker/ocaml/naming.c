@@ -238,11 +238,17 @@ static void name_by_own_sites(struct program *program, struct file_functions fun
 
 static void name_closures(struct file_functions functions)
 {
+    /* Few functions still lack a scope, so most sites are passed over by their lines.  */
+    enum { LINES = 1024 };
+    bool is_wanted[LINES] = {false};
+    for (size_t i = 0; i < functions.count; i++)
+        is_wanted[functions.items[i]->start.line % LINES] |= !functions.items[i]->scope.len;
     for (size_t i = 0; i < functions.count; i++) {
         const struct ocaml_function *owner = functions.items[i];
         for (size_t at = 0; at < owner->site_count; at++) {
             const struct frame_site *site = &owner->sites[at];
-            struct ocaml_function *child = closure_made(functions, owner, site);
+            struct ocaml_function *child =
+                is_wanted[site->start.line % LINES] ? closure_made(functions, owner, site) : NULL;
             if (child && !child->scope.len)
                 child->scope = site->scope;
         }
