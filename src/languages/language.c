@@ -42,7 +42,7 @@ bool languages_demangle(struct span symbol, bool allow_perf_form, struct demangl
 {
     out->name.len = out->stamp.len = out->file.len = 0;
     out->line = 0;
-    out->is_opaque = false;
+    out->is_opaque = out->is_plain = false;
     EACH_LANGUAGE (language)
         if (language->demangle && language->demangle(symbol, allow_perf_form, out))
             return true;

@@ -18,6 +18,7 @@ struct demangled {
     struct buf file;
     uint32_t line;
     bool is_opaque; /* the name is no more than a number */
+    bool is_plain;  /* the name and stamp are known to have only letters, digits, "_" and dots */
 };
 
 struct language {

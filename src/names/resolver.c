@@ -110,6 +110,7 @@ static bool name_from_language(struct resolver *resolver, const struct symbol *s
     out->stamp = buf_span(&demangled->stamp);
     out->place = (struct place){buf_span(&demangled->file), demangled->line};
     out->opaque = demangled->is_opaque;
+    out->is_plain = demangled->is_plain;
     return true;
 }
 

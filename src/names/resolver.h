@@ -33,6 +33,7 @@ struct name {
     uint32_t branch_line;
     struct span stamp; /* tells it from another function of this name and place */
     bool opaque;       /* a label, address or stamp is still all that identifies it */
+    bool is_plain;     /* as in struct demangled */
 
     /* The map that lists the symbol, if any, and its entry.  */
     const struct map *map;

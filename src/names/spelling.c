@@ -55,7 +55,7 @@ static void add_frame_name(struct buf *out, const struct name *name, bool with_s
         return;
     }
     struct span path = name->text;
-    if (span_all(path, needs_no_stand_in)) {
+    if (name->is_plain || span_all(path, needs_no_stand_in)) {
         buf_add(out, path);
         path.len = 0;
     }

@@ -44,6 +44,7 @@ bool ocaml_demangle_plain(struct span symbol, bool allow_perf_form, struct deman
         (ident.len <= strlen("land") && ocaml_is_operator((struct encoded){.text = ident})))
         return false;
 
+    out->is_plain = true;
     out->is_opaque = span_is(ident, "fun");
     if (out->is_opaque)
         ident = span_between(ident.ptr, span_end(stamp));
