@@ -28,11 +28,13 @@ static void finish(struct tracer *tracer)
 {
     const struct cpu_clock *cpu = &tracer->cpu;
     struct live_recording *recording = tracer->recording;
-    bool by_counter = cpu->has_counter && (cpu->has_used_counter || !cpu->has_used_timer);
-    recording->clock = by_counter ? "counter" : "timer";
+    bool by_counter = cpu->counts_kernel || (cpu->has_used_counter && cpu->needs_counter);
+    by_counter &= cpu->has_used_counter || !cpu->has_used_timer;
     recording->period = by_counter ? cpu->counter_period : cpu->timer_period;
-    if (by_counter && cpu->has_used_timer)
-        recording->clock = "counter and timer";
+    if (cpu->has_used_counter && cpu->has_used_timer)
+        recording->clock = cpu->counts_kernel ? "counter and timer" : "timer and counter";
+    else
+        recording->clock = by_counter ? "counter" : "timer";
     /* The kernel has no exact count of either part alone.  */
     if (cpu->part == ALL_TIME)
         balance_event(recording, cpu->event,
@@ -51,14 +53,14 @@ bool cpu_clock_prepare(struct tracer *tracer, const char *name, enum cpu_part pa
                               .counter_period = period,
                               .tick = from_timespec(tick)};
     cpu->timer_period = period > cpu->tick ? period : cpu->tick;
+    cpu->needs_counter = period <= cpu->tick / 2 || part != ALL_TIME;
     cpu->counts_kernel = cpu_counter_try(TAP_KERNEL) == 0;
-    int error = cpu_counter_try(part == USER_TIME ? TAP_USER : TAP_KERNEL);
-    cpu->has_counter = !error;
+    int error = cpu_counter_try(part == KERNEL_TIME ? TAP_KERNEL : TAP_USER);
     if (error && part != ALL_TIME)
         return diag_fail(NULL, 0, "cannot sample %s: %s", name, event_explain(error));
     *ARRAY_PUSH(tracer->recording->events) = (struct recorded_event){name, "nanoseconds"};
     *ARRAY_PUSH(tracer->samplers) = &cpu_totals;
-    if (cpu->has_counter)
+    if (!error)
         *ARRAY_PUSH(tracer->samplers) = &cpu_counter;
     if (part == ALL_TIME)
         *ARRAY_PUSH(tracer->samplers) = &cpu_timer;

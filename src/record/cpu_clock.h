@@ -1,6 +1,7 @@
 /* Sampling CPU time.  The kernel picks each moment by the thread's own CPU clock, and each sample
-   weighs one period.  There are two such clocks: cpu_counter.h where perf is allowed, and
-   cpu_timer.h elsewhere.  This file chooses between them, and keeps the kernel's own totals.  */
+   weighs one period.  There are two such clocks: cpu_counter.h as far as perf is allowed,
+   and cpu_timer.h for the rest.  This file chooses between them, and keeps the kernel's own totals.
+ */
 #ifndef MLFILT_RECORD_CPU_CLOCK_H
 #define MLFILT_RECORD_CPU_CLOCK_H
 
@@ -11,7 +12,8 @@ enum cpu_part { ALL_TIME, USER_TIME, KERNEL_TIME };
 struct cpu_clock {
     uint32_t event; /* its number in the recording */
     enum cpu_part part;
-    bool has_counter, counts_kernel;
+    bool counts_kernel;
+    bool needs_counter; /* for a rate that the timer falls far short of, or for want of a timer */
     uint64_t counter_period, timer_period;
     uint64_t tick; /* the kernel's, which is the timer's shortest period */
     bool has_used_counter, has_used_timer;

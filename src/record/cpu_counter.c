@@ -1,11 +1,14 @@
 #include "record/cpu_counter.h"
 
+#include "base/proc.h"
 #include "record/tracer.h"
 
 /* A period repeats until the next stop, so a very short one would slow a long system call.  */
 enum { SHORTEST_PERIOD = 40 * MICROSECOND };
 /* A thread goes to the timer if the counter misses more than one part in so many.  */
 enum { MOST_MISSED = 25, CHECKING_INTERVAL = 20 * MILLISECOND };
+/* How long a user's tap stays beside the timer after the last sign that it is needed.  */
+enum { TAP_STAYS_FOR = 60 * MILLISECOND };
 
 static int open_clock(enum tap_side side, pid_t tid, uint64_t period)
 {
@@ -23,9 +26,10 @@ int cpu_counter_try(enum tap_side side)
     return error;
 }
 
-static uint64_t period_until(const struct thread_counter *counter, uint64_t now)
+static uint64_t time_to_next(struct thread_counter *counter, uint64_t now)
 {
-    return counter->next - now < SHORTEST_PERIOD ? SHORTEST_PERIOD : counter->next - now;
+    counter->set_to = counter->next - now < SHORTEST_PERIOD ? SHORTEST_PERIOD : counter->next - now;
+    return counter->set_to;
 }
 
 static void stop(struct tracer *tracer, struct thread *thread)
@@ -36,35 +40,44 @@ static void stop(struct tracer *tracer, struct thread *thread)
 }
 
 /* The first moment is random too, or threads shorter than a period would have no samples.  */
-static void start(struct tracer *tracer, struct thread *thread)
+static void open_taps(struct tracer *tracer, struct thread *thread, bool taps_kernel)
 {
     struct thread_counter *counter = &thread->counter;
     struct cpu_clock *cpu = &tracer->cpu;
-    bool taps_kernel = cpu->counts_kernel && cpu->part != USER_TIME;
-    *counter = (struct thread_counter){.next = random_below(cpu->counter_period)};
-    if (taps_kernel && !tap_could_be_taken(thread))
-        counter->kernel_tap = open_clock(TAP_KERNEL, thread->tid, period_until(counter, 0));
-    if (!taps_kernel || counter->kernel_tap > 0)
-        counter->user_tap = open_clock(TAP_USER, thread->tid, period_until(counter, 0));
-    if (counter->user_tap > 0) {
+    counter->period = taps_kernel || cpu->needs_counter ? cpu->counter_period : cpu->timer_period;
+    counter->next = random_below(counter->period);
+    if (taps_kernel)
+        counter->kernel_tap = open_clock(TAP_KERNEL, thread->tid, time_to_next(counter, 0));
+    if (counter->kernel_tap >= 0)
+        counter->user_tap = open_clock(TAP_USER, thread->tid, time_to_next(counter, 0));
+    if (counter->user_tap > 0)
         cpu->has_used_counter = true;
-        return;
-    }
-    stop(tracer, thread);
-    if (cpu->part != ALL_TIME)
-        recording_note(tracer->recording, "Some threads of %s have no samples: %s.",
-                       thread->process->program,
-                       tap_could_be_taken(thread) ? "it may wait for SIGTRAP" : strerror(errno));
+    else
+        stop(tracer, thread);
 }
 
-/* The user's tap stays until the timer can be made, since that takes a stop.  */
-static void hand_over_to_timer(struct tracer *tracer, struct thread *thread)
+static void start(struct tracer *tracer, struct thread *thread)
+{
+    const struct cpu_clock *cpu = &tracer->cpu;
+    bool taps_kernel = cpu->counts_kernel && !tap_could_be_taken(thread);
+    thread->counter =
+        (struct thread_counter){.wanted_until = thread->times.running + TAP_STAYS_FOR};
+    errno = 0;
+    if (taps_kernel || cpu->part != KERNEL_TIME)
+        open_taps(tracer, thread, taps_kernel);
+    if (cpu->part != ALL_TIME && !thread->counter.user_tap && errno != ESRCH)
+        recording_note(tracer->recording, "Some threads of %s have no samples: %s.",
+                       thread->process->program,
+                       errno ? strerror(errno) : "it may wait for SIGTRAP");
+}
+
+static void hand_kernel_to_timer(struct tracer *tracer, struct thread *thread)
 {
     tap_close(&thread->counter.kernel_tap);
     thread->may_have_stuck_sigtrap = true;
     if (tracer->cpu.part == ALL_TIME)
         cpu_timer_want(thread);
-    else
+    else if (tracer->cpu.part == KERNEL_TIME)
         recording_note(tracer->recording, "Threads that block SIGTRAP have no samples from then.");
 }
 
@@ -82,22 +95,34 @@ static uint64_t bound_by_own_clock(const struct tracer *tracer, const struct thr
     return least(count, 1 + excess(used, account->sampled[event]) / tracer->cpu.counter_period);
 }
 
+/* Alone, a user's tap passes over the moments that fall in the kernel, and overflows again after
+   the same time.  That later overflow is a moment too, unless the time was less than a period.  */
+static uint64_t moments_of_lone_tap(struct thread_counter *counter, uint64_t now)
+{
+    bool is_first = now < counter->next + counter->set_to / 2;
+    bool is_moment = is_first || counter->set_to > counter->period * 2 / 3;
+    uint64_t count = moments_passed(&counter->next, now, counter->period);
+    if (count)
+        counter->kernel_share +=
+            ((double)(count - is_moment) / (double)count - counter->kernel_share) / 8;
+    if (is_moment && !is_first)
+        counter->next = now + about(counter->period);
+    return count && is_moment;
+}
+
 /* Take the samples that are due, if the thread stands where they fell, and set the taps again.  */
 static void take_due_samples(struct tracer *tracer, struct thread *thread, enum tap_side side,
                              bool is_in_place)
 {
     struct thread_counter *counter = &thread->counter;
-    const struct cpu_clock *cpu = &tracer->cpu;
     uint64_t now = tap_count(counter->kernel_tap ? counter->kernel_tap : counter->user_tap);
-    uint64_t count = moments_passed(&counter->next, now, cpu->counter_period);
-    /* Alone, the user's tap passes over the moments that fall in the kernel.  */
-    if (!counter->kernel_tap)
-        counter->next = now + about(cpu->counter_period);
+    uint64_t count = counter->kernel_tap ? moments_passed(&counter->next, now, counter->period)
+                                         : moments_of_lone_tap(counter, now);
     count = side == TAP_USER ? least(count, 1) : bound_by_own_clock(tracer, thread, count);
-    if (count && is_in_place && cpu->part != (side == TAP_USER ? KERNEL_TIME : USER_TIME))
-        sample_cpu(tracer, thread, sample_stack(tracer, thread), count, cpu->counter_period);
-    tap_set_period(counter->kernel_tap, period_until(counter, now));
-    tap_set_period(counter->user_tap, period_until(counter, now));
+    if (count && is_in_place && tracer->cpu.part != (side == TAP_USER ? KERNEL_TIME : USER_TIME))
+        sample_cpu(tracer, thread, sample_stack(tracer, thread), count, counter->period);
+    tap_set_period(counter->kernel_tap, time_to_next(counter, now));
+    tap_set_period(counter->user_tap, counter->set_to);
 }
 
 /* The counter misses some of each switch between threads, and makes that switch dearer.  So for a
@@ -127,16 +152,12 @@ static bool take_signal(struct tracer *tracer, struct thread *thread, const sigi
     struct thread_counter *counter = &thread->counter;
     bool is_late;
     enum tap_side side = tap_sent(thread, info, &is_late);
-    if (side == TAP_NONE || !counter->user_tap)
+    if (side == TAP_NONE || !(side == TAP_USER ? counter->user_tap : counter->kernel_tap))
         return side != TAP_NONE;
-    if (thread->timer.state != TIMER_UNWANTED) {
-        stop(tracer, thread);
-        return true;
-    }
     take_due_samples(tracer, thread, side, !is_late);
     if (counter->kernel_tap &&
         (tap_is_blocked_by(thread_signal_mask(thread)) || misses_much(tracer, thread)))
-        hand_over_to_timer(tracer, thread);
+        hand_kernel_to_timer(tracer, thread);
     return true;
 }
 
@@ -148,28 +169,64 @@ static void at_stop(struct tracer *tracer, struct thread *thread, enum stop_kind
 }
 
 /* A thread that lives in the kernel, with SIGTRAP blocked, would hardly ever stop.  */
-static void look(struct tracer *tracer, struct thread *thread, const struct task_times *before,
-                 uint64_t since)
+static void look_for_stuck_signal(struct tracer *tracer, struct thread *thread)
 {
-    (void)since;
     struct thread_counter *counter = &thread->counter;
     struct task_status status;
-    if (!counter->kernel_tap || thread->times.running == before->running ||
-        thread->stops != counter->stops_at_look) {
-        counter->stops_at_look = thread->stops;
-        return;
-    }
-    if (thread->errand.state != ERRAND_NONE || !task_read_status(thread->tid, &status) ||
+    bool has_stopped = thread->stops != counter->stops_at_look;
+    counter->stops_at_look = thread->stops;
+    if (has_stopped || thread->errand.state != ERRAND_NONE ||
+        !task_read_status(thread->tid, &status) ||
         !(status.pending & status.blocked & SIGNAL_BIT(SIGTRAP)))
         return;
     if (tap_is_blocked_by(status.blocked)) {
-        hand_over_to_timer(tracer, thread);
-        tap_set_period(counter->user_tap, SHORTEST_PERIOD);
+        hand_kernel_to_timer(tracer, thread);
+        /* That brings the stop at which the timer is made.  */
+        tap_set_period(counter->user_tap, counter->set_to = SHORTEST_PERIOD);
     } else if (tap_count(counter->kernel_tap) > counter->next + SECOND) {
         /* It blocks SAMPLE_SIGNAL too, and those would pile up in its queue.  */
-        hand_over_to_timer(tracer, thread);
+        hand_kernel_to_timer(tracer, thread);
         stop(tracer, thread);
     }
+}
+
+/* The timer alone is true, and takes fewer stops, while a thread is busy and has a CPU to itself.
+ */
+static void open_or_close_lone_tap(struct tracer *tracer, struct thread *thread, uint64_t running,
+                                   uint64_t since)
+{
+    struct thread_counter *counter = &thread->counter;
+    if (running < since * 2 / 3 || thread->signals != counter->signals_at_look)
+        counter->wanted_until = thread->times.running + TAP_STAYS_FOR;
+    counter->signals_at_look = thread->signals;
+    bool is_wanted = tracer->cpu.needs_counter || thread->times.running < counter->wanted_until;
+    if (is_wanted && !counter->user_tap)
+        open_taps(tracer, thread, false);
+    else if (!is_wanted)
+        stop(tracer, thread);
+}
+
+static void look(struct tracer *tracer, struct thread *thread, const struct task_times *before,
+                 uint64_t since)
+{
+    uint64_t running = thread->times.running - before->running;
+    if (running && thread->counter.kernel_tap)
+        look_for_stuck_signal(tracer, thread);
+    else if (running && thread->timer.state == TIMER_RUNNING)
+        open_or_close_lone_tap(tracer, thread, running, since);
+}
+
+bool cpu_counter_covers(struct thread *thread)
+{
+    enum { RESUME_FLAG = 1 << 16, REPEAT_PREFIX = 0xf3 };
+    const struct user_regs_struct *registers = thread_registers(thread);
+    unsigned char first_byte = 0;
+    if (!thread->counter.user_tap || is_in_call(registers))
+        return false;
+    /* A page fault sets this flag.  But so does any interrupt in the middle of a string move.  */
+    return !(registers->eflags & RESUME_FLAG) ||
+           (proc_fetch(&thread->tid, registers->rip, &first_byte, 1) &&
+            first_byte == REPEAT_PREFIX);
 }
 
 const struct sampler cpu_counter = {

@@ -32,7 +32,7 @@ bool cpu_timer_remains(const struct process *process)
 static void start(struct tracer *tracer, struct thread *thread)
 {
     thread->timer = (struct thread_timer){.next = random_below(tracer->cpu.timer_period) + 1};
-    if (!thread->counter.user_tap)
+    if (!thread->counter.kernel_tap)
         cpu_timer_want(thread);
 }
 

@@ -52,7 +52,9 @@ static void weigh_risk(struct tracer *tracer, struct thread *thread, struct pace
 static void review(struct tracer *tracer, struct thread *thread, struct pace *pace)
 {
     pace->risk -= pace->risk > 0;
-    weigh_risk(tracer, thread, pace);
+    /* Beside a user's tap, the timer has only the thread's time in the kernel to get right.  */
+    if (!thread->counter.user_tap || thread->counter.kernel_share > 0.2)
+        weigh_risk(tracer, thread, pace);
     if (pace->risk && pace->is_high_risk && !pace->usual_stops)
         pace->usual_stops = FIRST_GUESS_OF_STOPS;
     unsigned stops = (unsigned)(pace->usual_stops * tracer->cpu.tick / tracer->cpu.timer_period);

@@ -14,7 +14,14 @@ enum { NEAR_ENOUGH = 150 * MICROSECOND, COST_OF_A_STOP = 15 * MICROSECOND };
 static void add_sample(struct tracer *tracer, struct thread *thread, uint32_t node,
                        uint64_t periods)
 {
-    sample_cpu(tracer, thread, node, 1, periods * tracer->cpu.timer_period);
+    if (node != NO_ID)
+        sample_cpu(tracer, thread, node, 1, periods * tracer->cpu.timer_period);
+}
+
+/* NO_ID where the counter samples in the timer's place.  */
+static uint32_t stack_for_timer(struct tracer *tracer, struct thread *thread)
+{
+    return cpu_counter_covers(thread) ? NO_ID : sample_stack(tracer, thread);
 }
 
 static void give_up(struct tracer *tracer, struct thread *thread)
@@ -42,7 +49,8 @@ static void settle(struct tracer *tracer, struct thread *thread, uint64_t runnin
     run_on->settled_at = running;
     for (unsigned i = run_on->stretch_count; i-- > 0;)
         if (run_on->stretches[i].end <= running) {
-            add_sample(tracer, thread, sample_stack(tracer, thread), run_on->stretches[i].periods);
+            add_sample(tracer, thread, stack_for_timer(tracer, thread),
+                       run_on->stretches[i].periods);
             run_on->stretches[i] = run_on->stretches[--run_on->stretch_count];
         }
 }
@@ -84,7 +92,7 @@ void run_on_sample(struct tracer *tracer, struct thread *thread)
     }
     if (use == TICK_DROPPED)
         return;
-    uint32_t node = sample_stack(tracer, thread);
+    uint32_t node = stack_for_timer(tracer, thread);
     uint64_t periods = use == TICK_RUNS_ON ? run_on->pace.periods : 1;
     if (use == TICK_IN_PLACE || run_on->stretch_count == MOST_STRETCHES || !knows_time) {
         add_sample(tracer, thread, node, periods);

@@ -24,7 +24,7 @@ from support import needs, run
 # These tests need the machine to themselves, and bring their own load.
 ALONE = True
 # In points, beyond three standard errors.
-BOUNDS = {b"counter": 3, b"counter and timer": 3, b"timer": 6}
+BOUNDS = {b"counter": 3, b"counter and timer": 3, b"timer and counter": 6, b"timer": 6}
 
 
 class Shares(Recorder):
