@@ -103,10 +103,10 @@ static void add_up_parts(struct annotation *annotation)
         sums_add(figures, annotation->by_placement[part->placement], part->self);
         struct source_file *file =
             part->source == NO_ID ? NULL : annotation->file_of.items[part->source];
-        if (part->placement == PAST_THE_END && part->line > file->last_sampled_line)
+        if (file && part->placement == PAST_THE_END && part->line > file->last_sampled_line)
             file->last_sampled_line = part->line;
         struct mark *mark = part->mark;
-        if (!mark) {
+        if (!mark || !file) {
             add_unplaced(annotation, part);
             continue;
         }

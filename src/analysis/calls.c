@@ -2,6 +2,8 @@
 
 #include "analysis/match.h"
 
+#include <assert.h>
+
 struct call_finder {
     const struct figures *figures;
     struct calls calls;
@@ -23,6 +25,7 @@ static struct call *look_up_call(struct call_finder *finder, const struct visit 
     const struct figures *figures = finder->figures;
     const struct profile *profile = visit->profile;
     const struct location *site = visit_location(visit, frame);
+    assert(site->source == NO_ID || site->source < finder->file_of[visit->side].count);
     struct span file = site->source == NO_ID ? NO_TEXT : profile->sources.items[site->source].name;
     bool is_current = visit->side == CURRENT;
     bool is_lost = line_has_no_match(figures, visit->side, site);
@@ -55,6 +58,7 @@ static struct call *look_up_call(struct call_finder *finder, const struct visit 
 /* Most sites make the call that they made last, which saves a lookup for each frame.  */
 static struct call *find_call(struct call_finder *finder, const struct visit *visit, size_t frame)
 {
+    assert(visit->stack[frame] < finder->last_call[visit->side].count);
     uint32_t *last = &finder->last_call[visit->side].items[visit->stack[frame]];
     struct call *call = *last ? &finder->calls.list.items[*last - 1] : NULL;
     if (!call || call->caller != visit_row(finder->figures, visit, frame) ||
@@ -122,7 +126,6 @@ static struct call_finder start_calls(const struct figures *figures)
 
 static struct calls finish_calls(struct call_finder *finder)
 {
-    ARRAY_SORT_WITH(finder->calls.list, compare_calls, finder->figures);
     link_calls(&finder->calls, finder->figures->rows.count);
     intern_free(&finder->keys);
     intern_free(&finder->files);
@@ -146,6 +149,7 @@ struct calls calls_find(const struct figures *figures, const bool *wanted)
             visit_count_once(&visit, call->sums, &call->last);
         }
     }
+    ARRAY_SORT_WITH(finder.calls.list, compare_calls, figures);
     return finish_calls(&finder);
 }
 

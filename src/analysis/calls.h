@@ -27,8 +27,8 @@ struct calls {
 /* In the main event.  WANTED has a flag for each row whose callers and callees are needed, or is
  * NULL for all.  */
 struct calls calls_find(const struct figures *figures, const bool *wanted);
-/* In all events.  A sample counts only in the outermost call of each function, so that the calls
-   of a function add up to its total.  */
+/* In all events, and not sorted.  A sample counts only in the outermost call of each function, so
+   that the calls of a function add up to its total.  */
 struct calls calls_find_outermost(const struct figures *figures);
 /* Goes through the calls of ROW, hottest first: those to it if AS_CALLEE, else those from it.  */
 #define EACH_CALL(each, calls, row, as_callee)                                                     \

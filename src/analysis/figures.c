@@ -21,7 +21,8 @@ struct reckoner {
     struct figures *figures;
     struct row_finder finder;
     ARRAY(struct row_tally) tallies;
-    ARRAY(bool) is_mine[SIDE_COUNT]; /* for each location */
+    ARRAY(uint32_t) function_rows[SIDE_COUNT]; /* for each function, plus one; or 0 */
+    ARRAY(bool) is_mine[SIDE_COUNT];           /* for each location */
     struct intern spending_keys;
     ARRAY(struct spending *) spendings;
     /* What each runner is charged for each of my functions, and the most for each runner.  */
@@ -97,6 +98,17 @@ static inline bool is_mine(const struct reckoner *reckoner, const struct visit *
     return reckoner->is_mine[visit->side].items[visit->stack[frame]];
 }
 
+/* A function may have hundreds of labels.  Unless rows are lines, they all have one row.  */
+static uint32_t row_of_frame(struct reckoner *reckoner, const struct visit *visit, size_t frame)
+{
+    uint32_t function = visit_location(visit, frame)->function;
+    ARRAY_REACH(reckoner->function_rows[visit->side], function);
+    uint32_t *row = &reckoner->function_rows[visit->side].items[function];
+    if (!*row || reckoner->figures->kind == LINE_ROWS)
+        *row = find_row(&reckoner->finder, visit, frame) + 1;
+    return *row - 1;
+}
+
 /* Counts totals and self, and gives the row to charge.  */
 static uint32_t count_frames(struct reckoner *reckoner, const struct visit *visit)
 {
@@ -106,7 +118,7 @@ static uint32_t count_frames(struct reckoner *reckoner, const struct visit *visi
         find_category_row(&reckoner->finder, visit->category);
     for (size_t i = visit->sample->depth; i-- > 0;) {
         if (row_at[visit->stack[i]] == NO_ID)
-            row_at[visit->stack[i]] = find_row(&reckoner->finder, visit, i);
+            row_at[visit->stack[i]] = row_of_frame(reckoner, visit, i);
         row = visit_row(figures, visit, i);
         count_in_total(reckoner, visit, row);
         if (is_mine(reckoner, visit, i))
@@ -295,8 +307,10 @@ void figures_make(struct figures *figures)
     sort_figures(figures);
     row_finder_free(&reckoner.finder);
     ARRAY_FREE(reckoner.tallies);
-    ARRAY_FREE(reckoner.is_mine[CURRENT]);
-    ARRAY_FREE(reckoner.is_mine[BASE]);
+    for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
+        ARRAY_FREE(reckoner.is_mine[side]);
+        ARRAY_FREE(reckoner.function_rows[side]);
+    }
     intern_free(&reckoner.spending_keys);
     ARRAY_FREE(reckoner.spendings);
     intern_free(&reckoner.charge_keys);

@@ -7,8 +7,8 @@ struct line_counter {
     struct annotation *annotation;
     struct intern part_keys;
     ARRAY(uint32_t) part_at; /* for each current location, plus one; or 0 */
-    ARRAY(const struct sample *)
-        last_caller; /* for each, the last sample that had it as a caller */
+    /* For each, the last sample that had it as a caller.  */
+    ARRAY(const struct sample *) last_caller;
 };
 
 struct mark *annotation_mark(struct annotation *annotation, struct file_line at)

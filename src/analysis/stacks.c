@@ -3,6 +3,8 @@
 
 #include "languages/language.h"
 
+#include <assert.h>
+
 /* What a frame shows.  */
 enum sight {
     IS_CALL = 1,  /* it is not inlined */
@@ -64,6 +66,7 @@ void figures_judge_stacks(struct figures *figures)
         if (visit.series != 0 || visit.is_other_program ||
             visit.category->kind == CATEGORY_NOT_SAMPLED)
             continue;
+        assert(sights.items);
         struct stack_sight stack = sight_of_stack(sights.items, &visit);
         bool has_ml = stack.once & IS_ML, is_incomplete = stack.once & IS_INCOMPLETE;
         if (command == NO_ID || !span_equal(visit.sample->command, intern_text(&commands, command)))

@@ -2,6 +2,8 @@
 
 #include "languages/path.h"
 
+#include <assert.h>
+
 /* A compiler may record the line of the first parameter, which may follow that of the name.  */
 enum { LINES_BEFORE_LANDMARK = 1 };
 /* Of one line or one file.  Each check reads all of it, and generated code can be very long.  */
@@ -82,6 +84,7 @@ void part_namesakes(struct profile *profile, struct functions *functions)
                 *ARRAY_PUSH(profile->sources) = copy;
             is_taken.items[old] = true;
         }
+        assert(id < source_of_module.count);
         function->source = source_of_module.items[id];
     }
     ARRAY_EACH (location, profile->locations)

@@ -2,6 +2,7 @@
 
 #include "languages/language.h"
 
+#include <assert.h>
 #include <libiberty.h>
 #include <unistd.h>
 
@@ -57,7 +58,7 @@ static bool is_installed(const char *path)
 
 static bool is_under(const char *root, const char *path)
 {
-    struct span rest = span_of(path);
+    struct span rest = path ? span_of(path) : NO_TEXT;
     return root && span_take(&rest, root) &&
            (!rest.len || span_starts(rest, "/") || strcmp(root, "/") == 0);
 }
@@ -140,6 +141,7 @@ void project_keep_own(struct project *project, const struct profile *profile, bo
         uint32_t number = intern_add(&keys, 0, reference->source.program);
         if (number == programs.count)
             *ARRAY_PUSH(programs) = place_of(reference->source.program);
+        assert(number < programs.count);
         struct program_place *program = &programs.items[number];
         enum evidence evidence = flags[id] ? evidence_of(project, program, reference) : NOT_OURS;
         if (flags[id] && evidence < SAME_FUNCTIONS && !reference->source.is_standard_library &&

@@ -49,7 +49,8 @@ static void add_costs(const struct callgrind_writer *exporter, const struct amou
 {
     ARRAY_EACH (column, exporter->columns) {
         const struct amount *sum = &sums[column->event];
-        buf_printf(exporter->out, " %" PRIu64, column->is_period ? sum->weight : sum->count);
+        buf_add_char(exporter->out, ' ');
+        buf_add_number(exporter->out, column->is_period ? sum->weight : sum->count, 10);
     }
     buf_add_char(exporter->out, '\n');
 }
@@ -87,7 +88,10 @@ static void add_name(struct callgrind_writer *exporter, const char *key, uint32_
     uint32_t known = intern_count(&exporter->names);
     name = name.len ? name : SPAN("???");
     uint32_t id = intern_add(&exporter->names, kind, name);
-    buf_printf(exporter->out, "%s=(%u)", key, id + 1);
+    buf_add_string(exporter->out, key);
+    buf_add_string(exporter->out, "=(");
+    buf_add_number(exporter->out, id + 1, 10);
+    buf_add_char(exporter->out, ')');
     if (id == known) {
         buf_add_char(exporter->out, ' ');
         add_printable(exporter->out, name);

@@ -6,7 +6,7 @@ import unittest
 
 from record_support import needs_mlrecord
 from report_support import MLREPORT, MS, Build, figures, report_of
-from support import BUILD, DATA, MLANNOTATE, PERMITTED_FRAMES, needs, run, scratch
+from support import BUILD, DATA, MLANNOTATE, PERMITTED_FRAMES, needs, run, scratch, write
 
 SHOP = Build()
 BARRIER = "main;odd;caml_call_gc;caml_enter_global_barrier;caml_plat_spin_wait"
@@ -121,3 +121,28 @@ class Domains(unittest.TestCase):
         record = "perf record -N -o perf.data -e cpu-clock -F 499 --call-graph dwarf,2048".split()
         run(*record, *PERMITTED_FRAMES, "./domains", cwd=self.folder)
         self.check("perf.data")
+
+
+@needs_mlrecord("ocamlopt")
+class Heading(unittest.TestCase):
+    def test_cpu_time_elapsed_time_and_peak_memory(self) -> None:
+        folder = scratch()
+        write(folder, "big.ml", "let () = let b = Bytes.make 200_000_000 'x' in Unix.sleepf 0.5; print_char (Bytes.get b 9)")
+        run("ocamlopt", "-g", "unix.cmxa", "big.ml", "-o", "big", cwd=folder)
+        run(BUILD / "mlrecord", "./big", cwd=folder)
+        report = report_of("ml.pprof", cwd=folder)
+        self.assertGreater(report["elapsed"], report["total"] + 490 * MS)
+        self.assertAlmostEqual(report["peak_memory"], 205e6, delta=15e6)
+        for command in [MLREPORT], [MLANNOTATE], [MLANNOTATE, "--to=html"]:
+            text = run(*command, "ml.pprof", cwd=folder).stdout.decode()
+            self.assertRegex(text, r"of cpu-clock.*, [\d.]+ m?s elapsed, 2\d\d MB peak memory")
+
+    def test_stacks_that_were_cut_name_the_option(self) -> None:
+        folder = scratch()
+        down = "let rec down n = if n = 0 then (for i = 1 to 200_000_000 do ignore (Sys.opaque_identity i) done; 0) else 1 + down (n - 1)"
+        write(folder, "deep.ml", down + "\nlet () = print_int (down 200)\n")
+        run("ocamlopt", "-g", "deep.ml", "-o", "deep", cwd=folder)
+        run(BUILD / "mlrecord", "--max-depth=50", "./deep", cwd=folder)
+        text = run(MLREPORT, "ml.pprof", cwd=folder).stdout.decode()
+        self.assertRegex(text, r"\d+% of the stacks were cut at 50 frames.*--max-depth")
+        self.assertNotIn("with mlrecord", text)

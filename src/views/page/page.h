@@ -53,7 +53,7 @@ void page_add_files(struct page *page);
 /* data.c: what the script reads, as script/data.js describes it.  */
 void page_add_data(struct page *page);
 /* The number of the place of a current location, from 1; or 0 if it has none.  */
-uint32_t page_place_of(struct page *page, const struct location *location);
+uint32_t page_place_of(struct page *page, const struct location *at);
 /* stacks.c */
 struct json;
 void page_add_stacks(struct page *page, struct json *json);
