@@ -55,6 +55,12 @@ class Evidence(unittest.TestCase):
         self.assertRegex(text, r"^main\.exe: .*\nmine 10\.0%   other programs 90\.0%\nAlso ran: tool 90\.0%")
         self.assertRegex(text, r"Main\.run.*\n.*90\.0%  <other programs>\n")
 
+    def test_nor_does_what_a_tool_left_unsampled_come_first(self) -> None:
+        lost = "tool 7 1.000001: 5000000 cpu-clock: \n\t 0 [not sampled] ([unknown])\n\n"
+        rows = report_of(stdin=self.tool + lost + self.own(), cwd=self.root)["rows"]
+        self.assertEqual(rows[0]["name"], "Main.run")
+        self.assertEqual({row["name"] for row in rows[1:3]}, {"[not sampled]", "<other programs>"})
+
     def test_a_tool_is_never_shown_on_my_source(self) -> None:
         for script, names in (self.tool + self.own(), ["Main.run"]), (self.tool, []):
             done = run(MLANNOTATE, "--to=json", stdin=script, cwd=self.root)

@@ -80,8 +80,8 @@ class Live(PageUser):
 
         self.click("#functions a", self.shared)
         self.assert_marked(self.line(4))
-        for kind in "callers", "callees":
-            calls = [[share(c["total"]), c["name"], f"{'defined at ' * ('line_is_definition' in c)}{c['file']}:{c['line']}"]
+        for kind, loosely in ("callers", "defined at "), ("callees", "from its caller at "):
+            calls = [[share(c["total"]), c["name"], f"{loosely * ('line_is_definition' in c)}{c['file']}:{c['line']}"]
                      for c in row[kind]]
             self.assertEqual([call for call in self.calls(kind) if call[2]],
                              [call for call in calls if "None" not in call[2]])  # fmt: skip
