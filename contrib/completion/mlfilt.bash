@@ -14,7 +14,7 @@ _mlfilt() {
     local at
     for ((at = 1; at <= COMP_CWORD; at++)); do
         [[ $program == mlrecord && ${COMP_WORDS[at]} != [-=]* ]] || continue
-        [[ ${COMP_WORDS[at - 1]} != @(=|-[oFec]|--output|--frequency|--event|--period|--max-depth) ]] ||
+        [[ ${COMP_WORDS[at - 1]} != @(=|-[oFecp]|--output|--pid|--duration|--frequency|--event|--period|--max-depth) ]] ||
             continue
         _command_offset "$at"
         return
@@ -24,7 +24,8 @@ _mlfilt() {
     [[ $split == false && $prev == --@(merge|color) ]] && prev=
     case "$program $prev" in
     'mlrecord '@(-e|--event)) _mlfilt_offer 'page-faults cycles instructions cache-misses branch-misses' ;;
-    'mlrecord '@(-[Fc]|--frequency|--period|--max-depth)) ;;
+    'mlrecord '@(-p|--pid)) _pids ;;
+    'mlrecord '@(-[Fc]|--duration|--frequency|--period|--max-depth)) ;;
     *' -'[meo] | *' --'@(map|exe|input|output|rssa|assembly|named-copy)) _filedir ;;
     *' -I' | 'mlannotate --tree' | *' --'@(include|debug-dir)) _filedir -d ;;
     *' --'@(event|image|threshold|context|callers|mine|focus|hide|command|thread|time)) ;;

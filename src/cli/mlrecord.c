@@ -13,11 +13,14 @@
 
 #define DEFAULT_OUTPUT "ml.pprof"
 
-enum { MAX_DEPTH = LONG_ONLY };
+enum { MAX_DEPTH = LONG_ONLY, DURATION, WALL };
 enum { DEFAULT_FREQUENCY = 349, DEFAULT_DEPTH = 20000 };
 
 static const struct option_spec options[] = {
     {'o', "output", "FILE", "write this in place of " DEFAULT_OUTPUT},
+    {'p', "pid", "PID", "join this running process, in place of starting one"},
+    {DURATION, "duration", "SECONDS", "stop recording then, and let the program run on"},
+    {WALL, "wall", NULL, "also sample the threads that wait"},
     {'F', "frequency", "HZ", "samples for each second of CPU time; 349 by default"},
     {'e', "event", "EVENT", "sample this event of perf's, such as page-faults"},
     {'c', "period", "PERIOD", "with -e, one sample for so many events"},
@@ -26,13 +29,16 @@ static const struct option_spec options[] = {
 };
 
 static const struct command command = {
-    "mlrecord", "[OPTION]... [--] PROGRAM [ARGUMENT]...",
+    "mlrecord", "[OPTION]... [--] PROGRAM [ARGUMENT]...\n   or: mlrecord [OPTION]... -p PID",
     "Run a program, and record its whole call stacks for mlreport and mlannotate.", options};
 
 struct record_job {
     const char *output, *event;
     uint64_t frequency, period, max_depth;
     char **arguments;
+    pid_t pid;
+    uint64_t duration;
+    bool is_wall;
 };
 
 static uint64_t number_argument(const char *option, uint64_t most)
@@ -44,6 +50,15 @@ static uint64_t number_argument(const char *option, uint64_t most)
     return number;
 }
 
+static uint64_t duration_argument(void)
+{
+    char *end;
+    double seconds = strtod(optarg, &end);
+    if (end == optarg || (*end && strcmp(end, "s") != 0) || !(seconds >= 0.001 && seconds <= 1e9))
+        options_fail("--duration takes a number of seconds, such as 10 or 0.5, not '%s'", optarg);
+    return (uint64_t)(seconds * SECOND);
+}
+
 static struct record_job parse_options(int argc, char **argv)
 {
     struct record_job job = {.output = DEFAULT_OUTPUT, .max_depth = DEFAULT_DEPTH};
@@ -52,6 +67,12 @@ static struct record_job parse_options(int argc, char **argv)
                   (key = options_next(&command, argc, argv)) != OPTIONS_END;) {
         if (key == 'o')
             job.output = optarg;
+        else if (key == 'p')
+            job.pid = (pid_t)number_argument("-p", INT32_MAX);
+        else if (key == DURATION)
+            job.duration = duration_argument();
+        else if (key == WALL)
+            job.is_wall = true;
         else if (key == 'F')
             job.frequency = number_argument("-F", LIMIT_FREQUENCY);
         else if (key == 'e')
@@ -61,8 +82,12 @@ static struct record_job parse_options(int argc, char **argv)
         else
             job.max_depth = number_argument("--max-depth", LIMIT_DEPTH);
     }
-    if (optind == argc)
-        options_fail("no program is given");
+    if (optind == argc && !job.pid)
+        options_fail("no program is given, and no -p");
+    if (optind < argc && job.pid)
+        options_fail("give -p or a program, not both; --duration says how long to record");
+    if (job.is_wall && job.event)
+        options_fail("give --wall or -e, not both");
     if (job.period && !job.event)
         options_fail("-c needs -e; for CPU time, give -F");
     if (job.period && job.frequency)
@@ -101,6 +126,8 @@ static bool prepare(const struct record_job *job, struct tracer *tracer)
 {
     if (!output_check(job->output) || !task_check_proc())
         return false;
+    if (job->is_wall)
+        return waiting_prepare(tracer, SECOND / job->frequency);
     if (job->event)
         return event_counter_prepare(tracer, job->event, job->period, (unsigned)job->frequency);
     return cpu_clock_prepare(tracer, "cpu-clock", ALL_TIME, SECOND / job->frequency);
@@ -112,10 +139,13 @@ int main(int argc, char **argv)
     struct record_job job = parse_options(argc, argv);
     struct live_recording recording = {.max_depth = job.max_depth};
     struct tracer tracer = {.recording = &recording,
+                            .arguments = job.arguments,
+                            .joins = job.pid,
+                            .duration = job.duration,
                             .front.output = writer_named_descriptor(job.output)};
     int status = EXIT_OWN_FAILURE;
     if (prepare(&job, &tracer)) {
-        if (tracer_run(&tracer, job.arguments)) {
+        if (tracer_run(&tracer)) {
             if (save(&job, &recording))
                 say_closing_lines(&tracer, job.output);
             else

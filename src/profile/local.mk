@@ -13,4 +13,5 @@ libcore_a_SOURCES += \
 	src/profile/slices.h \
 	src/profile/store.h \
 	src/profile/transform.c \
-	src/profile/transform.h
+	src/profile/transform.h \
+	src/profile/waits.h

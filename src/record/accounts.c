@@ -7,6 +7,8 @@ enum { CENSUS_INTERVAL = 10 * MILLISECOND, LOOKS_OF_A_KIND = 6, LATELY = 500 * M
 
 void accounts_begin(struct tracer *tracer)
 {
+    if (!tracer->census.interval)
+        tracer->census = (struct census){CENSUS_INTERVAL, .looks_at_busy = LOOKS_OF_A_KIND};
     tracer->phase = PHASE_RECORDING;
     tracer->recording->start = time_now();
     tracer->recording->first_tid = tracer->program;
@@ -15,6 +17,7 @@ void accounts_begin(struct tracer *tracer)
 void accounts_skip_past(struct thread *thread)
 {
     task_read_times(thread->tid, &thread->times);
+    thread->still_since = time_now();
     thread->process->cpu_time = task_process_time(thread->process->pid);
 }
 
@@ -25,8 +28,8 @@ static void look(struct tracer *tracer, struct thread *thread)
         return;
     uint64_t now = time_now(), since = now - thread->looked_at;
     thread->looked_at = now;
-    if (!thread->still_since || memcmp(&before, &thread->times, sizeof before) != 0)
-        thread->still_since = now;
+    if (memcmp(&before, &thread->times, sizeof before) != 0)
+        thread->still_since = thread->ran_at = now;
     EACH_SAMPLER(tracer, look, tracer, thread, &before, since);
 }
 
@@ -55,12 +58,13 @@ void accounts_close(struct tracer *tracer, struct thread *thread)
 
 static void look_at_some(struct tracer *tracer, bool ran_lately, uint64_t now)
 {
-    size_t *place = &tracer->census_places[ran_lately];
-    for (size_t left = tracer->threads.count, looks = 0; left && looks < LOOKS_OF_A_KIND; left--) {
+    size_t *place = &tracer->census.places[ran_lately];
+    size_t most = ran_lately ? tracer->census.looks_at_busy : LOOKS_OF_A_KIND;
+    for (size_t left = tracer->threads.count, looks = 0; left && looks < most; left--) {
         *place = (*place + 1) % tracer->threads.count;
         struct thread *thread = tracer->threads.items[*place];
         if (thread->account && thread->looked_at < now &&
-            (thread->still_since + LATELY > now) == ran_lately) {
+            (thread->ran_at && thread->ran_at + LATELY > now) == ran_lately) {
             look(tracer, thread);
             looks++;
         }
@@ -70,12 +74,14 @@ static void look_at_some(struct tracer *tracer, bool ran_lately, uint64_t now)
 uint64_t accounts_take_census(struct tracer *tracer)
 {
     uint64_t now = time_now();
-    if (now >= tracer->next_census) {
+    if (tracer->phase != PHASE_RECORDING)
+        return NEVER;
+    if (now >= tracer->census.next) {
         look_at_some(tracer, true, now);
         look_at_some(tracer, false, now);
-        tracer->next_census = now + about(CENSUS_INTERVAL);
+        tracer->census.next = now + about(tracer->census.interval);
     }
-    return tracer->next_census;
+    return tracer->census.next;
 }
 
 void accounts_close_all(struct tracer *tracer)

@@ -26,9 +26,9 @@ static void thin_slice(struct pool *pool, struct stack_cost *cost, struct slice_
 {
     uint64_t surplus = pool->sampled - pool->counted, weight = slice->weight;
     pool->to_drop += (double)weight * (double)surplus / (double)pool->sampled;
-    while (slice->count && pool->to_drop > 0 && pool->dropped < surplus) {
-        uint64_t one = slice->weight / slice->count;
-        bool goes = one <= pool->period;
+    while (slice->weight && pool->to_drop > 0 && pool->dropped < surplus) {
+        uint64_t one = slice->weight / (slice->count ? slice->count : 1);
+        bool goes = slice->count && one <= pool->period;
         one = least(one, pool->period);
         slice->count -= goes;
         slice->weight -= one;

@@ -36,6 +36,8 @@ static void say_why_empty(const struct tracer *tracer, const char *output)
     const char *cause = "the program used too little CPU time; give it more work";
     if (intern_count(&tracer->recording->notes))
         cause = "see above";
+    else if (tracer->joins && tracer->cpu.tick)
+        cause = "the process used too little CPU time; --wall shows where it waits";
     else if (tracer->tap_plans.count)
         cause = "the program had too few such events; try a smaller -c";
     diag_note("0 samples in %s: %s", output, cause);
@@ -50,6 +52,9 @@ void say_closing_lines(const struct tracer *tracer, const char *output)
     int ender = tracer->has_ended && WIFSIGNALED(tracer->status) ? WTERMSIG(tracer->status) : 0;
     if (ender && ender != SIGINT && ender != SIGPIPE)
         diag_note("the program was ended by signal %d (%s)", ender, strsignal(ender));
+
+    if (!tracer->joins && !tracer->has_ended)
+        diag_note("the program runs on, as process %d", tracer->program);
 
     struct sample_counts counts = count_samples(recording);
     if (!counts.all) {

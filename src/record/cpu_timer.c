@@ -1,11 +1,14 @@
 #include "record/cpu_timer.h"
 
-#include "record/tracer.h"
+#include "record/leave.h"
 
 #include <sys/syscall.h>
 
 /* The kernel's struct sigevent ends in padding, which takes the new timer's id.  */
 enum { WORD_OF_ID = CALL_DATA_WORDS - 1 };
+
+/* A thread does only so much for the others at one stop, as the program may be waiting for it.  */
+enum { MOST_CALLS_FOR_OTHERS = 32 };
 
 static bool awaits_errand(enum timer_state state)
 {
@@ -148,23 +151,24 @@ static void plan_next_step(struct thread *owner, struct errand_call *call)
 }
 
 /* A new thread stops by itself, and makes its own.  One that we joined may sleep for ever, so
-   another makes its timer.  */
+   another makes its timer.  The busiest come first.  */
 static struct thread *next_owner(const struct tracer *tracer, struct thread *thread)
 {
     if (awaits_errand(thread->timer.state))
         return thread;
-    if (thread->process->timers.wanted)
+    struct thread *next = NULL;
+    if (thread->process->timers.wanted && thread->errand.calls < MOST_CALLS_FOR_OTHERS)
         ARRAY_EACH (other, tracer->threads)
             if ((*other)->process == thread->process && awaits_errand((*other)->timer.state) &&
-                (*other)->was_joined)
-                return *other;
-    return NULL;
+                (*other)->was_joined && (!next || (*other)->times.running > next->times.running))
+                next = *other;
+    return next;
 }
 
 static bool plan(struct tracer *tracer, struct thread *thread, struct errand_call *call)
 {
     struct process *process = thread->process;
-    if (process->timers.stale.count) {
+    if (process->timers.stale.count && thread->errand.calls < MOST_CALLS_FOR_OTHERS) {
         int id = process->timers.stale.items[--process->timers.stale.count];
         *call = (struct errand_call){
             call->address, SYS_timer_delete, {(uint64_t)id}, .tag = id, .done = timer_was_deleted};
@@ -216,5 +220,22 @@ static void at_stop(struct tracer *tracer, struct thread *thread, enum stop_kind
         run_on_at_stop(tracer, thread, kind);
 }
 
-const struct sampler cpu_timer = {
-    .start = start, .take_signal = take_signal, .at_stop = at_stop, .plan = plan, .stop = stop};
+static void look(struct tracer *tracer, struct thread *thread, const struct task_times *before,
+                 uint64_t since)
+{
+    (void)before;
+    (void)since;
+    struct process_timers *timers = &thread->process->timers;
+    if (thread->was_joined && timers->wanted && !tracer->recording->end &&
+        timers->asked_in != tracer->census.next) {
+        timers->asked_in = tracer->census.next;
+        stop_one_thread(tracer, thread->process);
+    }
+}
+
+const struct sampler cpu_timer = {.start = start,
+                                  .take_signal = take_signal,
+                                  .at_stop = at_stop,
+                                  .plan = plan,
+                                  .look = look,
+                                  .stop = stop};

@@ -82,14 +82,14 @@ bool errand_is_safe(const struct tracer *tracer, const struct task_status *statu
 }
 
 /* 0, or why the call cannot be made.  */
-static int check_call(struct tracer *tracer, struct thread *thread, bool is_first)
+static int check_call(struct tracer *tracer, struct thread *thread)
 {
     const struct errand *errand = &thread->errand;
     struct task_status status;
     if (!is_64_bit(&errand->saved))
         return errand->saved.cs ? CALL_OUT_OF_REACH : CALL_PUT_OFF;
     if (errand->kind == ERRAND_MENDING ? errand->call.number == (long)errand->saved.orig_rax
-                                       : !is_first)
+                                       : errand->calls > 0)
         return 0;
     if (!task_read_status(thread->tid, &status) ||
         (!is_in_call(&errand->saved) && may_be_in_restartable_sequence(thread)))
@@ -132,7 +132,7 @@ static void enter_call(struct thread *thread, uint64_t site)
     errand->state = takes_place ? ERRAND_IN_CALL : ERRAND_ENTERING;
 }
 
-static bool start_next_call(struct tracer *tracer, struct thread *thread, bool is_first)
+static bool start_next_call(struct tracer *tracer, struct thread *thread)
 {
     struct errand *errand = &thread->errand;
     struct errand_call *call = &errand->call;
@@ -142,7 +142,7 @@ static bool start_next_call(struct tracer *tracer, struct thread *thread, bool i
         if (!errand->plan(tracer, thread, call))
             break;
         uint64_t site = 0;
-        refusal = check_call(tracer, thread, is_first);
+        refusal = check_call(tracer, thread);
         if (!refusal && (site = find_call_site(thread)) &&
             (!call->data_size || write_data(thread))) {
             enter_call(thread, site);
@@ -173,13 +173,14 @@ bool errand_start(struct tracer *tracer, struct thread *thread, errand_plan *pla
     struct errand *errand = &thread->errand;
     errand->plan = plan;
     errand->kind = kind;
+    errand->calls = 0;
     errand->saved = *thread_registers(thread);
     if (kind == ERRAND_BEFORE_CALL) {
         errand->saved.rax = errand->saved.orig_rax;
         errand->saved.orig_rax = NO_CALL;
         errand->saved.rip -= SYSCALL_LENGTH;
     }
-    if (start_next_call(tracer, thread, true))
+    if (start_next_call(tracer, thread))
         return true;
     put_back(thread);
     return false;
@@ -193,10 +194,11 @@ void errand_advance(struct tracer *tracer, struct thread *thread)
         errand->state = ERRAND_IN_CALL;
         return;
     }
+    errand->calls++;
     if (call->data_size)
         peek(thread, call->address, call->data, call->data_size);
     call->done(tracer, thread, call, call_result(thread_registers(thread)));
-    if (start_next_call(tracer, thread, false))
+    if (start_next_call(tracer, thread))
         return;
     put_back(thread);
     /* The kernel restarts a call, and stops a thread, only on the way to deliver a signal.  */

@@ -43,6 +43,7 @@ struct errand {
     enum errand_state state;
     enum errand_kind kind;
     errand_plan *plan;
+    unsigned calls; /* that have been made */
     struct errand_call call;
     /* What is put back.  A plan may change the result in SAVED.  */
     struct user_regs_struct saved;

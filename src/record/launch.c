@@ -1,8 +1,7 @@
 #include "record/launch.h"
 
 #include "base/diag.h"
-#include "base/limits.h"
-#include "base/reader.h"
+#include "record/refusal.h"
 #include "record/stops.h"
 
 #include <errno.h>
@@ -41,24 +40,6 @@ static _Noreturn void become_program(char **arguments, const struct front *front
     _exit(is_unknown || error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-static const char *why_forbidden(pid_t child)
-{
-    struct buf text = {0};
-    struct task_status status = {0};
-    read_whole_file("/proc/sys/kernel/yama/ptrace_scope", KIB, &text);
-    int scope = span_at(buf_span(&text), 0);
-    buf_free(&text);
-    task_read_status(child, &status);
-    if (status.tracer)
-        return "a debugger, strace or another mlrecord traces it already";
-    if (scope == '3' || (scope == '2' && geteuid() != 0))
-        return "kernel.yama.ptrace_scope forbids it; that setting must be 0 or 1";
-    if (status.filters)
-        return "a seccomp filter forbids ptrace; in a container, allow it, as with "
-               "--cap-add=SYS_PTRACE";
-    return "a security policy, such as SELinux's deny_ptrace or AppArmor, forbids ptrace";
-}
-
 bool launch(struct tracer *tracer, char **arguments)
 {
     int gate[2];
@@ -77,9 +58,7 @@ bool launch(struct tracer *tracer, char **arguments)
         thread->process->cover = COVER_OURS;
     if (ptrace(PTRACE_SEIZE, child, NULL, (long)TRACING_OPTIONS) != 0 ||
         write(gate[1], "", 1) != 1) {
-        int error = errno;
-        diag_note_at(arguments[0], 0, "cannot trace it (%s): %s", strerror(error),
-                     why_forbidden(child));
+        explain_refusal(arguments[0], child, true, errno);
         close(gate[1]);
         waitpid(child, NULL, 0);
         return false;

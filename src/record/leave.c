@@ -4,7 +4,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE = 300 * MILLISECOND, LONGEST_NAP = 200 * MILLISECOND };
+enum {
+    PATIENCE = 100 * MILLISECOND,
+    LONGEST_TIDYING = 2 * SECOND,
+    LONGEST_NAP = 200 * MILLISECOND
+};
 
 enum harm { NO_HARM, MENDABLE, HARMFUL };
 
@@ -27,7 +31,10 @@ static enum harm harm_of_stopping(const struct thread *thread)
         return task_read_status(thread->tid, &status) && status.state == 'R' ? MENDABLE : HARMFUL;
     if (call_is_among(call.number, restarted_calls, COUNT_OF(restarted_calls)))
         return NO_HARM;
-    return call_is_among(call.number, mended_calls, COUNT_OF(mended_calls)) ? MENDABLE : HARMFUL;
+    /* A wait that began before we joined would start its timeout again.  */
+    return thread->ran_at && call_is_among(call.number, mended_calls, COUNT_OF(mended_calls))
+               ? MENDABLE
+               : HARMFUL;
 }
 
 static bool is_about_to_stop(const struct thread *thread)
@@ -87,12 +94,17 @@ static bool tidy(struct tracer *tracer, struct thread *thread, uint64_t round)
            !thread->errand.has_changed_mask;
 }
 
-static bool tidy_until(struct tracer *tracer, uint64_t end)
+/* Gives up when no errand of ours has been under way for so long.  */
+static bool tidy_all(struct tracer *tracer, uint64_t patience)
 {
-    for (uint64_t start = time_now(), now = start; now < end; now = time_now()) {
+    uint64_t first = time_now();
+    for (uint64_t start = first, now = start; now - start < patience; now = time_now()) {
         bool is_tidy = true;
-        ARRAY_EACH (thread, tracer->threads)
+        ARRAY_EACH (thread, tracer->threads) {
             is_tidy &= tidy(tracer, *thread, now);
+            if (is_about_to_stop(*thread) && now - first < LONGEST_TIDYING)
+                start = now;
+        }
         /* A stop that we have not seen would get its signal when we end.  */
         if (!tracer_take_stops(tracer) && is_tidy)
             return true;
@@ -112,7 +124,7 @@ void leave(struct tracer *tracer)
 {
     ARRAY_EACH (thread, tracer->threads)
         look_for_sigtrap(*thread);
-    bool is_tidy = tidy_until(tracer, time_now() + PATIENCE);
+    bool is_tidy = tidy_all(tracer, PATIENCE);
     if (!traces_any())
         return;
     tracer->front.is_left_behind = !is_tidy;
@@ -121,6 +133,6 @@ void leave(struct tracer *tracer)
         return;
     front_abandon(&tracer->front);
     tracer->has_lost_front = true;
-    tidy_until(tracer, NEVER);
+    tidy_all(tracer, NEVER);
     _exit(0);
 }

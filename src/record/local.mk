@@ -20,6 +20,8 @@ libcore_a_SOURCES += \
 	src/record/event_names.h \
 	src/record/front.c \
 	src/record/front.h \
+	src/record/join.c \
+	src/record/join.h \
 	src/record/launch.c \
 	src/record/launch.h \
 	src/record/leave.c \
@@ -36,6 +38,8 @@ libcore_a_SOURCES += \
 	src/record/reap.h \
 	src/record/recording.c \
 	src/record/recording.h \
+	src/record/refusal.c \
+	src/record/refusal.h \
 	src/record/registers.h \
 	src/record/relay.c \
 	src/record/relay.h \
@@ -56,5 +60,14 @@ libcore_a_SOURCES += \
 	src/record/to_profile.c \
 	src/record/to_profile.h \
 	src/record/tracer.c \
-	src/record/tracer.h
+	src/record/tracer.h \
+	src/record/waiting.c \
+	src/record/waiting.h
+
+# The names of the system calls, by their numbers.
+CLEANFILES += system_calls.inc
+system_calls.inc:
+	$(AM_V_GEN)echo '#include <sys/syscall.h>' | $(CC) $(CPPFLAGS) -E -dM - | \
+	    sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' | sort >$@
+src/record/waiting.$(OBJEXT): system_calls.inc
 endif

@@ -62,7 +62,10 @@ static void reap(struct tracer *tracer, pid_t tid, struct thread *thread)
     uint64_t peak = (uint64_t)usage.ru_maxrss * KIB;
     if (tracer->phase == PHASE_RECORDING && peak > tracer->recording->peak_memory)
         tracer->recording->peak_memory = peak;
-    if (tid == tracer->program && !tracer->has_ended) {
+    /* A process that we joined may have lost its first thread before.  */
+    if (tracer->phase != PHASE_LEAVING && !tracer->has_ended &&
+        (tid == tracer->program ||
+         (tracer->joins && !threads_find_process(&tracer->threads, tracer->program)))) {
         tracer->has_ended = true;
         tracer->status = status;
     }

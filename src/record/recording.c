@@ -98,14 +98,17 @@ static struct stack_cost *cost_of(struct account *account, uint32_t event, uint3
     return &account->costs.items[id];
 }
 
-static void add_now(struct live_recording *recording, struct stack_cost *cost, uint64_t count,
-                    uint64_t weight)
+static uint64_t time_in_run(const struct live_recording *recording)
+{
+    return excess(recording->end ? recording->end : time_now(), recording->start);
+}
+
+static void add_at(struct live_recording *recording, struct stack_cost *cost, uint64_t time,
+                   uint64_t count, uint64_t weight)
 {
     cost->count += count;
     cost->weight += weight;
-    uint64_t now = recording->end ? recording->end : time_now();
-    slices_add(&cost->slices, &recording->slice_length, excess(now, recording->start), count,
-               weight);
+    slices_add(&cost->slices, &recording->slice_length, time, count, weight);
 }
 
 static void add_earlier(struct live_recording *recording, struct stack_cost *cost,
@@ -120,7 +123,20 @@ void recording_add(struct live_recording *recording, struct account *account, ui
                    uint32_t node, uint64_t count, uint64_t weight)
 {
     account->sampled[event] += weight;
-    add_now(recording, cost_of(account, event, node), count, weight);
+    add_at(recording, cost_of(account, event, node), time_in_run(recording), count, weight);
+}
+
+void recording_add_span(struct live_recording *recording, struct account *account,
+                        struct stack_cost cost, uint64_t ago)
+{
+    struct stack_cost *sum = cost_of(account, cost.event, cost.node);
+    uint64_t time = excess(time_in_run(recording), ago);
+    account->sampled[cost.event] += cost.weight;
+    for (uint64_t left = cost.weight, part; left; left -= part, time += part, cost.count = 0) {
+        uint64_t slice = recording->slice_length ? recording->slice_length : SHORTEST_SLICE;
+        part = least(left, slice - time % slice);
+        add_at(recording, sum, time, cost.count, part);
+    }
 }
 
 void recording_add_cost(struct live_recording *recording, struct account *account,
@@ -134,7 +150,7 @@ void recording_count(struct live_recording *recording, struct account *account, 
                      uint64_t amount)
 {
     if (amount)
-        add_now(recording, &account->counted[event], 0, amount);
+        add_at(recording, &account->counted[event], time_in_run(recording), 0, amount);
 }
 
 static void account_free(struct account *account)

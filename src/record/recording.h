@@ -87,6 +87,9 @@ void recording_close_account(struct live_recording *recording, struct account *a
 /* Add COUNT samples, taken just now, that weigh WEIGHT together.  */
 void recording_add(struct live_recording *recording, struct account *account, uint32_t event,
                    uint32_t node, uint64_t count, uint64_t weight);
+/* The same for a COST whose weight is a time, which began so long AGO.  */
+void recording_add_span(struct live_recording *recording, struct account *account,
+                        struct stack_cost cost, uint64_t ago);
 /* The same for a COST that has its own times.  */
 void recording_add_cost(struct live_recording *recording, struct account *account,
                         struct stack_cost cost);

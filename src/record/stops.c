@@ -109,13 +109,13 @@ static void on_job_control_stop(struct tracer *tracer, struct thread *thread, in
         return;
     }
     ptrace(PTRACE_LISTEN, thread->tid, NULL, NULL);
-    if (thread->process->pid == tracer->program && tracer->phase != PHASE_LEAVING)
+    if (thread->process->pid == tracer->program && tracer_stands_in(tracer))
         front_set_stopped(&tracer->front, number);
 }
 
 static void on_interrupt(struct tracer *tracer, struct thread *thread)
 {
-    if (thread->process->pid == tracer->program)
+    if (thread->process->pid == tracer->program && tracer_stands_in(tracer))
         front_set_stopped(&tracer->front, 0);
     thread->is_stopped_by_job_control = false;
     tell_samplers(tracer, thread, STOP_INTERRUPT);
@@ -206,6 +206,7 @@ void stops_handle(struct tracer *tracer, pid_t tid, int code)
     }
     thread->is_interrupted = thread->has_registers = false;
     thread->stops++;
+    thread->ran_at = time_now();
     if (number == CALL_STOP) {
         on_call_stop(tracer, thread);
         return;

@@ -36,7 +36,7 @@ static void take_out(thread_table *threads, const struct thread *thread)
         threads->items[i] = threads->items[i + 1];
 }
 
-static struct process *find_process(const thread_table *threads, pid_t pid)
+struct process *threads_find_process(const thread_table *threads, pid_t pid)
 {
     const struct thread *first = threads_find(threads, pid);
     if (first)
@@ -51,7 +51,7 @@ static struct process *find_process(const thread_table *threads, pid_t pid)
 static struct process *new_process(const thread_table *threads, const struct task_status *status)
 {
     struct process *process = xcalloc(1, sizeof *process);
-    const struct process *parent = find_process(threads, status->parent);
+    const struct process *parent = threads_find_process(threads, status->parent);
     process->pid = status->process;
     task_read_name(process->pid, process->program);
     if (parent) {
@@ -73,7 +73,7 @@ struct thread *threads_add(thread_table *threads, pid_t tid)
     struct thread *thread = xcalloc(1, sizeof *thread);
     thread->tid = tid;
     thread->inner_tid = status.inner_tid;
-    thread->process = find_process(threads, status.process);
+    thread->process = threads_find_process(threads, status.process);
     if (!thread->process)
         thread->process = new_process(threads, &status);
     thread->process->thread_count++;

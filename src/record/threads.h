@@ -9,6 +9,7 @@
 #include "record/mend.h"
 #include "record/recording.h"
 #include "record/sample_signal.h"
+#include "record/waiting.h"
 
 struct process {
     pid_t pid;
@@ -42,6 +43,7 @@ struct thread {
 
     struct task_times times; /* at the last look */
     uint64_t looked_at;
+    uint64_t ran_at;      /* the last look or stop that showed it to have run, or 0 */
     uint64_t still_since; /* the first look that found those times */
 
     struct errand errand;
@@ -52,11 +54,13 @@ struct thread {
     struct thread_counter counter;
     struct thread_timer timer;
     struct thread_taps taps;
+    struct thread_waiting waiting;
 };
 
 typedef ARRAY(struct thread *) thread_table; /* by number */
 
 struct thread *threads_find(const thread_table *threads, pid_t tid);
+struct process *threads_find_process(const thread_table *threads, pid_t pid);
 /* A new process starts as a copy of its parent.  NULL if the thread is gone.  */
 struct thread *threads_add(thread_table *threads, pid_t tid);
 /* A thread that execs takes the number of its process.  */

@@ -1,6 +1,7 @@
 #include "record/tracer.h"
 
 #include "record/accounts.h"
+#include "record/join.h"
 #include "record/launch.h"
 #include "record/leave.h"
 #include "record/reap.h"
@@ -50,13 +51,26 @@ static void take_own_signals(struct tracer *tracer)
     }
 }
 
+/* A process that we joined is not ours to signal, so a signal is meant for mlrecord itself.  */
+static void take_own_order(struct tracer *tracer, int number)
+{
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
+        tracer->is_told_to_end = true;
+    else if (is_stop_signal(number))
+        front_set_stopped(&tracer->front, number);
+    else if (number == SIGCONT)
+        tracer->front.is_stopped = false;
+}
+
 static void take_message(struct tracer *tracer)
 {
     struct front_signal received;
     if (!front_receive(&tracer->front, &received))
         tracer->has_lost_front = true;
+    else if (tracer->joins)
+        take_own_order(tracer, received.number);
     /* What the program sends to its group or to its ancestors is not meant to come back.  */
-    else if (tracer->phase != PHASE_LEAVING && !threads_find(&tracer->threads, received.sender))
+    else if (tracer_stands_in(tracer) && !threads_find(&tracer->threads, received.sender))
         relay_add(&tracer->relay, &received);
 }
 
@@ -106,7 +120,14 @@ static void settle_in(void)
     srand48((long)time_now());
 }
 
-bool tracer_run(struct tracer *tracer, char **arguments)
+static uint64_t end_of_recording(const struct tracer *tracer)
+{
+    return tracer->duration && tracer->phase == PHASE_RECORDING
+               ? tracer->recording->start + tracer->duration
+               : NEVER;
+}
+
+bool tracer_run(struct tracer *tracer)
 {
     sigset_t all;
     sigfillset(&all);
@@ -115,17 +136,25 @@ bool tracer_run(struct tracer *tracer, char **arguments)
     tracer->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
     tracer->status = W_EXITCODE(EXIT_OWN_FAILURE, 0);
     tracer->next_reaping = NEVER;
-    if (!launch(tracer, arguments))
+    if (!tracer->joins && !launch(tracer, tracer->arguments))
         return false;
     front_close_inherited(&tracer->front);
     settle_in();
+    /* Out of the job, so that a signal to all of it leaves us to tidy up.  */
+    if (tracer->joins && (setsid() < 0 || !join(tracer, tracer->joins)))
+        return false;
 
-    while (!tracer->has_ended && !tracer->has_lost_front) {
-        uint64_t next_signal = relay_send(&tracer->relay, tracer->program);
-        tracer_serve(tracer, least(next_signal, accounts_take_census(tracer)));
+    while (!tracer->has_ended && !tracer->has_lost_front && !tracer->is_told_to_end &&
+           time_now() < end_of_recording(tracer)) {
+        uint64_t next =
+            least(relay_send(&tracer->relay, tracer->program), end_of_recording(tracer));
+        tracer_serve(tracer, least(next, accounts_take_census(tracer)));
     }
+    if (tracer->joins || !tracer->has_ended)
+        tracer->status = W_EXITCODE(EXIT_SUCCESS, 0);
     bool has_recording = tracer->phase == PHASE_RECORDING && !tracer->has_lost_front;
-    front_set_stopped(&tracer->front, 0);
+    if (!tracer->joins)
+        front_set_stopped(&tracer->front, 0);
     accounts_close_all(tracer);
     leave(tracer);
     return has_recording;

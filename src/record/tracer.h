@@ -13,25 +13,39 @@ enum tracer_phase {
     PHASE_LEAVING, /* the recording is over, and what outlives it is put back as it was */
 };
 
+/* The rounds in which threads' times are read; see accounts.h.  */
+struct census {
+    uint64_t interval;
+    size_t looks_at_busy; /* in each round, at threads that ran lately */
+    uint64_t next;
+    size_t places[2];
+};
+
 struct tracer {
-    /* The caller sets RECORDING in an all-zero one, and the samplers' preparations the rest.  */
+    /* The caller sets these in an all-zero one.  */
     struct live_recording *recording;
+    char **arguments;  /* of the program to start, */
+    pid_t joins;       /* or else the process to join */
+    uint64_t duration; /* 0 for as long as it runs */
+
+    /* The samplers' preparations set these.  */
     ARRAY(const struct sampler *) samplers;
     struct cpu_clock cpu;
     tap_plans tap_plans;
+    struct census census;
 
     enum tracer_phase phase;
     thread_table threads;
     pid_t program;
-    bool has_ended;
+    bool has_ended; /* the program */
+    bool is_told_to_end;
     int status; /* the program's, as wait gives it */
 
     struct front front;
     struct relay relay;
     int signals;               /* a signalfd for all of ours, which are blocked */
     uint64_t harmless_filters; /* see errand_try_own_filters */
-    uint64_t next_census, next_reaping;
-    size_t census_places[2];
+    uint64_t next_reaping;
     bool has_lost_front;
 };
 
@@ -40,8 +54,14 @@ struct tracer {
         if ((*sampler)->function)                                                                  \
     (*sampler)->function(__VA_ARGS__)
 
+/* Whether mlrecord stops, takes signals and ends as the program would.  */
+static inline bool tracer_stands_in(const struct tracer *tracer)
+{
+    return !tracer->joins && tracer->phase != PHASE_LEAVING;
+}
+
 /* Returns in a new process; see front.h.  True if there is a recording to save.  */
-bool tracer_run(struct tracer *tracer, char **arguments);
+bool tracer_run(struct tracer *tracer);
 /* Handle whatever comes, until something has come or the time is UNTIL.  */
 void tracer_serve(struct tracer *tracer, uint64_t until);
 /* Handle the stops that are there already.  False if there was none.  */

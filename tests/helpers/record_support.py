@@ -150,6 +150,13 @@ def state_of(pid):
         return None
 
 
+def traces_in(pid):
+    """All that a tracer could leave in a process: its signal state, its timers and the tracer."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    kept = [line for line in lines if re.match("Sig[PBIC]|ShdPnd|TracerPid", line)]
+    return kept, Path(f"/proc/{pid}/timers").read_text()
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not (result := condition()):

@@ -15,6 +15,7 @@ from record_support import (
     manners,
     needs_mlrecord,
     read_stacks,
+    traces_in,
     wait_for,
     weight,
 )
@@ -68,20 +69,15 @@ class Calls(Recorder, unittest.TestCase):
         self.assertEqual((len(output), errors), (10**6, b"1000000"))
 
     def test_nothing_of_ours_stays_in_a_process_that_outlives_the_program(self):
-        def traces(pid):
-            lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-            kept = [line for line in lines if line.startswith(("Sig", "ShdPnd", "TracerPid")) and "SigQ" not in line]
-            return kept, Path(f"/proc/{pid}/timers").read_text()
-
         script = f"{manners()} spin stop & read line"
         alone = subprocess.Popen([*self.prefix, "sh", "-c", script], cwd=self.folder, stdin=-1, stdout=-1)
-        expected = traces(int(alone.stdout.readline()))
+        expected = traces_in(int(alone.stdout.readline()))
         process, child = self.start("sh", "-c", script)
         process.stdin.write(b"\n")
         self.assertEqual(process.wait(60), 0)
         self.addCleanup(alone.communicate, b"\n")
         self.addCleanup(write, self.folder, "stop", "")
-        wait_for(lambda: traces(child) == expected)
+        wait_for(lambda: traces_in(child) == expected)
 
     def signals_taken(self, send):
         process, program = self.start(c_program("own_signals"), "take-all")

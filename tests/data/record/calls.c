@@ -14,6 +14,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/sem.h>
 #include <sys/sendfile.h>
@@ -193,6 +194,7 @@ int main(int argc, char **argv)
 {
     pthread_t thread;
     setvbuf(stdout, NULL, _IOLBF, 0);
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     for (int i = 0; i < SIZE; i++)
         out[i] = i % 251;
     write(source = fileno(tmpfile()), out, SIZE);

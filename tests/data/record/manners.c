@@ -230,6 +230,7 @@ int main(int argc, char **argv)
     pthread_t thread;
     char line[80];
     setvbuf(stdout, NULL, _IOLBF, 0);
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
 #define MODE(name) if (argc > 1 && strcmp(argv[1], name) == 0)
     MODE("deep") descend(atoi(argv[2]), atof(argv[3]));
     MODE("family") family(argv[0]);

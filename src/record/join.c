@@ -1,0 +1,100 @@
+#include "record/join.h"
+
+#include "base/proc.h"
+#include "record/accounts.h"
+#include "record/leave.h"
+#include "record/refusal.h"
+#include "record/stops.h"
+
+#include <dirent.h>
+#include <unistd.h>
+
+/* Where the stack pointer stood when the program began: field 28 of its stat.  */
+static uint64_t first_stack_pointer(pid_t tid)
+{
+    enum { FIELDS_AFTER_NAME = 28 - 2 };
+    struct buf text = {0};
+    uint64_t address = 0;
+    proc_read(tid, "stat", &text);
+    const char *name_end = text.len ? memrchr(text.ptr, ')', text.len) : NULL;
+    struct span rest = span_from(buf_span(&text), name_end ? (size_t)(name_end - text.ptr) + 1 : 0);
+    for (int field = 1; field < FIELDS_AFTER_NAME; field++)
+        span_take_word(&rest);
+    span_to_number(span_take_word(&rest), 10, &address);
+    buf_free(&text);
+    return address;
+}
+
+/* Gives 0 or an errno value.  */
+static int join_thread(struct tracer *tracer, pid_t tid)
+{
+    if (ptrace(PTRACE_SEIZE, tid, NULL, (long)TRACING_OPTIONS) != 0)
+        return errno;
+    struct thread *thread = threads_add(&tracer->threads, tid);
+    if (!thread)
+        return ESRCH;
+    if (thread->process->thread_count == 1)
+        thread->process->space.first_sp = first_stack_pointer(tid);
+    thread->was_joined = true;
+    accounts_skip_past(thread);
+    accounts_open(tracer, thread);
+    return 0;
+}
+
+/* Whether a refusal for this thread means nothing: it has ended, or was born traced.  */
+static bool needs_no_joining(pid_t tid)
+{
+    struct task_status status;
+    return !task_read_status(tid, &status) || status.tracer == getpid() || status.state == 'Z' ||
+           status.state == 'X';
+}
+
+/* Gives how many were new, and sets *ERROR for a refusal.  */
+static unsigned join_listed_threads(struct tracer *tracer, int *error)
+{
+    struct buf path = {0};
+    buf_printf(&path, "/proc/%d/task", tracer->program);
+    DIR *folder = opendir(buf_string(&path));
+    unsigned count = 0;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (!tid || threads_find(&tracer->threads, tid))
+            continue;
+        int result = join_thread(tracer, tid);
+        count += !result;
+        if (result && !needs_no_joining(tid))
+            *error = result;
+        /* Those that are joined must not wait for the rest.  */
+        if (count % 16 == 0)
+            tracer_take_stops(tracer);
+    }
+    if (folder)
+        closedir(folder);
+    buf_free(&path);
+    return count;
+}
+
+bool join(struct tracer *tracer, pid_t pid)
+{
+    struct task_status status = {.process = pid};
+    int error = ESRCH;
+    /* A thread's number stands for its process.  */
+    task_read_status(pid, &status);
+    tracer->program = status.process;
+    tracer->recording->has_joined = true;
+    accounts_begin(tracer);
+    /* A thread that we do not trace yet may start another.  */
+    bool has_any = false;
+    while (join_listed_threads(tracer, &error))
+        has_any = true;
+    if (!has_any) {
+        char *name = format_text("process %d", pid);
+        explain_refusal(name, tracer->program, false, error);
+        free(name);
+        return false;
+    }
+    struct process *process = threads_find_process(&tracer->threads, tracer->program);
+    if (process && process->timers.wanted)
+        stop_one_thread(tracer, process);
+    return true;
+}

@@ -1,0 +1,159 @@
+#include "record/waiting.h"
+
+#include "profile/waits.h"
+#include "record/balance.h"
+#include "record/tracer.h"
+
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+/* Sleeps are kept apart until they have been squared with the kernel's count.  */
+enum { WALL_EVENT, CPU_EVENT, SLEEP_EVENT };
+enum { LOOKING_INTERVAL = 4 * MILLISECOND, LONG_GAP = 5 * LOOKING_INTERVAL, LOOKS_AT_BUSY = 16 };
+
+static const char *const call_names[] = {
+#include "system_calls.inc"
+};
+
+static void name_wait(const struct thread *thread, const struct task_call *call, char *out,
+                      size_t size)
+{
+    long number = call->number;
+    if (number == SYS_restart_syscall && thread->waiting.broken_call)
+        number = thread->waiting.broken_call;
+    /* That is how the C library makes a plain select.  */
+    if (number == SYS_pselect6 && !call->arguments[5])
+        number = SYS_select;
+    if (thread->is_stopped_by_job_control)
+        snprintf(out, size, WAITING_FRAME_START "for SIGCONT]");
+    else if (number < 0)
+        snprintf(out, size, WAITING_FRAME_START "for a page]");
+    else if ((size_t)number < COUNT_OF(call_names) && call_names[number])
+        snprintf(out, size, WAITING_FRAME_START "in %s]", call_names[number]);
+    else
+        snprintf(out, size, WAITING_FRAME_START "in system call %ld]", number);
+}
+
+static bool waits_for_us(const struct thread *thread)
+{
+    siginfo_t report = {0};
+    waitid(P_PID, (id_t)thread->tid, &report, WEXITED | WNOWAIT | WNOHANG | __WALL);
+    return report.si_pid != 0;
+}
+
+/* The walk is dropped if the thread has run meanwhile, as its stack may have changed under us.  */
+static bool find_sleep(struct tracer *tracer, struct thread *thread)
+{
+    struct task_call call, again;
+    struct task_times times;
+    char name[64];
+    if (!task_read_call(thread->tid, &call) || waits_for_us(thread))
+        return false;
+    uint32_t node = sample_sleeping_stack(tracer, thread, &call);
+    if (!task_read_call(thread->tid, &again) || memcmp(&call, &again, sizeof call) != 0 ||
+        !task_read_times(thread->tid, &times) || times.turns != thread->times.turns)
+        return false;
+    name_wait(thread, &call, name, sizeof name);
+    thread->waiting.node = recording_label_node(tracer->recording, node, name);
+    return true;
+}
+
+/* The kernel's counts lag while a thread is awake, so its sleep is counted only when it sleeps.  */
+static void count_sleep(struct tracer *tracer, struct thread *thread)
+{
+    if (thread->waiting.uncounted <= 0)
+        return;
+    recording_count(tracer->recording, thread->account, SLEEP_EVENT,
+                    (uint64_t)thread->waiting.uncounted);
+    thread->waiting.uncounted = 0;
+}
+
+static void add_sleep(struct tracer *tracer, struct thread *thread, uint32_t node, uint64_t ago,
+                      uint64_t length)
+{
+    if (length)
+        recording_add_span(tracer->recording, thread->account,
+                           (struct stack_cost){node, SLEEP_EVENT, 1, .weight = length}, ago);
+}
+
+static void look(struct tracer *tracer, struct thread *thread, const struct task_times *before,
+                 uint64_t since)
+{
+    struct live_recording *recording = tracer->recording;
+    struct thread_waiting *waiting = &thread->waiting;
+    uint64_t ready = thread->times.ready - before->ready;
+    waiting->uncounted += (int64_t)(since - ready - (thread->times.running - before->running));
+    if (ready)
+        recording_add_span(
+            recording, thread->account,
+            (struct stack_cost){recording_label_node(recording, NO_ID, WAITING_FOR_CPU_FRAME),
+                                WALL_EVENT, .weight = ready},
+            ready);
+    bool slept_here = waiting->has_node;
+    uint32_t last_node = waiting->node;
+    if (!waiting->has_node || thread->times.turns != before->turns)
+        waiting->has_node = find_sleep(tracer, thread);
+    if (since > LONG_GAP && waiting->uncounted > 0) {
+        /* With many threads, looks are far apart, and often follow a thread's waking.  Then the
+           sleep that the kernel has counted goes to the places that were seen, and is not sampled.
+         */
+        uint64_t slept = (uint64_t)waiting->uncounted;
+        uint64_t earlier = !slept_here ? 0 : waiting->has_node ? slept / 2 : slept;
+        add_sleep(tracer, thread, last_node, since, earlier);
+        add_sleep(tracer, thread, waiting->node, slept - earlier,
+                  waiting->has_node ? slept - earlier : 0);
+    } else if (waiting->has_node) {
+        add_sleep(tracer, thread, waiting->node, since, since);
+    }
+    if (waiting->has_node || slept_here)
+        count_sleep(tracer, thread);
+}
+
+static void at_stop(struct tracer *tracer, struct thread *thread, enum stop_kind kind)
+{
+    (void)tracer;
+    const struct user_regs_struct *registers =
+        kind == STOP_INTERRUPT ? thread_registers(thread) : NULL;
+    if (registers && is_in_call(registers) && registers->orig_rax != SYS_restart_syscall)
+        thread->waiting.broken_call = (long)registers->orig_rax;
+}
+
+static void start(struct tracer *tracer, struct thread *thread)
+{
+    (void)tracer;
+    thread->waiting = (struct thread_waiting){0};
+}
+
+/* The CPU clock has been squared by now.  */
+static void finish(struct tracer *tracer)
+{
+    struct live_recording *recording = tracer->recording;
+    balance_event(recording, SLEEP_EVENT, LOOKING_INTERVAL);
+    ARRAY_EACH (account, recording->accounts) {
+        for (size_t i = 0, count = (*account)->costs.count; i < count; i++) {
+            struct stack_cost cost = (*account)->costs.items[i];
+            if (cost.event == WALL_EVENT)
+                continue;
+            if (cost.event == SLEEP_EVENT)
+                (*account)->costs.items[i].weight = 0;
+            cost.event = WALL_EVENT;
+            recording_add_cost(recording, *account, cost);
+        }
+    }
+}
+
+static const struct sampler waiting_sampler = {
+    .start = start, .at_stop = at_stop, .look = look, .stop = count_sleep, .finish = finish};
+
+bool waiting_prepare(struct tracer *tracer, uint64_t period)
+{
+    *ARRAY_PUSH(tracer->recording->events) =
+        (struct recorded_event){WALL_CLOCK_EVENT, "nanoseconds"};
+    tracer->census.interval = LOOKING_INTERVAL;
+    tracer->census.looks_at_busy = LOOKS_AT_BUSY;
+    if (!cpu_clock_prepare(tracer, "cpu-clock", ALL_TIME, period))
+        return false;
+    *ARRAY_PUSH(tracer->samplers) = &waiting_sampler;
+    return true;
+}
