@@ -27,7 +27,7 @@ fun below n = if n = 0 then work (rounds, 0) else 1 + below (n - 1)
 val () = print (Int.toString (below depth))
 """
 ROUNDS = 500
-PERF = "perf record -q -N -o perf.data -e cpu-clock:u -F 499 --call-graph dwarf".split()
+PERF = "perf record -q -N -o perf.data -e cpu-clock:u -F 349 --call-graph dwarf".split()
 
 
 def programs(inputs: Inputs) -> Iterator[tuple[str, Path, Path | None]]:

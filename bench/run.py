@@ -7,7 +7,7 @@ from pathlib import Path
 from inputs import Inputs, Missing
 from mapping import map_mlton, map_ocaml
 from page import page
-from pauses import pauses
+from pauses import crowds, pauses, pools
 from real import real
 from recorders import record
 from rows import ROWS, Result
@@ -18,6 +18,8 @@ ROWS["mlton"] = map_mlton
 ROWS["record"] = record
 ROWS["page"] = page
 ROWS["pauses"] = pauses
+ROWS["pools"] = pools
+ROWS["crowds"] = crowds
 
 
 def print_result(result: Result) -> None:

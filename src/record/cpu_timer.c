@@ -8,7 +8,10 @@
 enum { WORD_OF_ID = CALL_DATA_WORDS - 1 };
 
 /* A thread does only so much for the others at one stop, as the program may be waiting for it.  */
-enum { MOST_CALLS_FOR_OTHERS = 32 };
+static bool has_time_for_others(const struct thread *thread)
+{
+    return thread->errand.calls < (thread->process->chore_doer == thread->tid ? 32 : 2);
+}
 
 static bool awaits_errand(enum timer_state state)
 {
@@ -157,7 +160,7 @@ static struct thread *next_owner(const struct tracer *tracer, struct thread *thr
     if (awaits_errand(thread->timer.state))
         return thread;
     struct thread *next = NULL;
-    if (thread->process->timers.wanted && thread->errand.calls < MOST_CALLS_FOR_OTHERS)
+    if (thread->process->timers.wanted && has_time_for_others(thread))
         ARRAY_EACH (other, tracer->threads)
             if ((*other)->process == thread->process && awaits_errand((*other)->timer.state) &&
                 (*other)->was_joined && (!next || (*other)->times.running > next->times.running))
@@ -168,7 +171,7 @@ static struct thread *next_owner(const struct tracer *tracer, struct thread *thr
 static bool plan(struct tracer *tracer, struct thread *thread, struct errand_call *call)
 {
     struct process *process = thread->process;
-    if (process->timers.stale.count && thread->errand.calls < MOST_CALLS_FOR_OTHERS) {
+    if (process->timers.stale.count && has_time_for_others(thread)) {
         int id = process->timers.stale.items[--process->timers.stale.count];
         *call = (struct errand_call){
             call->address, SYS_timer_delete, {(uint64_t)id}, .tag = id, .done = timer_was_deleted};

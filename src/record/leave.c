@@ -64,8 +64,10 @@ void stop_one_thread(struct tracer *tracer, const struct process *process)
             best = *thread;
         }
     }
-    if (best)
-        interrupt_and_mend(best);
+    if (!best)
+        return;
+    best->process->chore_doer = best->tid;
+    interrupt_and_mend(best);
 }
 
 /* Once the taps are closed, a SIGTRAP of theirs can only be pending already.  */

@@ -4,7 +4,7 @@
 
 /* The stops that running on may cost for each tick.  A thread at high risk whose stretches cost
    more runs on from fewer ticks, and each such sample weighs more.  */
-enum { STOPS_AT_LOW_RISK = 14, STOPS_AT_HIGH_RISK = 6, MOST_PERIODS = 4, MOST_STOPS = 64 };
+enum { STOPS_AT_LOW_RISK = 14, STOPS_AT_HIGH_RISK = 4, MOST_PERIODS = 6, MOST_STOPS = 64 };
 enum { FIRST_GUESS_OF_STOPS = 16 };
 /* To start or stop running on shifts a sample, so that must be seldom.  */
 enum { LASTING_REVIEWS = 6, RESTING_TICKS = 100 };

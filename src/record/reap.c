@@ -71,7 +71,7 @@ static void reap(struct tracer *tracer, pid_t tid, struct thread *thread)
     }
 }
 
-bool reap_next(struct tracer *tracer, bool (*take_stop)(struct tracer *, pid_t))
+enum reaping reap_next(struct tracer *tracer)
 {
     siginfo_t report = {0};
     struct task_status status;
@@ -80,11 +80,9 @@ bool reap_next(struct tracer *tracer, bool (*take_stop)(struct tracer *, pid_t))
     /* It stays a zombie for now, so that /proc still has its name and its times.  */
     waitid(P_ALL, 0, &report, WEXITED | WNOWAIT | WNOHANG | __WALL);
     if (!report.si_pid)
-        return false;
-    if (report.si_code == CLD_TRAPPED || report.si_code == CLD_STOPPED) {
-        take_stop(tracer, report.si_pid);
-        return true;
-    }
+        return NOTHING_TO_REAP;
+    if (report.si_code == CLD_TRAPPED || report.si_code == CLD_STOPPED)
+        return STOP_COMES_FIRST;
     struct thread *thread = threads_find(&tracer->threads, report.si_pid);
     struct thread *parent = thread ? parent_at_risk(tracer, thread, &status) : NULL;
     if (thread && thread->tid == thread->process->pid &&
@@ -92,12 +90,12 @@ bool reap_next(struct tracer *tracer, bool (*take_stop)(struct tracer *, pid_t))
                 : thread->process->awaits_parent) &&
         can_wait(thread->process)) {
         tracer->next_reaping = time_now() + RETRY;
-        return take_stop(tracer, 0);
+        return TOO_SOON_TO_REAP;
     }
     if (parent)
         task_read_call(parent->tid, &call);
     reap(tracer, report.si_pid, thread);
     if (parent)
         see_to_a_stop(parent, call.number);
-    return true;
+    return REAPED;
 }

@@ -9,8 +9,13 @@
 
 #include "record/tracer.h"
 
-/* Reap one thread, or have TAKE_STOP take one stop, of that thread or with 0 of any.  False if
-   there is nothing to do before the tracer's NEXT_REAPING.  */
-bool reap_next(struct tracer *tracer, bool (*take_stop)(struct tracer *, pid_t));
+enum reaping {
+    REAPED,
+    NOTHING_TO_REAP,  /* and no stop either */
+    STOP_COMES_FIRST, /* the kernel shows no more until that is taken */
+    TOO_SOON_TO_REAP, /* the tracer's NEXT_REAPING says when to try again */
+};
+
+enum reaping reap_next(struct tracer *tracer);
 
 #endif

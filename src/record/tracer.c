@@ -16,26 +16,52 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Asking for one thread is quick, while asking for any goes through them all.  */
-static bool take_stop(struct tracer *tracer, pid_t tid)
+/* Asking for one thread is quick, while asking for any, with 0, goes through them all.  */
+static siginfo_t next_stop(pid_t tid)
 {
     siginfo_t report = {0};
     waitid(tid ? P_PID : P_ALL, (id_t)tid, &report, WSTOPPED | WNOHANG | __WALL);
-    if (report.si_pid)
-        stops_handle(tracer, report.si_pid, report.si_status);
-    return report.si_pid != 0;
+    return report;
 }
 
-/* A bounded number, so that busy threads cannot keep everything else waiting.  */
+static void take_stop(struct tracer *tracer, pid_t tid)
+{
+    siginfo_t report = next_stop(tid);
+    if (report.si_pid)
+        stops_handle(tracer, report.si_pid, report.si_status);
+}
+
+/* The kernel names the youngest thread first.  So all stops are fetched before any thread goes on,
+   or one that stops often would keep the older ones waiting.  */
+static size_t take_round_of_stops(struct tracer *tracer)
+{
+    enum { MOST_IN_A_ROUND = 64 };
+    struct {
+        pid_t tid;
+        int code;
+    } stops[MOST_IN_A_ROUND];
+    size_t count = 0;
+    for (siginfo_t report; count < MOST_IN_A_ROUND && (report = next_stop(0)).si_pid; count++) {
+        stops[count].tid = report.si_pid;
+        stops[count].code = report.si_status;
+    }
+    for (size_t i = count; i-- > 0;)
+        stops_handle(tracer, stops[i].tid, stops[i].code);
+    return count;
+}
+
 bool tracer_take_stops(struct tracer *tracer)
 {
     enum { MOST_AT_ONCE = 16 };
+    enum reaping found = REAPED;
     unsigned count = 0;
-    while (count < MOST_AT_ONCE && reap_next(tracer, take_stop))
-        count++;
-    if (count == MOST_AT_ONCE)
+    for (; count < MOST_AT_ONCE && (found = reap_next(tracer)) == REAPED; count++)
+        ;
+    size_t stops = found == NOTHING_TO_REAP ? 0 : take_round_of_stops(tracer);
+    /* More may be there, and their SIGCHLD has been taken.  */
+    if (found == REAPED || found == STOP_COMES_FIRST || stops)
         tracer->next_reaping = time_now();
-    return count > 0;
+    return count || stops;
 }
 
 static void take_own_signals(struct tracer *tracer)
