@@ -124,9 +124,9 @@ static struct file_line find_hottest_line(const struct annotation *annotation,
 {
     struct file_line hottest = function->definition;
     uint64_t best = 0, weight = 0;
-    for (const struct part *part = function->parts; part < function->parts + function->part_count;
-         part++) {
-        bool is_new_line = part == function->parts || part[-1].mark != part->mark;
+    for (size_t i = 0; i < function->part_count; i++) {
+        const struct part *part = &function->parts[i];
+        bool is_new_line = i == 0 || part[-1].mark != part->mark;
         weight = (is_new_line ? 0 : weight) + part->innermost[event].weight;
         if (part->mark && weight > best) {
             best = weight;

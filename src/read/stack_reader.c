@@ -12,7 +12,7 @@ void stack_reader_init(struct stack_reader *reader, struct profile *profile,
     *reader = (struct stack_reader){
         .profile = profile,
         .run.profile = profile,
-        .folded = {profile, &reader->damage},
+        .folded = {.profile = profile, .damage = &reader->damage},
         .builder = {.profile = profile, .resolver = resolver, .batch.profile = profile}};
 }
 

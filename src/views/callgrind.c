@@ -130,8 +130,8 @@ static void add_lines(struct callgrind_writer *exporter, const struct listed_fun
                       const struct calls *calls)
 {
     const struct annotation *annotation = exporter->annotation;
-    for (const struct part *part = function->parts; part < function->parts + function->part_count;
-         part++) {
+    for (size_t i = 0; i < function->part_count; i++) {
+        const struct part *part = &function->parts[i];
         if (!sums_reach(annotation->figures, part->self, 0))
             continue;
         move_to(exporter, function, part->source);

@@ -98,10 +98,11 @@ static void add_own_lines(struct json_annotator *writer, const struct listed_fun
 {
     uint32_t last = 0;
     json_open(&writer->json, "own_lines", '[');
-    for (const struct part *part = function->parts; part < function->parts + function->part_count;
-         part++)
+    for (size_t i = 0; i < function->part_count; i++) {
+        const struct part *part = &function->parts[i];
         if (part->source == function->row->function->source && part->line != last)
             json_count(&writer->json, NULL, last = part->line);
+    }
     json_close(&writer->json, ']');
 }
 
