@@ -110,7 +110,7 @@ static void show_profile(struct span text)
 {
     struct name_cache names;
     struct functions functions;
-    struct profile profile = {.detail = KEEP_CALLERS | KEEP_LINES};
+    struct profile profile = {.detail = KEEP_CALLERS | KEEP_LINES | KEEP_TIMES};
     struct reader input = reader_of(text);
     start_names(&names);
     functions_init(&functions, &names.resolver, BY_FUNCTION, true);

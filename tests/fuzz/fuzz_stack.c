@@ -11,6 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 }
 #else
 #include "base/proc.h"
+#include "unwind/prologue.h"
 #include "unwind/unwind.h"
 
 #include <unistd.h>
@@ -81,6 +82,9 @@ static void walk_by_cfi(struct memory *memory, struct buf *input)
     }
     struct unwinding job = {&space, &last_c_call, MAX_DEPTH, {.known = ALL_REGISTERS}};
     fetch(input, BASE, job.registers.values, sizeof job.registers.values);
+    /* Of a sleeping thread, the kernel tells no more.  */
+    if (input->len % 2)
+        job.registers.known = 1 << DWARF_SP | 1 << DWARF_PC;
     memory_forget(memory);
     address_space_visit(&space, getpid(), &files, memory);
     /* Our mappings do not change, and reading them for each wild address would be slow.  */
@@ -101,6 +105,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     walk_mlton(&memory, pc);
     ocaml_spot_at(&memory, BASE + pc);
     ocaml_find_hidden_parent(&memory, BASE, BASE + size, &pc);
+    prologue_room(buf_span(&input), &(uint32_t){0});
     walk_by_cfi(&memory, &input);
     memory_free(&memory);
     buf_free(&input);

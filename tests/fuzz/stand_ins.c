@@ -26,12 +26,12 @@ void __wrap_categories_free(struct categories *categories)
 }
 
 /* No input leads to a real file.  Those with names of an even length are all this text.  */
-bool __wrap_find_source(struct finder *finder, struct reference *reference, struct source_text *out)
+bool __wrap_find_source(struct finder *finder, const struct reference *reference,
+                        struct source_text *out)
 {
     (void)finder;
     struct span name = reference->source.name;
     *out = (struct source_text){0};
-    reference_sort_landmarks(reference);
     if (!name.len || name.len % 2)
         return false;
     out->path = out->real_path = xstrndup(name.ptr, name.len);
