@@ -26,7 +26,8 @@ BEGIN {
     allow("analysis", "builds elf languages names profile sources")
     allow("views", "analysis builds formats merge names profile")
     allow("unwind", "elf languages")
-    allow("record", "elf languages profile unwind")
+    allow("heap", "elf unwind")
+    allow("record", "elf heap languages profile unwind")
     allow("cli", "analysis builds copy filter languages map mapmaker merge names pprof profile " \
                  "read record sources views")
     FS = "\""

@@ -21,5 +21,6 @@ include src/sources/local.mk
 include src/analysis/local.mk
 include src/views/local.mk
 include src/unwind/local.mk
+include src/heap/local.mk
 include src/record/local.mk
 include src/cli/local.mk

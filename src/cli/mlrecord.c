@@ -13,7 +13,7 @@
 
 #define DEFAULT_OUTPUT "ml.pprof"
 
-enum { MAX_DEPTH = LONG_ONLY, DURATION, WALL };
+enum { MAX_DEPTH = LONG_ONLY, DURATION, WALL, HEAP };
 enum { DEFAULT_FREQUENCY = 349, DEFAULT_DEPTH = 20000 };
 
 static const struct option_spec options[] = {
@@ -21,9 +21,10 @@ static const struct option_spec options[] = {
     {'p', "pid", "PID", "join this running process, in place of starting one"},
     {DURATION, "duration", "SECONDS", "stop recording then, and let the program run on"},
     {WALL, "wall", NULL, "also sample the threads that wait"},
+    {HEAP, "heap", NULL, "sample allocation in place of time, and follow what stays live"},
     {'F', "frequency", "HZ", "samples for each second of CPU time; 349 by default"},
     {'e', "event", "EVENT", "sample this event of perf's, such as page-faults"},
-    {'c', "period", "PERIOD", "with -e, one sample for so many events"},
+    {'c', "period", "PERIOD", "one sample for so many events of -e, or bytes of --heap"},
     {MAX_DEPTH, "max-depth", "N", "cut stacks after N frames; 20000 by default"},
     {0},
 };
@@ -38,7 +39,7 @@ struct record_job {
     char **arguments;
     pid_t pid;
     uint64_t duration;
-    bool is_wall;
+    bool is_wall, is_heap;
 };
 
 static uint64_t number_argument(const char *option, uint64_t most)
@@ -73,6 +74,8 @@ static struct record_job parse_options(int argc, char **argv)
             job.duration = duration_argument();
         else if (key == WALL)
             job.is_wall = true;
+        else if (key == HEAP)
+            job.is_heap = true;
         else if (key == 'F')
             job.frequency = number_argument("-F", LIMIT_FREQUENCY);
         else if (key == 'e')
@@ -88,8 +91,12 @@ static struct record_job parse_options(int argc, char **argv)
         options_fail("give -p or a program, not both; --duration says how long to record");
     if (job.is_wall && job.event)
         options_fail("give --wall or -e, not both");
-    if (job.period && !job.event)
-        options_fail("-c needs -e; for CPU time, give -F");
+    if (job.is_heap && (job.is_wall || job.event || job.frequency))
+        options_fail("--heap samples bytes, so it goes with none of --wall, -e and -F");
+    if (job.is_heap && job.period && job.period < SHORTEST_HEAP_PERIOD)
+        options_fail("with --heap, -c takes %d bytes or more", SHORTEST_HEAP_PERIOD);
+    if (job.period && !job.event && !job.is_heap)
+        options_fail("-c needs -e or --heap; for CPU time, give -F");
     if (job.period && job.frequency)
         options_fail("give -c or -F, not both");
     if (!*job.output || strcmp(job.output, "-") == 0)
@@ -126,6 +133,8 @@ static bool prepare(const struct record_job *job, struct tracer *tracer)
 {
     if (!output_check(job->output) || !task_check_proc())
         return false;
+    if (job->is_heap)
+        return heap_sampler_prepare(tracer, job->period);
     if (job->is_wall)
         return waiting_prepare(tracer, SECOND / job->frequency);
     if (job->event)

@@ -20,4 +20,6 @@ libcore_a_SOURCES += \
 	src/elf/symbol_names.c \
 	src/elf/symbol_names.h \
 	src/elf/symbols.c \
-	src/elf/symbols.h
+	src/elf/symbols.h \
+	src/elf/thread_local.c \
+	src/elf/thread_local.h

@@ -36,6 +36,8 @@ static void say_why_empty(const struct tracer *tracer, const char *output)
     const char *cause = "the program used too little CPU time; give it more work";
     if (intern_count(&tracer->recording->notes))
         cause = "see above";
+    else if (tracer->heap)
+        cause = "the program allocated too little";
     else if (tracer->joins && tracer->cpu.tick)
         cause = "the process used too little CPU time; --wall shows where it waits";
     else if (tracer->tap_plans.count)

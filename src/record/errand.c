@@ -230,9 +230,9 @@ void errand_change_mask(struct thread *thread, uint64_t mask)
 /* A container gives every process one filter, which seldom kills.  */
 uint64_t errand_try_own_filters(void)
 {
-    static const long calls[] = {SYS_timer_create, SYS_timer_settime, SYS_timer_delete,
-                                 SYS_rt_sigaction, SYS_poll,          SYS_sendto,
-                                 SYS_recvfrom};
+    static const long calls[] = {
+        SYS_timer_create, SYS_timer_settime, SYS_timer_delete, SYS_rt_sigaction,
+        SYS_poll,         SYS_sendto,        SYS_recvfrom,     SYS_rt_tgsigqueueinfo};
     struct task_status own = {0};
     int status = -1;
     task_read_status(getpid(), &own);

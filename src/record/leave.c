@@ -87,9 +87,11 @@ static bool tidy(struct tracer *tracer, struct thread *thread, uint64_t round)
     if (has_ours && process->tidied_in != round)
         stop_one_thread(tracer, process);
     process->tidied_in = round;
-    if (thread->may_have_stuck_sigtrap && !is_about_to_stop(thread) &&
-        harm_of_stopping(thread) != HARMFUL)
+    if ((thread->may_have_stuck_sigtrap || thread->watch.is_in_register) &&
+        !is_about_to_stop(thread) && harm_of_stopping(thread) != HARMFUL)
         interrupt_and_mend(thread);
+    if (thread->watch.is_in_register || thread->watch.has_pending_hit)
+        return false;
     if (thread->errand.state != ERRAND_NONE)
         return !has_ours && !thread->may_have_stuck_sigtrap && mend_can_be_left(tracer, thread);
     return !has_ours && !thread->may_have_stuck_sigtrap && !thread->is_interrupted &&

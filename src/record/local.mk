@@ -20,6 +20,18 @@ libcore_a_SOURCES += \
 	src/record/event_names.h \
 	src/record/front.c \
 	src/record/front.h \
+	src/record/gate_code.c \
+	src/record/gate_code.h \
+	src/record/gates.c \
+	src/record/gates.h \
+	src/record/heap_ledger.c \
+	src/record/heap_ledger.h \
+	src/record/heap_mlton.c \
+	src/record/heap_ocaml.c \
+	src/record/heap_process.c \
+	src/record/heap_process.h \
+	src/record/heap_sampler.c \
+	src/record/heap_sampler.h \
 	src/record/join.c \
 	src/record/join.h \
 	src/record/launch.c \
@@ -30,6 +42,7 @@ libcore_a_SOURCES += \
 	src/record/mend.h \
 	src/record/mend_transfer.c \
 	src/record/now.h \
+	src/record/nursery.c \
 	src/record/output.c \
 	src/record/output.h \
 	src/record/pace.c \
@@ -62,7 +75,9 @@ libcore_a_SOURCES += \
 	src/record/tracer.c \
 	src/record/tracer.h \
 	src/record/waiting.c \
-	src/record/waiting.h
+	src/record/waiting.h \
+	src/record/watch.c \
+	src/record/watch.h
 
 # The names of the system calls, by their numbers.
 CLEANFILES += system_calls.inc

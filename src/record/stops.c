@@ -196,6 +196,12 @@ static void on_clone(struct tracer *tracer, struct thread *thread)
     thread_resume(thread, 0);
 }
 
+static void on_exit_stop(struct tracer *tracer, struct thread *thread)
+{
+    tell_samplers(tracer, thread, STOP_EXIT);
+    thread_resume(thread, 0);
+}
+
 void stops_handle(struct tracer *tracer, pid_t tid, int code)
 {
     struct thread *thread = find_or_add(tracer, tid);
@@ -222,6 +228,8 @@ void stops_handle(struct tracer *tracer, pid_t tid, int code)
         on_job_control_stop(tracer, thread, number);
     else if (event == PTRACE_EVENT_STOP)
         on_interrupt(tracer, thread);
+    else if (event == PTRACE_EVENT_EXIT)
+        on_exit_stop(tracer, thread);
     else if (event)
         on_clone(tracer, thread);
     else

@@ -6,10 +6,12 @@
 #include "record/cpu_timer.h"
 #include "record/errand.h"
 #include "record/event_counter.h"
+#include "record/heap_sampler.h"
 #include "record/mend.h"
 #include "record/recording.h"
 #include "record/sample_signal.h"
 #include "record/waiting.h"
+#include "record/watch.h"
 
 struct process {
     pid_t pid;
@@ -26,6 +28,7 @@ struct process {
     bool has_looked_for_sigwait, may_wait_for_sigtrap; /* see tap.h */
     enum signal_cover cover;
     struct process_timers timers;
+    struct heap_process *heap;
 };
 
 struct thread {
@@ -56,6 +59,8 @@ struct thread {
     struct thread_timer timer;
     struct thread_taps taps;
     struct thread_waiting waiting;
+    struct thread_heap heap;
+    struct watch watch;
 };
 
 typedef ARRAY(struct thread *) thread_table; /* by number */

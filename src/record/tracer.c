@@ -193,5 +193,6 @@ void tracer_free(struct tracer *tracer)
     ARRAY_FREE(tracer->threads);
     ARRAY_FREE(tracer->samplers);
     ARRAY_FREE(tracer->tap_plans);
+    heap_sampler_free(tracer);
     relay_free(&tracer->relay);
 }

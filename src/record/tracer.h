@@ -32,6 +32,7 @@ struct tracer {
     ARRAY(const struct sampler *) samplers;
     struct cpu_clock cpu;
     tap_plans tap_plans;
+    struct heap_sampling *heap;
     struct census census;
 
     enum tracer_phase phase;

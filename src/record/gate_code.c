@@ -1,0 +1,170 @@
+/* The gates' code is only copied from here, never run.  It keeps every register but the flags.  */
+#include "record/gate_code.h"
+
+#include "record/sample_signal.h"
+
+#include <sys/syscall.h>
+
+_Static_assert(offsetof(struct gate_data, state) == 256 &&
+                   offsetof(struct gate_data, signal) == 512 &&
+                   offsetof(struct gate_data, domains) == 640 &&
+                   sizeof(struct gate_data) <= GATE_PAGE,
+               "the code below has these offsets");
+_Static_assert(HOOK_COUNT == 13 && HOOK_STRING == 4 && HOOK_MLTON_SEQUENCE == 11,
+               "and these hooks");
+_Static_assert(SAMPLE_SIGNAL == 33 && SYS_getpid == 39 && SYS_gettid == 186 &&
+                   SYS_rt_tgsigqueueinfo == 297,
+               "and these numbers");
+
+/* clang-format off */
+__asm__(
+    ".pushsection .rodata\n"
+    ".globl gate_code, gate_offsets\n"
+    "gate_code:\n"
+    ".Lcode:\n"
+    ".set .Lfunctions, .Lcode + 4096\n"
+    ".set .Lcounters, .Lfunctions + 128\n"
+    ".set .Lstate, .Lfunctions + 256\n"
+    ".set .Lis_thread_local, .Lstate + 8\n"
+    ".set .Lyoung_pointer, .Lstate + 16\n"
+    ".set .Lyoung_start, .Lstate + 24\n"
+    ".set .Lid, .Lstate + 32\n"
+    ".set .Lid_mask, .Lstate + 40\n"
+    ".set .Ltouches_below, .Lstate + 48\n"
+    ".set .Lsignal, .Lfunctions + 512\n"
+    ".set .Lnursery, .Lfunctions + 640\n"
+    ".set .Lblocks, .Lnursery + 8\n"
+
+    ".macro SAVE\n"
+    "    push %rax; push %r8; push %r9\n"
+    ".endm\n"
+    ".macro RESTORE\n"
+    "    pop %r9; pop %r8; pop %rax\n"
+    ".endm\n"
+    ".macro GO_ON hook\n"
+    "    RESTORE\n"
+    "    notrack jmp *.Lfunctions + 8 * \\hook(%rip)\n"
+    ".endm\n"
+    ".macro CALL_FIRST hook\n"
+    "    sub $8, %rsp\n"
+    "    notrack call *.Lfunctions + 8 * \\hook(%rip)\n"
+    "    add $8, %rsp\n"
+    "    SAVE\n"
+    ".endm\n"
+    /* OCaml's state, into %r9.  */
+    ".macro STATE\n"
+    "    mov .Lstate(%rip), %r9\n"
+    "    cmpq $0, .Lis_thread_local(%rip); je 8f\n"
+    "    add %fs:0, %r9\n"
+    "8:  mov (%r9), %r9\n"
+    ".endm\n"
+    /* Take %rax from the counter at %r8.  */
+    ".macro TAKE hook\n"
+    "    lock sub %rax, (%r8); jnc 9f\n"
+    "    mov $\\hook, %r9d; call .Lring\n"
+    "9:\n"
+    ".endm\n"
+    /* Take it from a counter of the domain whose state is in %r9, and go on.  */
+    ".macro TAKE_FOR_DOMAIN hook, counter\n"
+    "    add .Lid(%rip), %r9; mov (%r9), %r9d; and .Lid_mask(%rip), %r9; shl $4, %r9\n"
+    "    lea \\counter(%rip), %r8; add %r9, %r8\n"
+    "    TAKE \\hook\n"
+    "    GO_ON \\hook\n"
+    ".endm\n"
+    ".macro MOMENT_GATE hook\n"
+    ".Lgate\\hook:\n"
+    "    SAVE\n"
+    "    mov $1, %eax; lea .Lcounters + 8 * \\hook(%rip), %r8\n"
+    "    TAKE \\hook\n"
+    "    GO_ON \\hook\n"
+    ".endm\n"
+
+    /* The thread sends itself our signal.  If another signal comes first, we see this one in the
+       wrong place and do not answer, so there are three tries.  */
+    ".Lring:\n"
+    "    push %r11; push %r10; push %rdi; push %rsi; push %rdx; push %rcx; push %rbx\n"
+    "    push %r9; push %rax\n"
+    "    mov $3, %ebx\n"
+    "1:  mov $39, %eax; syscall; mov %eax, %edi\n"
+    "    mov $186, %eax; syscall; mov %eax, %esi\n"
+    "    mov $33, %edx; lea .Lsignal(%rip), %r10\n"
+    "    mov $297, %eax; syscall\n"
+    ".Lbell:\n"
+    "    cmpq $0, (%r8); jns 2f\n"
+    "    dec %ebx; jnz 1b\n"
+    "2:  pop %rax; pop %r9\n"
+    "    pop %rbx; pop %rcx; pop %rdx; pop %rsi; pop %rdi; pop %r10; pop %r11\n"
+    "    ret\n"
+
+    /* HOOK_MINOR_COLLECTION takes the size of the nursery.  */
+    ".Lgate0:\n"
+    "    SAVE; STATE\n"
+    "    mov .Lyoung_start(%rip), %r8; mov 8(%r9,%r8), %rax; sub (%r9,%r8), %rax\n"
+    "    TAKE_FOR_DOMAIN 0, .Lnursery\n"
+    "MOMENT_GATE 1\n"
+    "MOMENT_GATE 2\n"
+    "MOMENT_GATE 3\n"
+
+    /* HOOK_STRING never rings.  A string's body may be written late or never, so each word that
+       it is about to get is written here, unchanged, for a watchpoint to see.  */
+    ".Lgate4:\n"
+    "    SAVE\n"
+    "    cmp .Ltouches_below(%rip), %rdi; jae 2f\n"
+    "    STATE\n"
+    "    mov .Lyoung_pointer(%rip), %r8; mov (%r9,%r8), %r8\n"
+    "    lea 16(%rdi), %rax; and $-8, %rax; neg %rax; add %r8, %rax\n"
+    "    add .Lyoung_start(%rip), %r9; cmp (%r9), %rax; jb 2f\n"
+    "1:  sub $8, %r8; orq $0, (%r8)\n"
+    ".Ltouched:\n"
+    "    cmp %rax, %r8; ja 1b\n"
+    "2:  GO_ON 4\n"
+
+    /* The five kinds of block.  */
+    ".Lgate5:\n"
+    "    SAVE; STATE\n"
+    "    mov -8(%rdi), %rax; shr $10, %rax; lea 8(,%rax,8), %rax\n"
+    "    TAKE_FOR_DOMAIN 5, .Lblocks\n"
+    ".Lgate6:\n"
+    "    SAVE; STATE\n"
+    "    mov %rsi, %rax\n"
+    "    TAKE_FOR_DOMAIN 6, .Lblocks\n"
+    ".Lgate7:\n"
+    "    SAVE; STATE\n"
+    "    mov %rdx, %rax\n"
+    "    TAKE_FOR_DOMAIN 7, .Lblocks\n"
+    ".Lgate8:\n"
+    "    SAVE; STATE\n"
+    "    mov %rsi, %rax; sub %rdi, %rax\n"
+    "    TAKE_FOR_DOMAIN 8, .Lblocks\n"
+    ".Lgate9:\n"
+    "    SAVE; STATE\n"
+    "    lea (,%rdx,8), %rax\n"
+    "    TAKE_FOR_DOMAIN 9, .Lblocks\n"
+
+    /* HOOK_MLTON_NURSERY takes the room from the new frontier to its limit, with the slop.  */
+    ".Lgate10:\n"
+    "    CALL_FIRST 10\n"
+    "    mov .Lstate(%rip), %r9; mov 8(%r9), %rax; sub (%r9), %rax; add $512, %rax\n"
+    "    lea .Lnursery(%rip), %r8\n"
+    "    TAKE 10\n"
+    "    RESTORE; ret\n"
+    /* HOOK_MLTON_SEQUENCE's counter is an address.  It rings when the frontier has passed that,
+       and for a sequence in the old generation, which has a megabyte or more.  */
+    ".Lgate11:\n"
+    "    CALL_FIRST 11\n"
+    "    lea .Lcounters + 8 * 11(%rip), %r8; cmpq $0, (%r8); js 2f\n"
+    "    mov .Lstate(%rip), %r9; mov (%r9), %r9; cmp (%r8), %r9; ja 1f\n"
+    "    sub %rax, %r9; cmp $0x100000 - 32, %r9; jb 2f\n"
+    "1:  movq $-1, (%r8); mov $11, %r9d; call .Lring\n"
+    "2:  RESTORE; ret\n"
+    "MOMENT_GATE 12\n"
+    ".Lend:\n"
+
+    ".balign 4\n"
+    "gate_offsets:\n"
+    "    .long .Lend - .Lcode, .Lbell - .Lcode, .Ltouched - .Lcode\n"
+    ".irp hook, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12\n"
+    "    .long .Lgate\\hook - .Lcode\n"
+    ".endr\n"
+    ".popsection\n");
+/* clang-format on */

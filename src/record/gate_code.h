@@ -1,0 +1,45 @@
+/* The two pages that gates.h puts into a program: the gates' code, and then their data.  */
+#ifndef MLFILT_RECORD_GATE_CODE_H
+#define MLFILT_RECORD_GATE_CODE_H
+
+#include "heap/runtime.h"
+
+#include <signal.h>
+
+enum { GATE_PAGE = 4096, MOST_DOMAINS = 128 };
+
+/* A gate takes the bytes of each call from a counter, and rings when they are more than it has
+   left.  A negative counter never rings, so a gate falls silent unless we answer it.  */
+#define GATE_SILENT ((uint64_t)INT64_MAX)
+
+struct gate_data {
+    uint64_t functions[16]; /* by hook */
+    uint64_t counters[16];  /* by hook, of the gates that take 1 for each call */
+    uint64_t state, is_thread_local;
+    uint64_t young_pointer, young_start, id, id_mask; /* as in the layout */
+    uint64_t touches_below;                           /* the length of a string, or 0 */
+    uint64_t unused[25];
+    siginfo_t signal;
+    struct domain_counters {
+        uint64_t nursery, blocks;
+    } domains[MOST_DOMAINS];
+};
+
+/* What is on top of the stack when a gate rings.  */
+struct gate_frame {
+    uint64_t bytes, hook, rbx, rcx, rdx, rsi, rdi, r10, r11;
+    uint64_t into_gate;
+    uint64_t r9, r8, rax; /* and then the return address of the call that came to the gate */
+};
+
+struct gate_offsets {
+    uint32_t size;
+    uint32_t bell;    /* just after the system call that rings */
+    uint32_t touched; /* just after a string's word is touched; %rax is then its header */
+    uint32_t gates[HOOK_COUNT];
+};
+
+extern const char gate_code[];
+extern const struct gate_offsets gate_offsets;
+
+#endif

@@ -1,0 +1,358 @@
+/* The heap sampler's part for OCaml, which also follows each sampled block until it dies.  */
+#include "record/heap_process.h"
+
+enum { SOURCE_CUSTOM = 2 }; /* of HOOK_BLOCK_5 */
+
+/* A stopped thread and its domain.  */
+struct domain_visit {
+    struct heap_process *process;
+    struct thread *thread;
+    struct ocaml_heap heap;
+    struct ocaml_domain domain;
+    struct nursery *nursery;
+    bool is_first; /* to this nursery */
+};
+
+static struct domain_visit visit_of(struct heap_process *process, struct thread *thread)
+{
+    const struct gates *gates = &process->gates;
+    return (struct domain_visit){
+        process,
+        thread,
+        {&gates->runtime->ocaml, gates->bias, heap_memory(process, thread)},
+        .nursery = thread->heap.nursery};
+}
+
+static bool is_young(const struct domain_visit *visit, uint64_t address)
+{
+    return address >= visit->domain.start && address < visit->domain.end;
+}
+
+/* ML code keeps the state in %r14, and the allocation pointer in %r15.  */
+static void read_pointer(struct domain_visit *visit, uint64_t state)
+{
+    const struct user_regs_struct *registers = thread_registers(visit->thread);
+    struct ocaml_domain *domain = &visit->domain;
+    if (registers->r14 != state || registers->r15 <= domain->start ||
+        registers->r15 >= domain->pointer || registers->r15 == domain->limit)
+        return;
+    domain->counts.allocated += domain->pointer - registers->r15;
+    domain->pointer = registers->r15;
+}
+
+static void note_counts(struct domain_visit *visit)
+{
+    struct nursery *nursery = visit->nursery;
+    struct heap_counts *counted = &visit->process->ledger.counted;
+    if (visit->domain.collected < nursery->collected) {
+        counted->allocated += excess(nursery->last.allocated, nursery->first.allocated);
+        counted->promoted += excess(nursery->last.promoted, nursery->first.promoted);
+        nursery->first = (struct heap_counts){0};
+    }
+    nursery->collected = visit->domain.collected;
+    nursery->last = visit->domain.counts;
+}
+
+/* False if the thread has no domain, or one that makes no sense.  */
+static bool enter_domain(struct domain_visit *visit, bool may_be_in_ml_code)
+{
+    struct thread *thread = visit->thread;
+    uint64_t state = ocaml_state_of(&visit->heap, thread_registers(thread)->fs_base);
+    if (!state || !ocaml_read_domain(&visit->heap, state, &visit->domain) ||
+        visit->domain.id >= MOST_DOMAINS)
+        return false;
+    if (may_be_in_ml_code)
+        read_pointer(visit, state);
+    visit->is_first =
+        nursery_enter(visit->process, thread, state, visit->domain.id, visit->domain.counts);
+    visit->nursery = thread->heap.nursery;
+    note_counts(visit);
+    if (!visit->is_first)
+        return true;
+    visit->nursery->goes_down = true;
+    visit->process->tracer->heap->has_met_ocaml = true;
+    /* Only now is the layout known to be right.  */
+    gates_store(thread->tid, GATE_FIELD(&visit->process->gates, touches_below),
+                LARGEST_YOUNG_BLOCK - WORD);
+    return true;
+}
+
+static void begin_here(struct domain_visit *visit)
+{
+    const struct ocaml_domain *domain = &visit->domain;
+    nursery_begin_round(visit->process, visit->nursery, domain->pointer,
+                        excess(domain->pointer, domain->start), NULL);
+}
+
+static void stop_at_code(struct domain_visit *visit, uint64_t address)
+{
+    watch_set(visit->thread, visit->process->tracer->heap->way, WATCH_CODE, address);
+}
+
+static void greet(struct heap_process *process, struct thread *thread)
+{
+    struct domain_visit visit = visit_of(process, thread);
+    const struct ocaml_layout *layout = visit.heap.layout;
+    bool is_main = thread->tid == thread->process->pid;
+    if (!is_main || !enter_domain(&visit, true)) {
+        stop_at_code(&visit,
+                     visit.heap.bias + (is_main ? layout->program_entry : layout->thread_entry));
+        return;
+    }
+    /* A child's counters are as its parent left them.  */
+    gates_store(thread->tid, GATE_FIELD(&process->gates, domains[0].blocks), 0);
+    begin_here(&visit);
+    nursery_aim(process, thread);
+}
+
+static void follow_old(struct domain_visit *visit, struct heap_sample sample,
+                       struct old_block block)
+{
+    struct heap_process *process = visit->process;
+    if (!process->ledger.old.count)
+        gates_store(visit->thread->tid, GATE_FIELD(&process->gates, counters[HOOK_MARKING_DONE]),
+                    0);
+    *ARRAY_PUSH(process->ledger.old) = (struct old_sample){sample, block, false};
+}
+
+static void take_promotions(struct domain_visit *visit)
+{
+    struct heap_process *process = visit->process;
+    struct old_block block;
+    ARRAY_EACH (young, visit->nursery->young) {
+        if (!ocaml_find_promoted(&visit->heap, young->first, young->target, &block))
+            continue;
+        heap_ledger_add(process->tracer->recording, PROMOTED_SPACE, &young->sample);
+        process->ledger.counted.promoted += young->is_outside ? young->sample.weight : 0;
+        follow_old(visit, young->sample, block);
+    }
+    visit->nursery->young.count = 0;
+}
+
+static void after_minor_collection(struct domain_visit *visit, const struct ring *ring)
+{
+    const struct ocaml_domain *domain = &visit->domain;
+    struct thread *thread = visit->thread;
+    take_promotions(visit);
+    nursery_begin_round(visit->process, visit->nursery, domain->end, domain->end - domain->start,
+                        ring);
+    if (thread->heap.awaits_resizing)
+        nursery_set_gate(visit->process, thread);
+    else
+        nursery_aim(visit->process, thread);
+    heap_pace(visit->process);
+}
+
+/* Every domain comes here, and none goes on to the next cycle before all have.  */
+static void after_marking(struct domain_visit *visit)
+{
+    struct heap_process *process = visit->process;
+    const struct ocaml_layout *layout = visit->heap.layout;
+    uint64_t cycles = process->last_marking;
+    if (layout->is_5)
+        memory_peek(visit->heap.memory, visit->heap.bias + layout->cycles, &cycles, sizeof cycles);
+    if (cycles + 1 == process->last_marking)
+        return;
+    process->last_marking = cycles + 1;
+    process->tracer->heap->has_seen_marking = true;
+    heap_ledger_sweep(&process->ledger, &visit->heap);
+}
+
+static void follow_block(struct domain_visit *visit, struct heap_sample sample, uint64_t header,
+                         bool is_outside)
+{
+    struct old_block block;
+    /* The runtime has no count of what custom blocks hold, such as a Bigarray's elements.  */
+    visit->process->ledger.counted.allocated += is_outside ? sample.weight : 0;
+    if (is_young(visit, header) && visit->nursery->round) {
+        *ARRAY_PUSH(visit->nursery->young) =
+            (struct young_sample){sample, header, header, is_outside};
+        nursery_set_gate(visit->process, visit->thread);
+    } else if (header && !is_young(visit, header) &&
+               ocaml_old_block(&visit->heap, header, &block)) {
+        follow_old(visit, sample, block);
+    }
+}
+
+/* The hook itself allocates nothing, so it is left out.  */
+static uint32_t stack_of_block(struct domain_visit *visit, const struct ring *ring)
+{
+    uint32_t node = heap_stack_at_call(visit->process, visit->thread, &ring->registers);
+    uint32_t caller = visit->process->tracer->recording->nodes.items[node].caller;
+    return caller == NO_ID || ring->hook == HOOK_CUSTOM_4_11 ? node : caller;
+}
+
+/* 0 if a collection will come first.  */
+static uint64_t coming_custom_block(const struct domain_visit *visit, uint64_t bytes)
+{
+    uint64_t size = (2 + (bytes + WORD - 1) / WORD) * WORD, header = visit->domain.pointer - size;
+    return size <= LARGEST_YOUNG_BLOCK && header >= visit->domain.limit ? header : 0;
+}
+
+/* OCaml 4 makes all the blocks of one Marshal at once, and each has its own fate.  */
+static void take_unmarshalled(struct domain_visit *visit, const struct ring *ring)
+{
+    struct heap_process *process = visit->process;
+    struct sample_points *points = &visit->nursery->blocks;
+    uint64_t first = ring->registers.rdi, header = first;
+    uint32_t node = stack_of_block(visit, ring);
+    for (heap_pass_points(process, points, 0); points->next < ring->bytes;) {
+        header = ocaml_block_holding(&visit->heap, header, first + points->next);
+        uint64_t weight = heap_pass_points(process, points, points->next + 1);
+        follow_block(visit, heap_take_sample(process, visit->thread, node, weight), header, false);
+    }
+    points->next -= ring->bytes;
+}
+
+static void take_block(struct domain_visit *visit, const struct ring *ring)
+{
+    struct heap_process *process = visit->process;
+    const struct user_regs_struct *arguments = &ring->registers;
+    struct sample_points *points = &visit->nursery->blocks;
+    bool is_outside = ring->hook == HOOK_CUSTOM_4 || ring->hook == HOOK_CUSTOM_4_11 ||
+                      (ring->hook == HOOK_BLOCK_5 && (int)arguments->rcx == SOURCE_CUSTOM);
+    uint64_t header = ring->hook == HOOK_CUSTOM_4_11 ? coming_custom_block(visit, arguments->rsi)
+                                                     : arguments->rdi - WORD;
+    /* The watchpoint samples what Marshal makes in the nursery.  */
+    bool is_watched = !is_outside && is_young(visit, arguments->rdi);
+    points->next = ring->left;
+    if (ring->hook == HOOK_UNMARSHALLED && !is_watched) {
+        take_unmarshalled(visit, ring);
+    } else {
+        uint64_t weight = heap_weigh_block(process, points, ring->bytes);
+        if (weight && !is_watched) {
+            uint32_t node = stack_of_block(visit, ring);
+            follow_block(visit, heap_take_sample(process, visit->thread, node, weight), header,
+                         is_outside);
+        }
+    }
+    gates_store(visit->thread->tid, ring->counter, points->next);
+    heap_pace(process);
+}
+
+static void before_resizing(struct domain_visit *visit, const struct ring *ring)
+{
+    uint64_t return_address;
+    if (!memory_word(visit->heap.memory, ring->registers.rsp, &return_address))
+        return;
+    visit->thread->heap.awaits_resizing = true;
+    stop_at_code(visit, return_address);
+}
+
+static void answer(struct heap_process *process, struct thread *thread, const struct ring *ring)
+{
+    struct domain_visit visit = visit_of(process, thread);
+    /* The runtime calls some hooks while it starts, before it has a nursery.  */
+    if (!enter_domain(&visit, false)) {
+        gates_store(thread->tid, ring->counter, 0);
+        if (ring->hook == HOOK_MINOR_COLLECTION && !process->nurseries.count)
+            heap_refuse(process, thread, UNKNOWN_OCAML);
+        return;
+    }
+    if (ring->hook == HOOK_MINOR_COLLECTION) {
+        after_minor_collection(&visit, ring);
+        return;
+    }
+    if (visit.is_first && thread->watch.kind != WATCH_CODE) {
+        begin_here(&visit);
+        nursery_aim(process, thread);
+    }
+    if (ring->hook == HOOK_MARKING_DONE)
+        after_marking(&visit);
+    else if (ring->hook == HOOK_COMPACTION)
+        heap_ledger_compact(&process->ledger, &visit.heap, visit.nursery->state);
+    else if (ring->hook == HOOK_RESIZING)
+        before_resizing(&visit, ring);
+    else {
+        take_block(&visit, ring);
+        return;
+    }
+    bool is_needless = ring->hook == HOOK_MARKING_DONE && !process->ledger.old.count;
+    gates_store(thread->tid, ring->counter, is_needless ? GATE_SILENT : 0);
+}
+
+static void sample_word(struct domain_visit *visit, uint64_t target, uint64_t weight,
+                        const struct user_regs_struct *at_string)
+{
+    struct heap_process *process = visit->process;
+    uint32_t node = at_string ? heap_stack_at_call(process, visit->thread, at_string)
+                              : heap_stack_at_write(process, visit->thread);
+    struct heap_sample sample = heap_take_sample(process, visit->thread, node, weight);
+    /* A string is touched before it is made, and a collection may yet come between.  */
+    if (!at_string || visit->domain.pointer >= visit->domain.limit)
+        *ARRAY_PUSH(visit->nursery->young) =
+            (struct young_sample){sample, visit->domain.pointer, target, false};
+}
+
+static void take_write(struct domain_visit *visit)
+{
+    struct heap_process *process = visit->process;
+    struct thread *thread = visit->thread;
+    struct nursery *nursery = visit->nursery;
+    struct user_regs_struct registers;
+    bool is_string = gates_read_touch(&process->gates, thread, &registers, &visit->domain.pointer);
+    uint64_t target = thread->watch.address;
+    if (target < visit->domain.pointer)
+        read_pointer(visit, nursery->state);
+    uint64_t pointer = visit->domain.pointer;
+    /* Any other write is to a block that was made long ago, maybe by another thread.  */
+    bool is_fresh =
+        target - pointer < LARGEST_YOUNG_BLOCK &&
+        (is_string || thread_registers(thread)->rip - process->gates.address > GATE_PAGE);
+    heap_pace(process);
+    if (nursery->has_standing_watches) {
+        if (is_fresh && thread->heap.sampled_in != nursery->round) {
+            thread->heap.sampled_in = nursery->round;
+            sample_word(visit, target, nursery->length, is_string ? &registers : NULL);
+            return;
+        }
+        /* The word may be a variable in a loop.  */
+        thread->heap.sampled_in = nursery->round;
+    } else if (target == nursery_target(nursery)) {
+        uint64_t weight = heap_pass_points(process, &nursery->words, nursery->words.next + 1);
+        if (is_fresh)
+            sample_word(visit, target, weight, is_string ? &registers : NULL);
+        heap_pass_points(process, &nursery->words, excess(nursery->origin, pointer));
+    }
+    nursery_aim(process, thread);
+}
+
+/* The thread is about to run ML code for the first time, or has moved its nursery.  */
+static void take_arrival(struct domain_visit *visit)
+{
+    struct thread *thread = visit->thread;
+    if (!visit->nursery->round || thread->heap.awaits_resizing ||
+        visit->nursery->threads.count == 1)
+        begin_here(visit);
+    thread->heap.awaits_resizing = false;
+    nursery_aim(visit->process, thread);
+}
+
+static void take_hit(struct heap_process *process, struct thread *thread)
+{
+    struct domain_visit visit = visit_of(process, thread);
+    if (!enter_domain(&visit, false)) {
+        if (thread->watch.kind == WATCH_CODE && !process->nurseries.count)
+            heap_refuse(process, thread, UNKNOWN_OCAML);
+        watch_set(thread, process->tracer->heap->way, WATCH_NOTHING, 0);
+    } else if (thread->watch.kind == WATCH_CODE) {
+        take_arrival(&visit);
+    } else if (thread->watch.kind == WATCH_WRITE) {
+        take_write(&visit);
+    }
+}
+
+static void count(struct heap_process *process, struct thread *thread, bool is_stopped)
+{
+    struct domain_visit visit = visit_of(process, thread);
+    if (!visit.nursery || !ocaml_read_domain(&visit.heap, visit.nursery->state, &visit.domain))
+        return;
+    if (is_stopped)
+        read_pointer(&visit, visit.nursery->state);
+    /* Another thread may have had the pointer in its register.  */
+    if (visit.domain.collected != visit.nursery->collected ||
+        visit.domain.counts.allocated > visit.nursery->last.allocated)
+        note_counts(&visit);
+}
+
+const struct heap_driver ocaml_driver = {greet, answer, take_hit, count};

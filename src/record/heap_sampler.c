@@ -1,0 +1,273 @@
+#include "record/heap_sampler.h"
+
+#include "base/proc.h"
+#include "record/heap_process.h"
+#include "record/leave.h"
+#include "record/stops.h"
+
+#include <libiberty.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MOST_TRIES = 400 };
+
+/* A build runs the same few programs many times.  */
+static const struct heap_runtime *runtime_of(struct heap_sampling *sampling, pid_t tid)
+{
+    struct stat status;
+    int fd = proc_open(tid, "exe");
+    if (fd < 0)
+        return NULL;
+    fstat(fd, &status);
+    ARRAY_EACH (known, sampling->programs)
+        if (known->status.st_dev == status.st_dev && known->status.st_ino == status.st_ino &&
+            from_timespec(known->status.st_ctim) == from_timespec(status.st_ctim)) {
+            close(fd);
+            return known->runtime;
+        }
+    struct heap_runtime *runtime = xcalloc(1, sizeof *runtime);
+    heap_runtime_read(runtime, fd);
+    *ARRAY_PUSH(sampling->programs) = (struct known_program){status, runtime};
+    return runtime;
+}
+
+static uint64_t entry_of(pid_t tid)
+{
+    struct buf vector = {0};
+    uint64_t pair[2] = {0};
+    proc_read(tid, "auxv", &vector);
+    for (size_t at = 0; pair[0] != AT_ENTRY && at + sizeof pair <= vector.len; at += sizeof pair)
+        memcpy(pair, vector.ptr + at, sizeof pair);
+    buf_free(&vector);
+    return pair[0] == AT_ENTRY ? pair[1] : 0;
+}
+
+static struct heap_process *new_process(struct tracer *tracer, struct thread *thread)
+{
+    const struct heap_runtime *runtime = runtime_of(tracer->heap, thread->tid);
+    uint64_t entry = runtime && runtime->kind ? entry_of(thread->tid) : 0;
+    if (!entry)
+        return NULL;
+    struct heap_process *process = xmalloc(sizeof *process);
+    *process = (struct heap_process){
+        tracer, runtime->kind == RUNTIME_OCAML ? &ocaml_driver : &mlton_driver,
+        .gates = {.runtime = runtime, .bias = entry - runtime->entry}, .paced_at = time_now()};
+    tracer->heap->has_met_ml = true;
+    if (runtime->refusal)
+        heap_refuse(process, thread, runtime->refusal);
+    else if (gates_find(&process->gates, thread->tid))
+        process->progress = GATES_IN;
+    else if (!thread->was_joined)
+        thread_interrupt(thread);
+    return process;
+}
+
+static void start(struct tracer *tracer, struct thread *thread)
+{
+    if (!thread->process->heap)
+        thread->process->heap = new_process(tracer, thread);
+    /* An exec clears the debug registers, and a new thread has none.  */
+    thread->watch = (struct watch){0};
+    thread->heap = (struct thread_heap){.process = thread->process->heap};
+    if (thread->heap.process)
+        thread->heap.process->thread_count++;
+}
+
+/* A process that we joined has no stop of its own at which to map the pages.  */
+static void look(struct tracer *tracer, struct thread *thread, const struct task_times *before,
+                 uint64_t since)
+{
+    (void)before;
+    (void)since;
+    const struct heap_process *process = thread->heap.process;
+    if (process && !tracer->recording->end && thread->was_joined &&
+        (process->progress == GATES_MISSING || process->progress == GATES_MAPPED))
+        stop_one_thread(tracer, thread->process);
+}
+
+static void greet(struct heap_process *process, struct thread *thread)
+{
+    thread->heap.is_greeted = true;
+    /* The runtime's counts are gone once the thread has ended.  */
+    ptrace(PTRACE_SETOPTIONS, thread->tid, NULL, (long)(TRACING_OPTIONS | PTRACE_O_TRACEEXIT));
+    process->driver->greet(process, thread);
+}
+
+static void call_was_made(struct tracer *tracer, struct thread *thread,
+                          const struct errand_call *call, int64_t result)
+{
+    struct heap_process *process = thread->heap.process;
+    if (!process)
+        return;
+    if (result == CALL_PUT_OFF || (result == -EEXIST && process->gates.tries < MOST_TRIES)) {
+        process->progress = call->number == SYS_mmap ? GATES_MISSING : GATES_MAPPED;
+    } else if (result == CALL_IS_FILTERED) {
+        heap_refuse(process, thread, "it has a seccomp filter, which might kill it for our calls");
+    } else if (result < 0) {
+        heap_refuse(process, thread, "it may not map two pages of code and data for us");
+    } else if (call->number == SYS_mmap) {
+        process->pages = (uint64_t)result;
+        process->progress = GATES_MAPPED;
+    } else if (gates_install(&process->gates, tracer, thread, process->pages)) {
+        process->progress = GATES_IN;
+        greet(process, thread);
+    } else {
+        heap_refuse(process, thread, "this system lets no tracer write a program's code");
+    }
+}
+
+static bool plan(struct tracer *tracer, struct thread *thread, struct errand_call *call)
+{
+    struct heap_process *process = thread->heap.process;
+    if (tracer->phase == PHASE_LEAVING)
+        watch_clear_register(thread);
+    if (process && process->progress == GATES_MISSING) {
+        gates_plan_pages(&process->gates, call);
+        process->progress = GATES_MAPPING;
+    } else if (process && process->progress == GATES_MAPPED) {
+        *call =
+            (struct errand_call){.address = call->address,
+                                 .number = SYS_mprotect,
+                                 .arguments = {process->pages, GATE_PAGE, PROT_READ | PROT_EXEC}};
+        process->progress = GATES_PROTECTING;
+    } else {
+        return false;
+    }
+    call->done = call_was_made;
+    return true;
+}
+
+/* Such a child has its parent's gates and counters until its exec.  Call this at its first stop. */
+static bool borrows_memory(struct thread *thread)
+{
+    const struct user_regs_struct *registers = thread_registers(thread);
+    return thread->tid == thread->process->pid && !thread->was_joined &&
+           registers->orig_rax != SYS_fork &&
+           (registers->orig_rax != SYS_clone || (registers->rdi & CLONE_VM));
+}
+
+static void at_stop(struct tracer *tracer, struct thread *thread, enum stop_kind kind)
+{
+    (void)tracer;
+    struct heap_process *process = thread->heap.process;
+    if (!process || process->progress != GATES_IN)
+        return;
+    if (kind == STOP_EXIT)
+        process->driver->count(process, thread, true);
+    else if (kind == STOP_INTERRUPT && !thread->heap.is_greeted && !borrows_memory(thread))
+        greet(process, thread);
+}
+
+static bool take_signal(struct tracer *tracer, struct thread *thread, const siginfo_t *info)
+{
+    struct heap_process *process = thread->heap.process;
+    struct ring ring;
+    bool is_ring = gates_have_sent(info);
+    if (!is_ring && !watch_has_sent(thread, info))
+        return false;
+    if (!process || process->progress != GATES_IN) {
+        watch_set(thread, tracer->heap->way, WATCH_NOTHING, 0);
+        return true;
+    }
+    if (!thread->heap.is_greeted)
+        greet(process, thread);
+    if (!is_ring)
+        process->driver->take_hit(process, thread);
+    else if (gates_read_ring(&process->gates, thread, &ring))
+        process->driver->answer(process, thread, &ring);
+    return true;
+}
+
+static void close_process(struct heap_process *process)
+{
+    struct heap_counts *counted = &process->ledger.counted;
+    ARRAY_EACH (each, process->nurseries) {
+        struct nursery *nursery = *each;
+        if (!nursery)
+            continue;
+        counted->allocated += excess(nursery->last.allocated, nursery->first.allocated);
+        counted->promoted += excess(nursery->last.promoted, nursery->first.promoted);
+        ARRAY_FREE(nursery->young);
+        ARRAY_FREE(nursery->threads);
+        free(nursery);
+    }
+    ARRAY_FREE(process->nurseries);
+    heap_ledger_close(&process->ledger, process->tracer->recording);
+    free(process);
+}
+
+/* Unless the recording ends here, the thread has ended or has another program by now.  */
+static void stop(struct tracer *tracer, struct thread *thread)
+{
+    struct heap_process *process = thread->heap.process;
+    bool runs_on = tracer->recording->end && process && process->progress == GATES_IN;
+    watch_close(&thread->watch);
+    if (runs_on)
+        process->driver->count(process, thread, false);
+    if (thread->heap.account && thread->heap.account->tid == thread->tid)
+        memcpy(thread->heap.account->name, thread->account->name, TASK_NAME_SIZE);
+    nursery_leave(thread);
+    thread->heap = (struct thread_heap){0};
+    if (!process || --process->thread_count)
+        return;
+    if (runs_on)
+        gates_remove(&process->gates, tracer, thread);
+    if (thread->process->heap == process)
+        thread->process->heap = NULL;
+    close_process(process);
+}
+
+static void finish(struct tracer *tracer)
+{
+    const struct heap_sampling *sampling = tracer->heap;
+    if (!sampling->has_met_ml)
+        recording_note(tracer->recording,
+                       "No native OCaml or MLton program was seen.  A MLton program, or one that "
+                       "is linked statically, must have its symbols.");
+    else if (sampling->has_met_ocaml && !sampling->has_seen_marking)
+        recording_note(tracer->recording,
+                       "No major collection ended, so it is not known what was live.");
+    if (!sampling->has_met_ocaml)
+        tracer->recording->events.count = 1;
+}
+
+static const struct sampler heap_sampler = {.start = start,
+                                            .take_signal = take_signal,
+                                            .at_stop = at_stop,
+                                            .plan = plan,
+                                            .look = look,
+                                            .stop = stop,
+                                            .finish = finish};
+
+bool heap_sampler_prepare(struct tracer *tracer, uint64_t period)
+{
+    static const char *const names[HEAP_EVENTS] = {"alloc_space", "promoted_space", "peak_space",
+                                                   "inuse_space"};
+    enum watch_way way = watch_find_way();
+    if (way == WATCH_IMPOSSIBLE)
+        return diag_fail(NULL, 0,
+                         "--heap needs the processor's debug registers, which this machine or "
+                         "sandbox does not give to a tracer");
+    tracer->heap = xmalloc(sizeof *tracer->heap);
+    *tracer->heap = (struct heap_sampling){.way = way, .fixed_period = period};
+    tracer->recording->clock = "watchpoint";
+    tracer->recording->period = period;
+    for (size_t i = 0; i < HEAP_EVENTS; i++)
+        *ARRAY_PUSH(tracer->recording->events) = (struct recorded_event){names[i], "bytes"};
+    *ARRAY_PUSH(tracer->samplers) = &heap_sampler;
+    return true;
+}
+
+void heap_sampler_free(struct tracer *tracer)
+{
+    if (!tracer->heap)
+        return;
+    ARRAY_EACH (known, tracer->heap->programs) {
+        heap_runtime_free(known->runtime);
+        free(known->runtime);
+    }
+    ARRAY_FREE(tracer->heap->programs);
+    free(tracer->heap);
+}
