@@ -28,6 +28,8 @@ static void write_report(const struct figures *figures, size_t choice, struct wr
     static figures_writer *const writers[] = {write_figures_text, write_figures_json,
                                               write_figures_csv};
     enum { TABLE, CALLS, TREE, VIEW_COUNT } kind = take_choice(&choice, VIEW_COUNT);
+    if (rows_are_runners(figures->kind))
+        kind = TABLE;
     bool *chosen = xmalloc(figures->rows.count + 1);
     memset(chosen, true, figures->rows.count);
     struct calls calls = kind == CALLS ? calls_find(figures, chosen) : (struct calls){0};

@@ -1,5 +1,5 @@
-/* A report, through the filter, or one kind of merging or conversion, or one view of its profile.
-   Its length chooses which.  */
+/* A profiler's text, through the filter, or one kind of merging or conversion, or one view of its
+   profile.  Its length chooses which.  */
 #include "base/hash.h"
 #include "cli/convert.h"
 #include "filter/filter.h"
