@@ -9,10 +9,30 @@ static void count_time(struct tracer *tracer, struct thread *thread, uint64_t ti
     recording_count(tracer->recording, thread->account, tracer->cpu.event, time);
 }
 
+/* The C library lets no program block our signal, but one can go round it.  */
+static void look_for_deafness(struct tracer *tracer, struct thread *thread)
+{
+    enum { LONGEST_SILENCE = 200 * MILLISECOND };
+    struct thread_silence *silence = &thread->silence;
+    struct task_status status;
+    if (thread->stops != silence->stops || !silence->since)
+        *silence = (struct thread_silence){thread->stops, thread->times.running, false};
+    if (thread->times.running - silence->since < LONGEST_SILENCE)
+        return;
+    silence->since = thread->times.running;
+    silence->is_deaf = task_read_status(thread->tid, &status) &&
+                       status.pending & status.blocked & SIGNAL_BIT(SAMPLE_SIGNAL);
+    if (silence->is_deaf)
+        recording_note(tracer->recording,
+                       "Some threads of %s were not sampled while they blocked signal %d.",
+                       thread->process->program, SAMPLE_SIGNAL);
+}
+
 static void look(struct tracer *tracer, struct thread *thread, const struct task_times *before,
                  uint64_t since)
 {
     (void)since;
+    look_for_deafness(tracer, thread);
     count_time(tracer, thread, excess(thread->times.running, before->running));
 }
 

@@ -19,6 +19,12 @@ struct cpu_clock {
     bool has_used_counter, has_used_timer;
 };
 
+/* How long a thread has run without a stop.  */
+struct thread_silence {
+    uint64_t stops, since;
+    bool is_deaf; /* it has blocked SAMPLE_SIGNAL all that while */
+};
+
 /* Add the event NAME, and the samplers for it.  Reports a PART that cannot be sampled.  */
 bool cpu_clock_prepare(struct tracer *tracer, const char *name, enum cpu_part part,
                        uint64_t period);

@@ -176,18 +176,12 @@ static void look_for_stuck_signal(struct tracer *tracer, struct thread *thread)
     bool has_stopped = thread->stops != counter->stops_at_look;
     counter->stops_at_look = thread->stops;
     if (has_stopped || thread->errand.state != ERRAND_NONE ||
-        !task_read_status(thread->tid, &status) ||
-        !(status.pending & status.blocked & SIGNAL_BIT(SIGTRAP)))
+        !task_read_status(thread->tid, &status) || !(status.pending & SIGNAL_BIT(SIGTRAP)) ||
+        !tap_is_blocked_by(status.blocked))
         return;
-    if (tap_is_blocked_by(status.blocked)) {
-        hand_kernel_to_timer(tracer, thread);
-        /* That brings the stop at which the timer is made.  */
-        tap_set_period(counter->user_tap, counter->set_to = SHORTEST_PERIOD);
-    } else if (tap_count(counter->kernel_tap) > counter->next + SECOND) {
-        /* It blocks SAMPLE_SIGNAL too, and those would pile up in its queue.  */
-        hand_kernel_to_timer(tracer, thread);
-        stop(tracer, thread);
-    }
+    hand_kernel_to_timer(tracer, thread);
+    /* That brings the stop at which the timer is made.  */
+    tap_set_period(counter->user_tap, counter->set_to = SHORTEST_PERIOD);
 }
 
 /* The timer alone is true, and takes fewer stops, while a thread is busy and has a CPU to itself.
@@ -210,7 +204,12 @@ static void look(struct tracer *tracer, struct thread *thread, const struct task
                  uint64_t since)
 {
     uint64_t running = thread->times.running - before->running;
-    if (running && thread->counter.kernel_tap)
+    if (running && thread->silence.is_deaf) {
+        /* Or the taps' signals would pile up in its queue.  */
+        if (thread->counter.kernel_tap)
+            hand_kernel_to_timer(tracer, thread);
+        stop(tracer, thread);
+    } else if (running && thread->counter.kernel_tap)
         look_for_stuck_signal(tracer, thread);
     else if (running && thread->timer.state == TIMER_RUNNING)
         open_or_close_lone_tap(tracer, thread, running, since);

@@ -35,22 +35,6 @@ bool cpu_timer_remains(const struct process *process)
     return process->timers.stale.count || process->timers.in_flight;
 }
 
-static void start(struct tracer *tracer, struct thread *thread)
-{
-    thread->timer = (struct thread_timer){.next = random_below(tracer->cpu.timer_period) + 1};
-    if (!thread->counter.kernel_tap)
-        cpu_timer_want(thread);
-}
-
-static void stop(struct tracer *tracer, struct thread *thread)
-{
-    enum timer_state state = thread->timer.state;
-    run_on_stop(tracer, thread);
-    if (state == TIMER_MADE || state == TIMER_BEING_SET || state == TIMER_RUNNING)
-        *ARRAY_PUSH(thread->process->timers.stale) = thread->timer.id;
-    set_state(thread, TIMER_UNWANTED);
-}
-
 static void refuse(struct tracer *tracer, struct thread *owner, int64_t result)
 {
     const char *cause = strerror((int)-result);
@@ -63,6 +47,29 @@ static void refuse(struct tracer *tracer, struct thread *owner, int64_t result)
     recording_note(tracer->recording, "Some or all threads of %s were not sampled: %s.",
                    owner->process->program, cause);
     set_state(owner, TIMER_REFUSED);
+}
+
+static void start(struct tracer *tracer, struct thread *thread)
+{
+    thread->timer = (struct thread_timer){.next = random_below(tracer->cpu.timer_period) + 1};
+    struct task_status status;
+    if (thread->counter.kernel_tap)
+        return;
+    /* A thread that we joined is not even woken for a timer that it may not have.  */
+    if (thread->was_joined && task_read_status(thread->tid, &status) &&
+        !errand_is_safe(tracer, &status))
+        refuse(tracer, thread, CALL_IS_FILTERED);
+    else
+        cpu_timer_want(thread);
+}
+
+static void stop(struct tracer *tracer, struct thread *thread)
+{
+    enum timer_state state = thread->timer.state;
+    run_on_stop(tracer, thread);
+    if (state == TIMER_MADE || state == TIMER_BEING_SET || state == TIMER_RUNNING)
+        *ARRAY_PUSH(thread->process->timers.stale) = thread->timer.id;
+    set_state(thread, TIMER_UNWANTED);
 }
 
 /* The thread whose timer the call was for, unless that has ended or been let go meanwhile.  */

@@ -76,9 +76,7 @@ static bool may_be_in_restartable_sequence(struct thread *thread)
 
 bool errand_is_safe(const struct tracer *tracer, const struct task_status *status)
 {
-    /* A process that we joined does not have our filters, however many it has.  */
-    return !status->filters ||
-           (status->filters == tracer->harmless_filters && !tracer->recording->has_joined);
+    return !status->filters || status->filters == tracer->harmless_filters;
 }
 
 /* 0, or why the call cannot be made.  */

@@ -74,6 +74,14 @@ static unsigned join_listed_threads(struct tracer *tracer, int *error)
     return count;
 }
 
+/* A process that we did not start has our filters only if the container gave them to us both.  */
+static bool shares_our_filters(const struct tracer *tracer, const struct task_status *status)
+{
+    struct task_status first;
+    return status->inner_tid == status->process && task_read_status(1, &first) &&
+           first.filters == tracer->harmless_filters;
+}
+
 bool join(struct tracer *tracer, pid_t pid)
 {
     struct task_status status = {.process = pid};
@@ -82,6 +90,9 @@ bool join(struct tracer *tracer, pid_t pid)
     task_read_status(pid, &status);
     tracer->program = status.process;
     tracer->recording->has_joined = true;
+    task_read_status(tracer->program, &status);
+    if (!shares_our_filters(tracer, &status))
+        tracer->harmless_filters = 0;
     accounts_begin(tracer);
     /* A thread that we do not trace yet may start another.  */
     bool has_any = false;
@@ -93,6 +104,8 @@ bool join(struct tracer *tracer, pid_t pid)
         free(name);
         return false;
     }
+    if (error != ESRCH)
+        recording_note(tracer->recording, "Some threads could not be joined: %s.", strerror(error));
     struct process *process = threads_find_process(&tracer->threads, tracer->program);
     if (process && process->timers.wanted)
         stop_one_thread(tracer, process);

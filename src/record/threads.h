@@ -2,6 +2,7 @@
 #ifndef MLFILT_RECORD_THREADS_H
 #define MLFILT_RECORD_THREADS_H
 
+#include "record/cpu_clock.h"
 #include "record/cpu_counter.h"
 #include "record/cpu_timer.h"
 #include "record/errand.h"
@@ -55,6 +56,7 @@ struct thread {
     struct last_c_call last_c_call;
 
     /* Each belongs to one way to sample.  */
+    struct thread_silence silence;
     struct thread_counter counter;
     struct thread_timer timer;
     struct thread_taps taps;

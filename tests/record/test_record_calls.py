@@ -124,6 +124,11 @@ class Calls(Recorder, unittest.TestCase):
     def test_its_own_timers_and_sigtrap_are_its_own(self):
         self.assertEqual(self.rows(c_program("own_signals"), "timers"), [["2", "1", "1"]])
 
+    def test_time_with_our_signal_blocked_is_not_put_where_it_is_unblocked(self):
+        stacks = self.stacks(c_program("own_signals"), "deaf")
+        self.assertGreater(weight(stacks, "[not sampled]") / weight(stacks), 0.97)
+        self.assertIn(b"were not sampled while they blocked signal 33", self.done.stderr)
+
     def test_the_words_below_its_stack_are_put_back(self):
         self.assertEqual(self.rows(c_program("own_signals"), "below-stack"), [["0"]])
 

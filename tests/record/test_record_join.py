@@ -198,6 +198,14 @@ class Containers(Joiner, unittest.TestCase):
             self.run_as_user(*clock, installed(), "-p", pid, "--duration=0.3")
             self.assertGreater(share(read_stacks(self.output), "main", "enter", "inner", "burn"), 90)
 
+    def test_the_timer_joins_under_the_filter_of_a_container_and_not_under_another(self):
+        join = f"spin stop >/dev/null & sleep 0.2; {installed()} -p $! --duration=0.3; kill $!"
+        container = ["unshare", "-mpf", "--mount-proc", manners(), "no-perf", "/bin/sh", "-c"]
+        self.run_as_user(*container, f"{manners()} {join}")
+        self.assertGreater(weight(read_stacks(self.output), "burn"), 0)
+        done = self.run_as_user(*container, f"{c_program('own_signals')} filtered {manners()} {join}")
+        self.assertIn(b"were not sampled: a seccomp filter", done.stderr)
+
     def test_yama_is_named_with_its_cure(self):
         """This kernel may lack Yama, so its setting is made up, and a filter does the refusing."""
         target = subprocess.Popen([*AsNobody.prefix, "sh", "-c", "echo; exec cat"], **PIPES)

@@ -162,6 +162,11 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
 #define MODE(name) if (strcmp(argv[1], name) == 0)
     MODE("take-all") take_all();
+    MODE("deaf") {
+        syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){-1}, NULL, 8);
+        work(400);
+        syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(long){0}, NULL, 8);
+    }
     MODE("timers") timers();
     MODE("below-stack") printf("%ld\n", watch_below_stack());
     MODE("setuid") change_user();
