@@ -41,9 +41,11 @@ struct heap_bounds {
     uint64_t nursery, old_size, size, start;
 };
 
-static bool surrounds(struct heap_bounds bounds, uint64_t frontier)
+/* A signal sets the limit to 0, so that the runtime is called.  */
+static bool surrounds(struct heap_bounds bounds, uint64_t frontier, uint64_t limit)
 {
-    return bounds.start && bounds.start % (4 * KIB) == 0 && bounds.nursery <= frontier &&
+    return (limit ? limit + MLTON_SLOP == bounds.start + bounds.size : bounds.size < bounds.start) &&
+           bounds.start % (4 * KIB) == 0 && bounds.nursery <= frontier &&
            bounds.nursery >= bounds.start && bounds.nursery - bounds.start >= bounds.old_size &&
            frontier - bounds.start <= bounds.size;
 }
@@ -58,14 +60,13 @@ bool mlton_read_nursery(const struct mlton_heap *heap, struct mlton_nursery *nur
     for (size_t at = layout->bytes_allocated; at + sizeof bounds <= layout->state_size;
          at += sizeof *words) {
         memcpy(&bounds, (const char *)words + at, sizeof bounds);
-        if (!surrounds(bounds, words[FRONTIER]))
+        if (!surrounds(bounds, words[FRONTIER], words[LIMIT]))
             continue;
-        /* A signal sets the limit to 0, so that the runtime is called.  */
         *nursery = (struct mlton_nursery){
             bounds.nursery, bounds.start + bounds.size, words[FRONTIER],
             words[layout->bytes_allocated / sizeof *words] + words[FRONTIER] - bounds.nursery,
             (uint8_t)words[AM_IN_GC] != 0};
-        return !words[LIMIT] || words[LIMIT] + MLTON_SLOP == nursery->end;
+        return true;
     }
     return false;
 }
