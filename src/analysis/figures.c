@@ -1,5 +1,6 @@
 #include "analysis/figures.h"
 
+#include "analysis/heap.h"
 #include "analysis/noise.h"
 #include "analysis/programs.h"
 #include "analysis/rows.h"
@@ -199,7 +200,10 @@ static int compare_rows(const void *left, const void *right, void *context)
         if (order)
             return order;
     }
-    int order = span_compare(a->name, b->name);
+    int order = figures_show_heap(figures) && figures->events.count > 1
+                    ? sums_compare(&a->sums[figures->sort][1], &b->sums[figures->sort][1])
+                    : 0;
+    order = order ? order : span_compare(a->name, b->name);
     order = order ? order : span_compare(a->file, b->file);
     return order ? order : a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a, b);
 }
@@ -222,7 +226,9 @@ static void sort_figures(struct figures *figures)
         figures->sort =
             figures->has_stacks && has_mine && figures->kind < CATEGORY_ROWS ? CHARGED : SELF;
     for (uint32_t id = 0; id < figures->rows.count; id++)
-        if (figures->rows.items[id].is_in_main_event)
+        if (figures->rows.items[id].is_in_main_event ||
+            (figures_show_heap(figures) &&
+             sums_reach(figures, figures->rows.items[id].sums[TOTAL], 0)))
             *ARRAY_PUSH(figures->order) = id;
     ARRAY_SORT_WITH(figures->order, compare_rows, figures);
     ARRAY_SORT(figures->categories, compare_categories);

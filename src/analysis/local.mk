@@ -8,6 +8,8 @@ libcore_a_SOURCES += \
 	src/analysis/figures.c \
 	src/analysis/figures.h \
 	src/analysis/files.c \
+	src/analysis/heap.c \
+	src/analysis/heap.h \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match.h \

@@ -1,4 +1,5 @@
 #include "analysis/advice.h"
+#include "analysis/heap.h"
 #include "cli/study.h"
 #include "merge/export.h"
 #include "pprof/pprof.h"
@@ -165,7 +166,10 @@ static bool run(struct report_job *job)
                     writer_open(&out, job->study.output);
     if (!is_ready)
         return false;
-    if (job->format != AS_PPROF && !job->study.event)
+    bool has_all_events =
+        job->format == AS_PPROF ||
+        (job->format == AS_TEXT && figures_show_heap(figures) && !chosen && !job->wants_tree);
+    if (!has_all_events && !job->study.event)
         mention_other_events(figures);
     if (job->format == AS_JSON || job->format == AS_CSV)
         tell_remarks(figures);

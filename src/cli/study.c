@@ -1,5 +1,6 @@
 #include "cli/study.h"
 
+#include "analysis/heap.h"
 #include "analysis/mine.h"
 #include "analysis/programs.h"
 #include "base/limits.h"
@@ -256,6 +257,10 @@ static void add_events(struct study *study)
     struct figures *figures = &study->figures;
     const struct profile *profile = figures->profiles[CURRENT];
     figures_add_event(figures, figures->main_events[CURRENT]);
+    if (figures_show_heap(figures)) {
+        add_heap_events(figures);
+        return;
+    }
     if (rows_are_runners(study->columns)) {
         add_runner_events(figures, study->profiles[CURRENT], study->columns);
         return;

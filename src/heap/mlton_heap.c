@@ -44,7 +44,8 @@ struct heap_bounds {
 /* A signal sets the limit to 0, so that the runtime is called.  */
 static bool surrounds(struct heap_bounds bounds, uint64_t frontier, uint64_t limit)
 {
-    return (limit ? limit + MLTON_SLOP == bounds.start + bounds.size : bounds.size < bounds.start) &&
+    return (limit ? limit + MLTON_SLOP == bounds.start + bounds.size
+                  : bounds.size < bounds.start) &&
            bounds.start % (4 * KIB) == 0 && bounds.nursery <= frontier &&
            bounds.nursery >= bounds.start && bounds.nursery - bounds.start >= bounds.old_size &&
            frontier - bounds.start <= bounds.size;

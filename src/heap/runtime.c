@@ -63,6 +63,8 @@ void heap_runtime_read(struct heap_runtime *runtime, int fd)
             runtime->kind = RUNTIME_OCAML;
         else if (mlton_runtime_read(runtime, &binary))
             runtime->kind = RUNTIME_MLTON;
+        else if (binary_find_symbol(&binary, "_rtld_global"))
+            runtime->loader_hook = heap_runtime_address(&binary, "_dl_debug_state");
     }
     binary_close(&binary);
 }

@@ -50,6 +50,9 @@ struct heap_runtime {
     enum runtime_kind kind;
     const char *refusal;   /* why its heap cannot be sampled, or NULL */
     uint64_t entry, start; /* the file's first instruction, and its lowest address */
+    /* If this is the loader, which may be run with a program as its argument: the function that it
+       calls when it has mapped that.  */
+    uint64_t loader_hook;
     uint64_t functions[HOOK_COUNT];
     ARRAY(struct hook_call) sites;
     struct ocaml_layout ocaml;

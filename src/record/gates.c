@@ -41,13 +41,13 @@ bool gates_find(struct gates *gates, pid_t tid)
     return gates->address != 0;
 }
 
-/* A call reaches 2 GB, so they go just below the program.  An earlier recording may be there.  */
+/* A call reaches 2 GB, so they go just below the program.  Each try is twice as far.  */
 void gates_plan_pages(struct gates *gates, struct errand_call *call)
 {
     uint64_t start = (gates->bias + gates->runtime->start) & -(uint64_t)GATE_PAGE;
     *call = (struct errand_call){.address = call->address,
                                  .number = SYS_mmap,
-                                 .arguments = {start - (uint64_t)++gates->tries * 2 * GATE_PAGE,
+                                 .arguments = {start - ((uint64_t)GATE_PAGE << ++gates->tries),
                                                2 * GATE_PAGE, PROT_READ | PROT_WRITE,
                                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
                                                (uint64_t)-1}};

@@ -1,7 +1,5 @@
 #include "record/heap_process.h"
 
-#include "base/proc.h"
-
 /* A stop holds the program up for about 70 microseconds.  */
 enum { STOP_INTERVAL = 1000 * MICROSECOND, STOPS_BETWEEN_REVIEWS = 16 };
 /* A short run is sampled closely, whatever that costs: up to a tenth of a second in all.  */
@@ -9,11 +7,7 @@ enum { FIRST_PERIOD = 16 * KIB, FEWEST_SAMPLES = 200 };
 
 struct memory *heap_memory(struct heap_process *process, struct thread *thread)
 {
-    struct memory *memory = &process->tracer->recording->memory;
-    memory->fetch = proc_fetch;
-    memory->context = &thread->tid;
-    memory_forget(memory);
-    return memory;
+    return sample_visit(process->tracer, thread)->memory;
 }
 
 void heap_refuse(struct heap_process *process, struct thread *thread, const char *reason)

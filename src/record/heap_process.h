@@ -4,12 +4,8 @@
 
 #include "record/gates.h"
 #include "record/heap_ledger.h"
+#include "record/heap_programs.h"
 #include "record/tracer.h"
-
-struct known_program {
-    struct stat status;
-    struct heap_runtime *runtime;
-};
 
 /* For the whole run.  */
 struct heap_sampling {
@@ -17,7 +13,7 @@ struct heap_sampling {
     uint64_t fixed_period; /* or 0 */
     uint64_t sampled;      /* bytes so far */
     bool has_met_ml, has_met_ocaml, has_seen_marking;
-    ARRAY(struct known_program) programs;
+    known_programs programs;
 };
 
 /* The points at which a stream of bytes is sampled.  */

@@ -1,6 +1,5 @@
 #include "record/heap_sampler.h"
 
-#include "base/proc.h"
 #include "record/heap_process.h"
 #include "record/leave.h"
 #include "record/stops.h"
@@ -9,70 +8,49 @@
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
-enum { MOST_TRIES = 400 };
-
-/* A build runs the same few programs many times.  */
-static const struct heap_runtime *runtime_of(struct heap_sampling *sampling, pid_t tid)
-{
-    struct stat status;
-    int fd = proc_open(tid, "exe");
-    if (fd < 0)
-        return NULL;
-    fstat(fd, &status);
-    ARRAY_EACH (known, sampling->programs)
-        if (known->status.st_dev == status.st_dev && known->status.st_ino == status.st_ino &&
-            from_timespec(known->status.st_ctim) == from_timespec(status.st_ctim)) {
-            close(fd);
-            return known->runtime;
-        }
-    struct heap_runtime *runtime = xcalloc(1, sizeof *runtime);
-    heap_runtime_read(runtime, fd);
-    *ARRAY_PUSH(sampling->programs) = (struct known_program){status, runtime};
-    return runtime;
-}
-
-static uint64_t entry_of(pid_t tid)
-{
-    struct buf vector = {0};
-    uint64_t pair[2] = {0};
-    proc_read(tid, "auxv", &vector);
-    for (size_t at = 0; pair[0] != AT_ENTRY && at + sizeof pair <= vector.len; at += sizeof pair)
-        memcpy(pair, vector.ptr + at, sizeof pair);
-    buf_free(&vector);
-    return pair[0] == AT_ENTRY ? pair[1] : 0;
-}
+enum { MOST_TRIES = 18 };
 
 static struct heap_process *new_process(struct tracer *tracer, struct thread *thread)
 {
-    const struct heap_runtime *runtime = runtime_of(tracer->heap, thread->tid);
-    uint64_t entry = runtime && runtime->kind ? entry_of(thread->tid) : 0;
-    if (!entry)
+    uint64_t bias;
+    const struct heap_runtime *runtime =
+        heap_programs_find(&tracer->heap->programs, tracer, thread, &bias);
+    if (runtime && runtime->loader_hook && !thread->was_joined && !thread->heap.awaits_loader &&
+        thread->tid == thread->process->pid) {
+        thread->heap.awaits_loader = true;
+        watch_set(thread, tracer->heap->way, WATCH_CODE, bias + runtime->loader_hook);
+    }
+    if (!runtime || !runtime->kind)
         return NULL;
     struct heap_process *process = xmalloc(sizeof *process);
     *process = (struct heap_process){
         tracer, runtime->kind == RUNTIME_OCAML ? &ocaml_driver : &mlton_driver,
-        .gates = {.runtime = runtime, .bias = entry - runtime->entry}, .paced_at = time_now()};
+        .gates = {.runtime = runtime, .bias = bias}, .paced_at = time_now()};
     tracer->heap->has_met_ml = true;
     if (runtime->refusal)
         heap_refuse(process, thread, runtime->refusal);
     else if (gates_find(&process->gates, thread->tid))
         process->progress = GATES_IN;
-    else if (!thread->was_joined)
+    else if (!thread->was_joined && !thread->heap.awaits_loader)
         thread_interrupt(thread);
     return process;
 }
 
-static void start(struct tracer *tracer, struct thread *thread)
+static void find_process(struct tracer *tracer, struct thread *thread)
 {
     if (!thread->process->heap)
         thread->process->heap = new_process(tracer, thread);
-    /* An exec clears the debug registers, and a new thread has none.  */
-    thread->watch = (struct watch){0};
-    thread->heap = (struct thread_heap){.process = thread->process->heap};
+    thread->heap.process = thread->process->heap;
     if (thread->heap.process)
         thread->heap.process->thread_count++;
+}
+
+static void start(struct tracer *tracer, struct thread *thread)
+{
+    /* An exec clears the debug registers, and a new thread has none.  */
+    thread->watch = (struct watch){0};
+    find_process(tracer, thread);
 }
 
 /* A process that we joined has no stop of its own at which to map the pages.  */
@@ -169,6 +147,8 @@ static bool take_signal(struct tracer *tracer, struct thread *thread, const sigi
         return false;
     if (!process || process->progress != GATES_IN) {
         watch_set(thread, tracer->heap->way, WATCH_NOTHING, 0);
+        if (!process && thread->heap.awaits_loader)
+            find_process(tracer, thread);
         return true;
     }
     if (!thread->heap.is_greeted)
@@ -229,6 +209,9 @@ static void finish(struct tracer *tracer)
     else if (sampling->has_met_ocaml && !sampling->has_seen_marking)
         recording_note(tracer->recording,
                        "No major collection ended, so it is not known what was live.");
+    if (sampling->has_met_ocaml && tracer->recording->has_joined)
+        recording_note(tracer->recording,
+                       "Live bytes are only those allocated since mlrecord joined.");
     if (!sampling->has_met_ocaml)
         tracer->recording->events.count = 1;
 }
@@ -262,12 +245,7 @@ bool heap_sampler_prepare(struct tracer *tracer, uint64_t period)
 
 void heap_sampler_free(struct tracer *tracer)
 {
-    if (!tracer->heap)
-        return;
-    ARRAY_EACH (known, tracer->heap->programs) {
-        heap_runtime_free(known->runtime);
-        free(known->runtime);
-    }
-    ARRAY_FREE(tracer->heap->programs);
+    if (tracer->heap)
+        heap_programs_free(&tracer->heap->programs);
     free(tracer->heap);
 }

@@ -30,6 +30,8 @@ libcore_a_SOURCES += \
 	src/record/heap_ocaml.c \
 	src/record/heap_process.c \
 	src/record/heap_process.h \
+	src/record/heap_programs.c \
+	src/record/heap_programs.h \
 	src/record/heap_sampler.c \
 	src/record/heap_sampler.h \
 	src/record/join.c \

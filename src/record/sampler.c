@@ -13,6 +13,11 @@ static struct address_space *visit(struct live_recording *recording, struct thre
     return space;
 }
 
+struct address_space *sample_visit(struct tracer *tracer, struct thread *thread)
+{
+    return visit(tracer->recording, thread);
+}
+
 static uint32_t walk(struct live_recording *recording, struct thread *thread,
                      struct registers registers, size_t max_depth)
 {

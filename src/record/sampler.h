@@ -35,6 +35,8 @@ struct sampler {
     void (*finish)(struct tracer *);
 };
 
+/* The thread's address space, whose memory can be read until the thread runs.  */
+struct address_space *sample_visit(struct tracer *tracer, struct thread *thread);
 /* The node of a stopped thread's stack.  */
 uint32_t sample_stack(struct tracer *tracer, struct thread *thread);
 /* The same for a thread that sleeps in CALL, and is not stopped.  */

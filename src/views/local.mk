@@ -29,6 +29,7 @@ libcore_a_SOURCES += \
 	src/views/table/changes.c \
 	src/views/table/data.c \
 	src/views/table/heading.c \
+	src/views/table/heap.c \
 	src/views/table/runners.c \
 	src/views/table/text.c \
 	src/views/table/view.h

@@ -9,6 +9,40 @@ bool event_is_clock(const struct event *event)
     return strcmp(event_weight_unit(event), "nanoseconds") == 0;
 }
 
+bool event_is_bytes(const struct event *event)
+{
+    return strcmp(event_weight_unit(event), "bytes") == 0;
+}
+
+static const struct known_event {
+    const char *name, *title, *meaning;
+} known_events[] = {
+    {"alloc_space", "Allocated", "all that was allocated"},
+    {"promoted_space", "Promoted", "what reached the major heap"},
+    {"peak_space", "Peak", "what was live when most was"},
+    {"inuse_space", "At the end", "what was live at the end of the last major cycle"},
+    {"wall-clock", "wall-clock", "the time that threads ran or waited"},
+    {"cpu-clock", "cpu-clock", "the time that threads ran"},
+};
+
+static const struct known_event *known_event_of(const struct event *event)
+{
+    for (size_t i = 0; i < COUNT_OF(known_events); i++)
+        if (span_is(event->name, known_events[i].name))
+            return &known_events[i];
+    return NULL;
+}
+
+struct span event_title(const struct event *event)
+{
+    return known_event_of(event) ? span_of(known_event_of(event)->title) : event->name;
+}
+
+const char *event_meaning(const struct event *event)
+{
+    return known_event_of(event) ? known_event_of(event)->meaning : NULL;
+}
+
 static void add_milliseconds(struct buf *out, uint64_t nanoseconds)
 {
     if (nanoseconds && nanoseconds < (uint64_t)10 * MILLISECOND)
@@ -18,9 +52,16 @@ static void add_milliseconds(struct buf *out, uint64_t nanoseconds)
     buf_add_string(out, " ms");
 }
 
+void add_event_weight(struct buf *out, const struct event *event, uint64_t weight)
+{
+    (event_is_clock(event)   ? add_milliseconds
+     : event_is_bytes(event) ? add_bytes
+                             : number_write_grouped)(out, weight);
+}
+
 void add_weight(struct buf *out, const struct figures *figures, uint64_t weight)
 {
-    (event_is_clock(figures_event(figures)) ? add_milliseconds : number_write_grouped)(out, weight);
+    add_event_weight(out, figures_event(figures), weight);
 }
 
 void add_bytes(struct buf *out, uint64_t bytes)
@@ -45,8 +86,11 @@ void add_profile_size(struct buf *out, const struct figures *figures, struct amo
 {
     const struct event *event = figures_event(figures);
     bool is_clock = event_is_clock(event);
-    (is_clock ? add_duration : number_write_grouped)(out, total.weight);
-    if (!is_clock)
+    if (is_clock)
+        add_duration(out, total.weight);
+    else
+        add_event_weight(out, event, total.weight);
+    if (!is_clock && !event_is_bytes(event))
         buf_printf(out, " %s", event_weight_unit(event));
     if (!span_is(event->name, "samples"))
         buf_printf(out, " of %.*s", SPAN_ARG(event->name));

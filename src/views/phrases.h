@@ -5,7 +5,14 @@
 #include "analysis/figures.h"
 
 bool event_is_clock(const struct event *event);
-/* In the main event's own unit: "412 ms" for a clock, else a bare number.  */
+bool event_is_bytes(const struct event *event);
+/* "Allocated" for alloc_space, and so on; any other event's name.  */
+struct span event_title(const struct event *event);
+/* What an event of mlrecord's counts, or NULL.  */
+const char *event_meaning(const struct event *event);
+/* In the event's own unit: "412 ms", "960 MB" or a bare number.  */
+void add_event_weight(struct buf *out, const struct event *event, uint64_t weight);
+/* The same for the main event.  */
 void add_weight(struct buf *out, const struct figures *figures, uint64_t weight);
 /* "2.41 s of cpu-clock, 1,203 samples" */
 void add_profile_size(struct buf *out, const struct figures *figures, struct amount total);

@@ -93,7 +93,7 @@ def repeated(values):
     return [number for run in runs for number in run]
 
 
-def read_stacks(path):
+def read_stacks(path, event=None):
     """By pprof's public fields alone, as another tool would read it."""
     profile = fields(gzip.decompress(Path(path).read_bytes()))
     strings = [text.decode(errors="replace") for text in profile[6]]
@@ -111,12 +111,13 @@ def read_stacks(path):
         return Site(name, symbol, file, sum(line[2]), text(mapping, 6))
 
     sites = {number: site(location) for number, location in locations.items()}
+    column = [text(fields(kind), 1) for kind in profile[1]].index(event) if event else -1
     stacks = []
     for sample in map(fields, profile[2]):
         labels = {text(item, 1): text(item, 2) or sum(item[3]) for item in map(fields, sample[3])}
         own = [sites[number] for number in reversed(repeated(sample[1]))]
         names = [site.name for site in own]
-        amount = repeated(sample[2])[-1]
+        amount = repeated(sample[2])[column]
         stacks.append(Stack(labels["command"], labels["thread"], names, own, amount))
     return stacks
 

@@ -1,4 +1,5 @@
 #include "analysis/advice.h"
+#include "analysis/heap.h"
 #include "analysis/split.h"
 #include "views/phrases.h"
 #include "views/table/view.h"
@@ -65,7 +66,11 @@ void print_table_heading(struct screen *screen, const struct figures *figures)
 {
     if (figures->program.len)
         buf_printf(&screen->text, "%.*s: ", SPAN_ARG(figures->program));
-    add_profile_size(&screen->text, figures, *figures->total);
+    bool is_heap = figures_show_heap(figures);
+    if (is_heap)
+        add_heap_size(&screen->text, figures);
+    else
+        add_profile_size(&screen->text, figures, *figures->total);
     if (figures->focused_percent > 0)
         buf_printf(&screen->text, ", the %.1f%% in focus", figures->focused_percent);
     add_run_facts(&screen->text, figures);
@@ -74,7 +79,8 @@ void print_table_heading(struct screen *screen, const struct figures *figures)
     buf_printf(&screen->text, "Mine: %.*s.", SPAN_ARG(figures->mine_rule));
     screen_put_phrase(screen, 2, PLAIN);
     screen_end_line(screen);
-    (figures_compare(figures) ? print_whole_change : print_split)(screen, figures);
+    if (!is_heap)
+        (figures_compare(figures) ? print_whole_change : print_split)(screen, figures);
     for (size_t i = 0; heading_remark(&screen->text, figures, i); i++)
         print_remark(screen, PLAIN);
     add_advice(&screen->text, figures);

@@ -1,6 +1,7 @@
 /* mlreport's three views for a terminal: the table, the calls and the tree.  */
 #include "views/table/view.h"
 
+#include "analysis/heap.h"
 #include "analysis/split.h"
 #include "base/text.h"
 #include "views/phrases.h"
@@ -37,16 +38,19 @@ static size_t share_width(enum figure figure)
     return figure == CHARGED ? strlen(figure_names[CHARGED]) : SHARE_WIDTH;
 }
 
+const char *heat_style(double percent)
+{
+    return percent >= HOT_PERCENT ? HOT : percent >= WARM_PERCENT ? WARM : PLAIN;
+}
+
 static void put_share(struct table_printer *printer, uint64_t weight, size_t width, bool is_key)
 {
     double percent = figures_percent(printer->figures, weight);
-    if (weight)
+    if (weight && figures_show_heap(printer->figures))
+        add_bytes(&printer->screen.text, weight);
+    else if (weight)
         buf_printf(&printer->screen.text, "%.1f%%", percent);
-    screen_put_right(&printer->screen, width,
-                     !is_key                   ? PLAIN
-                     : percent >= HOT_PERCENT  ? HOT
-                     : percent >= WARM_PERCENT ? WARM
-                                               : PLAIN);
+    screen_put_right(&printer->screen, width, is_key ? heat_style(percent) : PLAIN);
     screen_skip(&printer->screen, COLUMN_GAP);
 }
 
@@ -57,6 +61,12 @@ static void put_costs(struct table_printer *printer, const struct amount *sums)
         put_change(&printer->screen, printer->figures, sums, sums);
     else
         put_share(printer, sums->weight, SHARE_WIDTH, true);
+}
+
+/* Callers and callees are of one event, so their function's row is too.  */
+static bool has_heap_columns(const struct table_printer *printer)
+{
+    return figures_show_heap(printer->figures) && !printer->view->chosen;
 }
 
 static bool shows(const struct figures *figures, enum figure figure)
@@ -72,6 +82,10 @@ static void put_figures(struct table_printer *printer, const struct figure_row *
     if (figures_compare(figures)) {
         put_change(&printer->screen, figures, row->sums[figures->sort],
                    row->name.len ? row->sums[TOTAL] : NULL);
+        return;
+    }
+    if (has_heap_columns(printer)) {
+        put_heap_columns(&printer->screen, figures, row->sums[figures->sort]);
         return;
     }
     for (enum figure figure = CHARGED; figure < FIGURE_COUNT; figure++)
@@ -114,7 +128,7 @@ static void put_mostly_in(struct table_printer *printer, const struct figure_row
 
 static bool has_notes(const struct figures *figures)
 {
-    return figures->has_stacks && !figures_compare(figures);
+    return figures->has_stacks && !figures_compare(figures) && !figures_show_heap(figures);
 }
 
 static void print_row(struct table_printer *printer, const struct figure_row *row)
@@ -134,13 +148,16 @@ static void print_titles(struct table_printer *printer, size_t longest)
 {
     struct screen *screen = &printer->screen;
     const struct figures *figures = printer->figures;
+    bool has_shares = !figures_compare(figures) && !has_heap_columns(printer);
     if (figures_compare(figures))
         put_change_titles(&printer->screen, printer->figures);
-    for (enum figure figure = CHARGED; figure < FIGURE_COUNT && !figures_compare(figures); figure++)
+    else if (!has_shares)
+        put_heap_columns(screen, figures, NULL);
+    for (enum figure figure = CHARGED; figure < FIGURE_COUNT && has_shares; figure++)
         if (shows(figures, figure))
             put_title(printer, rows_are_runners(figures->kind) ? "share" : figure_names[figure],
                       share_width(figure));
-    if (rows_are_runners(figures->kind) && !figures_compare(figures))
+    if (rows_are_runners(figures->kind) && has_shares)
         put_runner_columns(screen, figures, NULL);
     const char *kind = row_kind_names[figures->kind];
     size_t room = screen_room(screen), title = strlen(kind);
@@ -148,7 +165,8 @@ static void print_titles(struct table_printer *printer, size_t longest)
         room -= LEAST_NOTE;
     printer->name_width = longest < title ? title : longest < room ? longest : room;
     buf_printf(&screen->text, "%c%s", TOUPPER(*kind), kind + 1);
-    if (figures_compare(figures))
+    if (figures_compare(figures) ||
+        (has_heap_columns(printer) && figures->sort != CHARGED && figures->kind < CATEGORY_ROWS))
         buf_printf(&screen->text, " (%s)", figure_names[figures->sort]);
     screen_put(screen, BOLD);
     screen_skip(screen,
@@ -172,6 +190,12 @@ static void end_with_count(struct table_printer *printer, size_t count)
     screen_put_line(&printer->screen, FAINT);
 }
 
+/* A leak may allocate little, so on the heap any column counts.  */
+static bool row_reaches(const struct figures *figures, const struct amount *sums, double percent)
+{
+    return (figures_show_heap(figures) ? sums_reach : either_side_reaches)(figures, sums, percent);
+}
+
 static void print_table(struct table_printer *printer)
 {
     const struct figures *figures = printer->figures;
@@ -184,11 +208,13 @@ static void print_table(struct table_printer *printer)
     ARRAY_EACH (id, figures->order) {
         const struct figure_row *row = &figures->rows.items[*id];
         const struct amount *sums = row->sums[figures->sort];
-        if (shown.count < most && either_side_reaches(figures, sums, printer->view->threshold)) {
+        bool has_room = shown.count < most ||
+                        (figures_show_heap(figures) && sums_reach(figures, sums, HOT_PERCENT));
+        if (has_room && row_reaches(figures, sums, printer->view->threshold)) {
             *ARRAY_PUSH(shown) = row;
             size_t width = label_width(printer, row);
             longest = width > longest ? width : longest;
-        } else if (either_side_reaches(figures, sums, 0)) {
+        } else if (row_reaches(figures, sums, 0)) {
             rest_count++;
             row_add(figures, &rest, row);
         }

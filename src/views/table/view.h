@@ -25,12 +25,20 @@ figures_writer write_figures_text, write_figures_json, write_figures_csv;
 /* The rest is for text.c.  */
 enum { COLUMN_GAP = 2 };
 
+const char *heat_style(double percent);
+
 /* heading.c: the profile's size, the rule for mine, the split or the change, and any advice.  */
 void print_table_heading(struct screen *screen, const struct figures *figures);
 
 /* runners.c: the amounts of a command or thread or, if ROW is NULL, their titles.  */
 void put_runner_columns(struct screen *screen, const struct figures *figures,
                         const struct figure_row *row);
+
+/* heap.c: "2.6 GB allocated, 540 MB promoted, 191 MB live at the peak" */
+void add_heap_size(struct buf *out, const struct figures *figures);
+/* The bytes of each event or, if SUMS is NULL, their titles.  */
+void put_heap_columns(struct screen *screen, const struct figures *figures,
+                      const struct amount *sums);
 
 /* changes.c: what a base adds.  */
 void print_whole_change(struct screen *screen, const struct figures *figures);

@@ -16,7 +16,10 @@
 
 static volatile sig_atomic_t received[NSIG];
 
-static void count(int number) { received[number]++; }
+static void count(int number)
+{
+    received[number]++;
+}
 
 /* Half of it is spent in the kernel. */
 __attribute__((noipa)) void work(long milliseconds)
@@ -171,7 +174,8 @@ int main(int argc, char **argv)
     MODE("below-stack") printf("%ld\n", watch_below_stack());
     MODE("setuid") change_user();
     MODE("crowd") crowd(atoi(argv[2]), atoi(argv[3]));
-    MODE("filtered") {
+    MODE("filtered")
+    {
         filtered();
         if (argc > 2)
             execv(argv[2], argv + 2);

@@ -1,0 +1,98 @@
+(* One habit of real programs for each argument.  Each prints "NAME BYTES" for the functions that
+   it wants counted. *)
+let[@inline never] pairs n =
+  for i = 1 to n do ignore (Sys.opaque_identity (i, i)) done
+
+let[@inline never] triples n =
+  for i = 1 to n do ignore (Sys.opaque_identity (i, i, i)) done
+
+let[@inline never] keeps cell n =
+  for i = 1 to n do cell := i :: !cell done
+
+let[@inline never] drops cell n =
+  for i = 1 to n do cell := -i :: !cell done
+
+let[@inline never] bigarray n = Bigarray.Array1.create Bigarray.char Bigarray.c_layout n
+let[@inline never] small_bigarray () = Sys.opaque_identity (bigarray 4000)
+let[@inline never] large_bigarray () = Sys.opaque_identity (bigarray 1_000_000)
+external stub_list : int -> int list = "stub_list"
+let[@inline never] from_c n = ignore (Sys.opaque_identity (stub_list n))
+
+let say name bytes = Printf.printf "%s %d\n%!" name bytes
+
+let mixed rounds =
+  for _ = 1 to rounds do pairs 3000; triples 750 done
+
+let say_mixed rounds = say "pairs" (rounds * 72_000); say "triples" (rounds * 24_000)
+
+(* Kept and dropped blocks lie side by side, so that compaction moves them all. *)
+let compaction () =
+  let kept = ref [] in
+  for _ = 1 to 4 do
+    let dropped = ref [] in
+    for _ = 1 to 2000 do keeps kept 50; drops dropped 200 done;
+    Gc.full_major ();
+    ignore (Sys.opaque_identity dropped);
+    Gc.compact ()
+  done;
+  Gc.full_major ();
+  say "keeps" (24 * List.length !kept)
+
+let threads () =
+  let work step () = for _ = 1 to 400 do step (); Thread.delay 1e-5 done in
+  [ work (fun () -> pairs 30_000); work (fun () -> triples 7500) ]
+  |> List.map (fun work -> Thread.create work ())
+  |> List.iter Thread.join;
+  say_mixed 4000
+
+let bigarrays () =
+  let kept = ref [] in
+  for _ = 1 to 50 do
+    kept := large_bigarray () :: !kept;
+    for _ = 1 to 750 do ignore (small_bigarray ()) done
+  done;
+  Gc.full_major ();
+  say "large_bigarray" (1_000_000 * List.length !kept);
+  say "small_bigarray" (50 * 750 * 4000)
+
+let stubs () =
+  for _ = 1 to 1000 do from_c 4000; triples 1000 done;
+  say "from_c" 96_000_000;
+  say "triples" 32_000_000
+
+let forks () =
+  match Unix.fork () with
+  | 0 -> triples 1_000_000; Unix._exit 0
+  | _ ->
+      pairs 2_000_000;
+      ignore (Sys.command "true");
+      pairs 2_000_000;
+      ignore (Unix.wait ());
+      say "pairs" 96_000_000;
+      say "triples" 32_000_000
+
+(* Until its input ends.  It checks its own work, and says its process's number first. *)
+let serves () =
+  let kept = ref [] and count = ref 0 in
+  ignore (Thread.create (fun () -> ignore (input_line stdin); count := min_int) ());
+  Printf.printf "%d\n%!" (Unix.getpid ());
+  while !count >= 0 do
+    mixed 20; keeps kept 500;
+    ignore (Sys.opaque_identity (Array.make 1000 0, Bytes.create 100));
+    incr count;
+    if !count land 63 = 0 then (Gc.full_major (); print_endline "collected");
+    Thread.delay 1e-3
+  done;
+  assert (List.length !kept mod 500 = 0);
+  print_endline "done"
+
+let () =
+  match Sys.argv.(1) with
+  | "mixed" -> let rounds = int_of_string Sys.argv.(2) in mixed rounds; say_mixed rounds
+  | "resizes" -> Gc.set { (Gc.get ()) with minor_heap_size = 16_000_000 }; mixed 1000; say_mixed 1000
+  | "compaction" -> compaction ()
+  | "threads" -> threads ()
+  | "bigarrays" -> bigarrays ()
+  | "stubs" -> stubs ()
+  | "forks" -> forks ()
+  | _ -> serves ()

@@ -1,0 +1,16 @@
+#include <caml/alloc.h>
+#include <caml/memory.h>
+
+value stub_list(value length)
+{
+    CAMLparam0();
+    CAMLlocal2(list, cell);
+    list = Val_emptylist;
+    for (long i = 0; i < Long_val(length); i++) {
+        cell = caml_alloc_small(2, 0);
+        Field(cell, 0) = Val_long(i);
+        Field(cell, 1) = list;
+        list = cell;
+    }
+    CAMLreturn(list);
+}

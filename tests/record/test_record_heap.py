@@ -1,0 +1,310 @@
+"""mlrecord --heap, against what programs count of themselves, Gc.Memprof and MLton's profiler."""
+
+import functools
+import os
+import re
+import shutil
+import signal
+import subprocess
+import unittest
+from collections import Counter
+
+from record_support import (
+    AsNobody,
+    Recorder,
+    closing_line,
+    installed,
+    manners,
+    needs_mlrecord,
+    open_scratch,
+    read_stacks,
+    state_of,
+    traces_in,
+    wait_for,
+    weight,
+)
+from support import BUILD, DATA, SOURCE, needs, run
+
+CLOSELY = ["--heap", "-c", 100_000]
+# Other releases of OCaml can be tried by naming their compilers here.
+OCAML_4 = os.environ.get("MLFILT_OCAMLOPT", "ocamlopt")
+OCAML_5 = os.environ.get("MLFILT_OCAMLOPT5", "ocamlopt5")
+
+
+@functools.cache
+def built(compiler, *arguments):
+    folder = open_scratch()
+    shutil.copytree(DATA / "heap", folder, dirs_exist_ok=True)
+    path = {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+    if compiler == "mlton":
+        run(SOURCE / "contrib/mlton-map", "-output", "prog", *arguments, cwd=folder, env=path)
+    else:
+        run(compiler, "-g", "-o", "prog", *arguments, cwd=folder)
+    return folder / "prog"
+
+
+def counts_in(output):
+    return {name: int(count) for name, count in map(str.split, output.decode().splitlines())}
+
+
+class Heap(Recorder):
+    def heap(self, event="alloc_space"):
+        return [stack for stack in read_stacks(self.output, event) if stack.weight]
+
+    def assert_shares(self, counts, event="alloc_space"):
+        """Each step's share is within 3 points of its own count, and the total within 3%."""
+        stacks, whole = self.heap(event), sum(counts.values())
+        self.assertAlmostEqual(weight(stacks) / whole, 1, delta=0.03)
+        for name, count in counts.items():
+            share = 100 * weight(stacks, name) / weight(stacks)
+            self.assertAlmostEqual(share, 100 * count / whole, delta=3, msg=name)
+
+
+class OCaml(Heap):
+    compiler = OCAML_4
+
+    def habit(self, *arguments):
+        libraries = ["-I", "+unix", "-I", "+threads", "unix.cmxa", "threads.cmxa"]
+        return [*self.command(built(self.compiler, *libraries, "stub.c", "habits.ml")), *arguments]
+
+    def counts(self, *command, options=CLOSELY, **more):
+        self.done = self.record(*options, *command, **more)
+        self.assertEqual(self.done.stderr.count(b"\n"), 1 + (b"No major" in self.done.stderr))
+        return counts_in(self.done.stdout)
+
+    def test_steps_that_count_their_own_bytes(self):
+        counts = self.counts(*self.command(built(self.compiler, "steps.ml")), 400)
+        promoted = counts.pop("promoted")
+        self.assert_shares(counts)
+        self.assertEqual(weight(self.heap(), "computes"), 0)
+        self.assertEqual(closing_line(self.done.stderr)[1], 100)
+        self.assertAlmostEqual(weight(self.heap("promoted_space")) / promoted, 1, delta=0.03)
+        self.assertAlmostEqual(weight(self.heap("promoted_space"), "leaks") / promoted, 0.36, delta=0.08)
+        for event in "peak_space", "inuse_space":
+            live = self.heap(event)
+            at_line = [s for s in live if s.frames[-1].endswith("leaks") and s.sites[-1].line == 16]
+            self.assertGreater(weight(at_line) / weight(live), 0.9)
+
+    def test_blocks_are_followed_across_compaction(self):
+        kept = self.counts(*self.habit("compaction"), options=["--heap", "-c", 20_000])["keeps"]
+        self.assertAlmostEqual(weight(self.heap("inuse_space"), "keeps") / kept, 1, delta=0.15)
+        self.assertEqual(weight(self.heap("inuse_space"), "drops"), 0)
+        self.assertAlmostEqual(weight(self.heap("peak_space"), "drops") / kept, 1, delta=0.15)
+
+    def test_bigarrays_count_with_their_elements(self):
+        counts = self.counts(*self.habit("bigarrays"))
+        self.assert_shares(counts)
+        self.assert_shares({"large_bigarray": counts["large_bigarray"]}, "inuse_space")
+
+    def test_a_stub(self):
+        self.assert_shares(self.counts(*self.habit("stubs")))
+        self.assertGreater(weight(self.heap(), "from_c", "stub_list"), 80e6)
+
+    def test_a_nursery_that_moves(self):
+        self.assert_shares(self.counts(*self.habit("resizes"), options=["--heap", "-c", 20_000]))
+
+    def test_a_fork_and_a_shell(self):
+        self.assert_shares(self.counts(*self.habit("forks")))
+
+    def test_threads(self):
+        self.assert_shares(self.counts(*self.habit("threads")))
+
+    def test_a_tiny_nursery_costs_no_more_stops(self):
+        counts = self.counts(*self.habit("mixed", 4000), env={"OCAMLRUNPARAM": "s=4k"})
+        self.assert_shares(counts)
+        command = ["sh", "-c", '"$@" >/dev/null & wait; grep ctxt /proc/$PPID/status', "sh"]
+        done = self.record("--heap", "-c", 4_000_000, *command, *self.habit("mixed", 4000),
+                           env={"OCAMLRUNPARAM": "s=4k"})  # fmt: skip
+        # There are 11,700 collections, and the tracer sleeps once for each stop.
+        self.assertLess(int(re.match(rb"voluntary\S+\s+(\d+)", done.stdout)[1]), 2000)
+
+    def test_gc_memprof_works_on_and_agrees(self):
+        self.counts(*self.command(built(self.compiler, "memprof.ml", "steps.ml")), 400)
+        theirs = Counter()
+        for place, count in map(str.split, (self.folder / "memprof.txt").read_text().splitlines()):
+            theirs[place] += int(count)
+        for name, line in ("tuples", 7), ("leaks", 16), ("slides", 21), ("arrays", 32):
+            ours = weight(self.heap(), name) / weight(self.heap())
+            self.assertAlmostEqual(ours, theirs[f"steps.ml:{line}"] / theirs.total(), delta=0.05)
+
+    def serve(self, *options):
+        process, pid = self.start(*options, *self.habit("serves"))
+        for _ in range(4):
+            self.assertEqual(process.stdout.readline(), b"collected\n")
+        return process, pid
+
+    def test_a_killed_program_leaves_its_recording(self):
+        for number in signal.SIGKILL, signal.SIGINT:
+            process, pid = self.serve("--heap")
+            os.kill(pid, number)
+            self.assertEqual(process.wait(), -number)
+            self.assertGreater(weight(self.heap()), 4 * 64 * 1.9e6)
+            self.assertGreater(weight(self.heap("promoted_space")), 4 * 64 * 12_000)
+
+    def assert_runs_on(self, process, pid):
+        wait_for(lambda: "TracerPid:\t0" in traces_in(pid)[0])
+        for _ in range(3):
+            self.assertEqual(process.stdout.readline(), b"collected\n")
+        process.stdin.write(b"\n")
+        self.assertEqual(process.stdout.read().split()[-1], b"done")
+
+    def test_the_program_outlives_a_killed_mlrecord(self):
+        process, pid = self.serve("--heap")
+        process.kill()
+        self.assert_runs_on(process, pid)
+
+    def test_joining_twice_leaves_the_code_as_it_was(self):
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+        user = [word for word in self.prefix if word in AsNobody.prefix]
+        process = subprocess.Popen([*user, *self.habit("serves")], process_group=0, **streams)
+        self.addCleanup(self.finish, process)
+        pid = int(process.stdout.readline())
+        before = code_of(pid)
+        for _ in range(2):
+            done = self.record("--heap", "-c", 20_000, "-p", pid, "--duration=0.7")
+            self.assertIn(b"only those allocated since mlrecord joined", done.stderr)
+            stacks = self.heap()
+            self.assertAlmostEqual(weight(stacks, "pairs") / weight(stacks, "mixed"), 0.75, delta=0.15)
+            wait_for(lambda: "TracerPid:\t0" in traces_in(pid)[0])
+            self.assertTrue(code_of(pid) == before)
+        self.assert_runs_on(process, pid)
+
+
+def code_of(pid):
+    with open(f"/proc/{pid}/maps") as maps, open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
+        bounds = next(line for line in maps if " r-xp " in line and line.endswith("/prog\n")).split()[0]
+        start, end = (int(number, 16) for number in bounds.split("-"))
+        return os.pread(memory.fileno(), end - start, start)
+
+
+class WithoutPerf:
+    """The watchpoint is then set through ptrace."""
+
+    def setUp(self):
+        super().setUp()
+        self.prefix = [*self.prefix, manners(), "no-perf"]
+
+    def test_threads(self):
+        """They give one sample for each collection, so that must be frequent."""
+        self.assert_shares(self.counts(*self.habit("threads"), env={"OCAMLRUNPARAM": "s=8k"}))
+
+
+@needs_mlrecord(OCAML_4)
+class OCaml4(OCaml, unittest.TestCase):
+    def test_a_stripped_program(self):
+        program = shutil.copy(built(self.compiler, "steps.ml"), self.folder)
+        run("strip", program)
+        counts = counts_in(self.record(*CLOSELY, program, 100).stdout)
+        del counts["promoted"]
+        self.assertAlmostEqual(weight(self.heap()) / sum(counts.values()), 1, delta=0.03)
+        self.assertLess(weight(self.heap(), "[not sampled]") / weight(self.heap()), 0.03)
+
+    def test_the_program_outlives_a_killed_tracer(self):
+        process, pid = self.serve("--heap")
+        os.kill(int(re.search(r"TracerPid:\t(\d+)", "".join(traces_in(pid)[0]))[1]), signal.SIGKILL)
+        self.assert_runs_on(process, pid)
+        self.assertIn(state_of(pid), (None, "Z", "R"))
+
+    def test_what_cannot_be_sampled_just_runs(self):
+        done = self.record("--heap", "sh", "-c", "echo ran")
+        self.assertEqual(done.stdout, b"ran\n")
+        self.assertIn(b"No native OCaml or MLton program was seen", done.stderr)
+        done = self.record("--heap", built("ocamlc", "steps.ml"), 1)
+        self.assertIn(b"tuples", done.stdout)
+        self.assertIn(b"it is bytecode; compile it with ocamlopt", done.stderr)
+
+    def test_a_runtime_without_the_hooks_is_refused(self):
+        program = shutil.copy(built(self.compiler, "steps.ml"), self.folder)
+        run("objcopy", "--redefine-sym", "caml_memprof_minor_update=other", program)
+        done = self.record("--heap", program, 1)
+        self.assertIn(b"tuples", done.stdout)
+        self.assertIn(b"The heap of prog was not sampled: its runtime is not known", done.stderr)
+
+    def test_options_that_do_not_go_with_it(self):
+        for options in ["--wall"], ["-F", 99], ["-e", "page-faults"], ["-c", 100]:
+            done = self.record("--heap", *options, "true", status=2)
+            self.assertIn(b"--heap", done.stderr)
+
+
+@needs_mlrecord(OCAML_5)
+class OCaml5(OCaml, unittest.TestCase):
+    compiler = OCAML_5
+
+    def test_domains(self):
+        counts = self.counts(*self.command(built(self.compiler, "domains.ml")))
+        self.assert_shares(counts)
+        self.assertAlmostEqual(weight(self.heap("inuse_space"), "keeps") / counts["keeps"], 1, delta=0.1)
+
+
+@needs_mlrecord(OCAML_4)
+class OCaml4WithoutPerf(AsNobody, WithoutPerf, OCaml, unittest.TestCase):
+    pass
+
+
+class OCaml5WithoutPerf(AsNobody, WithoutPerf, OCaml5):
+    pass
+
+
+@needs_mlrecord("mlton")
+class MLton(Heap, unittest.TestCase):
+    def test_steps_that_count_their_own_bytes(self):
+        program = self.command(built("mlton", "steps.sml"))
+        counts = counts_in(self.run_as_user(*program, 600, "counting").stdout)
+        done = self.record(*CLOSELY, *program, 600)
+        self.assert_shares(counts)
+        self.assertEqual(weight(self.heap(), "computes"), 0)
+        self.assertEqual(closing_line(done.stderr)[1], 100)
+
+    def test_the_total_is_the_runtimes(self):
+        program = self.command(built("mlton", "steps.sml"))
+        for controls in [], ["fixed-heap", "50m"]:
+            done = self.record("--heap", *program, "@MLton", "gc-summary", *controls, "--", 200)
+            total = re.search(rb"total bytes allocated: ([\d,]+)", done.stderr)[1]
+            self.assertAlmostEqual(weight(self.heap()), int(total.replace(b",", b"")), delta=10_000)
+            self.assertLess(weight(self.heap(), "[not sampled]") / weight(self.heap()), 0.1)
+
+
+class MLtonWithoutPerf(AsNobody, MLton):
+    def setUp(self):
+        super().setUp()
+        self.prefix = [*self.prefix, manners(), "no-perf"]
+
+
+@needs_mlrecord(OCAML_4)
+class Reports(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        program = built(OCAML_4, "steps.ml")
+        cls.folder = program.parent
+        for name, rounds in ("short.pprof", 100), ("ml.pprof", 300):
+            run(installed(), *CLOSELY, "-o", name, program, rounds, "compacts", cwd=cls.folder)
+
+    def show(self, program, *options):
+        return run(BUILD / program, *options, "ml.pprof", cwd=self.folder).stdout.decode()
+
+    def test_the_table_has_four_columns_charged_to_my_code(self):
+        lines = self.show("mlreport").splitlines()
+        self.assertRegex(lines[0], r"^prog: 29\d MB allocated, 6\d MB promoted, 2\d MB live at the peak")
+        self.assertEqual(lines[2], "Allocated  Promoted    Peak  At the end  Function")
+        self.assertRegex(lines[3], r"^ +\d+ MB +Steps.tuples \[steps.ml:6\]$")
+        self.assertRegex(lines[4], r"^ +[45]\d MB +Steps.prints ")
+
+    def test_the_event_sorts_and_drops_no_row(self):
+        lines = self.show("mlreport", "--event=inuse_space", "--by=line").splitlines()
+        self.assertRegex(lines[3], r"^( +\d\d MB){4}  Steps.leaks \[steps.ml:16\]$")
+        self.assertIn("Steps.tuples", "".join(lines))
+
+    def test_callers_and_the_tree_are_in_bytes(self):
+        self.assertRegex(self.show("mlreport", "--callers=leaks"), r"called by\n +\d\d MB  Steps")
+        self.assertRegex(self.show("mlreport", "--tree"), r"\n *(\d+ MB) +\1 +Steps.tuples")
+
+    def test_a_base_shows_the_leak(self):
+        lines = self.show("mlreport", "--event=inuse_space", "--base=short.pprof").splitlines()
+        self.assertRegex(lines[4], r" \+1\d MB +Steps.leaks")
+
+    @needs("go")
+    def test_pprof_has_the_same_figures(self):
+        command = ["go", "tool", "pprof", "-top", "-unit=B", "-sample_index=inuse_space", "ml.pprof"]
+        top = run(*command, cwd=self.folder, env={"HOME": str(self.folder)}).stdout.decode()
+        rows = self.show("mlreport", "--event=inuse_space", "--to=csv")
+        self.assertRegex(rows, rf"Steps.leaks.*,{re.search(r'([0-9]+)B .*Steps.leaks', top)[1]},")
