@@ -182,7 +182,7 @@ class WithoutPerf:
 
     def setUp(self):
         super().setUp()
-        self.prefix = [*self.prefix, manners(), "no-perf"]
+        self.prefix = [*self.prefix, manners(), "no-perf", "/usr/bin/env"]
 
     def test_threads(self):
         """They give one sample for each collection, so that must be frequent."""
@@ -267,7 +267,7 @@ class MLton(Heap, unittest.TestCase):
 class MLtonWithoutPerf(AsNobody, MLton):
     def setUp(self):
         super().setUp()
-        self.prefix = [*self.prefix, manners(), "no-perf"]
+        self.prefix = [*self.prefix, manners(), "no-perf", "/usr/bin/env"]
 
 
 @needs_mlrecord(OCAML_4)
