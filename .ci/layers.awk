@@ -25,11 +25,12 @@ BEGIN {
     allow("sources", "languages profile")
     allow("analysis", "builds elf languages names profile sources")
     allow("views", "analysis builds formats merge names profile")
+    allow("compare", "analysis builds pprof views")
     allow("unwind", "elf languages")
     allow("heap", "elf unwind")
     allow("record", "elf heap languages profile unwind")
-    allow("cli", "analysis builds copy filter languages map mapmaker merge names pprof profile " \
-                 "read record sources views")
+    allow("cli", "analysis builds compare copy filter languages map mapmaker merge names pprof " \
+                 "profile read record sources views")
     FS = "\""
 }
 

@@ -1,5 +1,11 @@
 EXTRA_DIST += contrib/debian contrib/demo contrib/tuning contrib/make-deb contrib/completion/mlfilt.bash
 
+if BUILD_MLRECORD
+cirecipedir = $(pkgdatadir)/ci
+dist_cirecipe_SCRIPTS = contrib/ci/compare-revisions
+dist_cirecipe_DATA = contrib/ci/github-workflow.yml
+endif
+
 zshcompletiondir = $(datadir)/zsh/site-functions
 dist_zshcompletion_DATA = contrib/completion/_mlfilt
 

@@ -20,6 +20,7 @@ include src/pprof/local.mk
 include src/sources/local.mk
 include src/analysis/local.mk
 include src/views/local.mk
+include src/compare/local.mk
 include src/unwind/local.mk
 include src/heap/local.mk
 include src/record/local.mk

@@ -1,5 +1,5 @@
 EXTRA_DIST += tests/run.py tests/skips.txt tests/support.py tests/release.py tests/data \
-	tests/analysis tests/base tests/builds tests/cli tests/contrib tests/copy tests/elf \
+	tests/analysis tests/base tests/builds tests/cli tests/compare tests/contrib tests/copy tests/elf \
 	tests/filter tests/formats tests/helpers tests/languages tests/map tests/mapmaker tests/merge \
 	tests/names tests/pprof tests/profile tests/read tests/record tests/sources tests/unwind tests/views
 
@@ -15,6 +15,10 @@ tests_cues_compare_LDADD = $(CORE_LIBS) -lpcre2-8
 check_PROGRAMS += tests/profile/round_trip
 tests_profile_round_trip_SOURCES = tests/profile/round_trip.c
 tests_profile_round_trip_LDADD = $(mlreport_LDADD)
+
+check_PROGRAMS += tests/compare/statistics
+tests_compare_statistics_SOURCES = tests/compare/statistics.c
+tests_compare_statistics_LDADD = $(CORE_LIBS) -lm
 
 if BUILD_MLRECORD
 check_PROGRAMS += tests/unwind/walk_sleeper

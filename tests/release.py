@@ -16,7 +16,7 @@ TARBALL = BUILD / f"{TREE}.tar.gz"
 DEMO = SOURCE / "contrib/demo"
 PACKAGES = ("mlfilt", "libmlfilt0", "libmlfilt-dev")
 PROGRAMS = ("mlfilt", "mlmap", "mlannotate", "mlreport", "mlton-map")
-PROGRAMS += ("mlrecord",) * (BUILD / "mlrecord").exists()
+PROGRAMS += ("mlrecord", "mlcompare") * (BUILD / "mlrecord").exists()
 
 
 @needs("ocamlopt", "perf")
@@ -51,6 +51,7 @@ class Installation(unittest.TestCase):
         change = output("mlrecord ./prog >/dev/null; mlreport --base=before.pprof --threshold=0")
         self.assertIn("Change: ", change)
         self.assertIn(function, change)
+        self.assertIn("CPU time", output("mlcompare -n 1 ./old ./prog"))
 
     def check_ocaml(self, prefix):
         output = self.shell_with(prefix, DEMO / "ocaml/prog.ml")

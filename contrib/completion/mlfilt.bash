@@ -26,6 +26,9 @@ _mlfilt() {
     'mlrecord '@(-e|--event)) _mlfilt_offer 'page-faults cycles instructions cache-misses branch-misses' ;;
     'mlrecord '@(-p|--pid)) _pids ;;
     'mlrecord '@(-[Fc]|--duration|--frequency|--period|--max-depth)) ;;
+    'mlcompare '@(-n|--runs|--fail-above)) ;;
+    'mlcompare '@(-o|--output)) _filedir -d ;;
+    'mlcompare --to') _mlfilt_offer 'text json markdown' ;;
     *' -'[meo] | *' --'@(map|exe|input|output|rssa|assembly|named-copy)) _filedir ;;
     *' -I' | 'mlannotate --tree' | *' --'@(include|debug-dir)) _filedir -d ;;
     *' --'@(event|image|threshold|context|callers|mine|focus|hide|command|thread|time)) ;;
@@ -34,7 +37,7 @@ _mlfilt() {
     'mlfilt '@(-s|--format)) _mlfilt_offer 'none auto gnu-v3 java gnat dlang rust' ;;
     'mlannotate --to') _mlfilt_offer 'source quickfix json html callgrind' ;;
     'mlreport --to') _mlfilt_offer 'text json csv folded pprof' ;;
-    'mlreport --by') _mlfilt_offer 'function line module file category command thread' ;;
+    'mlreport --by' | 'mlcompare --by') _mlfilt_offer 'function line module file category command thread' ;;
     'mlannotate --by') _mlfilt_offer 'command thread' ;;
     'mlreport --sort') _mlfilt_offer 'charged self total' ;;
     *' --base') _filedir ;;
@@ -51,4 +54,4 @@ _mlfilt() {
     esac
 }
 
-complete -F _mlfilt mlfilt mlmap mlannotate mlreport mlrecord
+complete -F _mlfilt mlfilt mlmap mlannotate mlreport mlrecord mlcompare

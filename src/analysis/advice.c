@@ -1,10 +1,11 @@
 #include "analysis/advice.h"
 
+#include "analysis/split.h"
 #include "languages/language.h"
 
 #include <inttypes.h>
 
-enum { SOME_PERCENT = 1, MANY_PERCENT = 25 };
+enum { SOME_PERCENT = 1, MANY_PERCENT = 25, MOST_PERCENT = 50 };
 
 static double stacks_percent(const struct figures *figures, uint64_t weight)
 {
@@ -69,12 +70,22 @@ static bool on_short_stacks(struct buf *out, const struct figures *figures)
     return true;
 }
 
+static bool on_collector(struct buf *out, const struct figures *figures)
+{
+    double percent = figures_percent(figures, collector_sums(figures)->weight);
+    if (percent <= MOST_PERCENT || figures_compare(figures) || figures->focused_percent > 0 ||
+        !figures->stacks.has_ml || strcmp(event_weight_unit(figures_event(figures)), "bytes") == 0)
+        return false;
+    buf_printf(out, "%.0f%% is in the collector: try its settings with mlcompare --gc COMMAND.",
+               percent);
+    return true;
+}
+
 /* Each adds its line, and gives true, only if that is true of the figures.  */
 static bool (*const advisers[NO_ADVICE])(struct buf *, const struct figures *) = {
-    [ADVICE_MIXED_BLOCKS] = on_mixed_blocks,
-    [ADVICE_NO_STACKS] = on_no_stacks,
-    [ADVICE_CUT_STACKS] = on_cut_stacks,
-    [ADVICE_SHORT_STACKS] = on_short_stacks,
+    [ADVICE_MIXED_BLOCKS] = on_mixed_blocks, [ADVICE_NO_STACKS] = on_no_stacks,
+    [ADVICE_CUT_STACKS] = on_cut_stacks,     [ADVICE_SHORT_STACKS] = on_short_stacks,
+    [ADVICE_COLLECTOR] = on_collector,
 };
 
 enum advice add_advice(struct buf *out, const struct figures *figures)

@@ -64,6 +64,7 @@ struct mark {
     uint32_t column; /* of its first word, in bytes from 1 */
     struct amount *self, *total;
     bool is_call;
+    bool has_no_match; /* it cannot be found in the base, so no view shows a change for it */
     const struct part *hottest;              /* NULL if the line has no samples of its own */
     uint32_t function_count;                 /* of those that have samples here */
     const struct listed_function *functions; /* the first of those whose figures are shown here */

@@ -28,13 +28,18 @@ static struct call *look_up_call(struct call_finder *finder, const struct visit 
     assert(site->source == NO_ID || site->source < finder->file_of[visit->side].count);
     struct span file = site->source == NO_ID ? NO_TEXT : profile->sources.items[site->source].name;
     bool is_current = visit->side == CURRENT;
-    bool is_lost = line_has_no_match(figures, visit->side, site);
-    const uint32_t key[] = {
-        visit_row(figures, visit, frame), visit_row(figures, visit, frame - 1),
-        site->source == NO_ID ? NO_ID : finder->file_of[visit->side].items[site->source],
-        figures->kind > LINE_ROWS ? site->line
-        : is_lost                 ? 0
-                                  : line_in_function(profile, site)};
+    const struct function_match *match = visit_match(figures, visit, frame);
+    uint32_t key[] = {visit_row(figures, visit, frame), visit_row(figures, visit, frame - 1),
+                      site->source == NO_ID ? NO_ID
+                                            : finder->file_of[visit->side].items[site->source],
+                      site->line};
+    /* Where lines have moved, calls are known by their callees alone.  */
+    bool is_lost = match->has_moved;
+    if (figures_compare(figures) &&
+        (is_lost || site->source == profile_function(profile, site->function)->source)) {
+        key[2] = ~match->number;
+        key[3] = is_lost ? 0 : line_in_function(profile, site);
+    }
     uint32_t id = intern_add(&finder->keys, 0, BYTES_OF(key));
     if (id == finder->calls.list.count)
         *ARRAY_PUSH(finder->calls.list) =

@@ -1,6 +1,7 @@
 #include "analysis/figures.h"
 
 #include "analysis/heap.h"
+#include "analysis/match.h"
 #include "analysis/noise.h"
 #include "analysis/programs.h"
 #include "analysis/rows.h"
@@ -52,6 +53,10 @@ bool figures_visit(const struct figures *figures, struct visit *visit)
             visit->stack = profile_stack(visit->profile, sample);
             visit->series = visit->side == BASE ? figures->events.count
                                                 : figures->series_of.items[sample->event] - 1;
+            visit->run_series =
+                visit->profile->run.count && visit->is_main && figures_compare(figures)
+                    ? run_series(figures, visit->side, sample->run)
+                    : 0;
             visit->is_other_program =
                 intern_count(&figures->other_commands) &&
                 intern_find(&figures->other_commands, visit->side, sample->command) != NO_ID;
@@ -85,7 +90,7 @@ static inline void count_in_total(struct reckoner *reckoner, const struct visit 
     if (tally->last == visit->sample)
         return;
     tally->last = visit->sample;
-    if (visit->series == 0) {
+    if (visit->series == 0 && !visit->run_series) {
         amount_add(&tally->total, &visit->sample->amount);
         tally->has_total = true;
         return;
@@ -267,6 +272,15 @@ static struct span find_program(const struct reckoner *reckoner)
     return first;
 }
 
+static void find_categories(struct reckoner *reckoner, enum side side)
+{
+    struct figures *figures = reckoner->figures;
+    ARRAY_EACH (function, figures->profiles[side]->functions->list) {
+        struct category *category = find_category(&reckoner->finder, function->category);
+        *ARRAY_PUSH(figures->category_of[side]) = category;
+    }
+}
+
 static void prepare_side(struct reckoner *reckoner, enum side side)
 {
     struct figures *figures = reckoner->figures;
@@ -278,10 +292,6 @@ static void prepare_side(struct reckoner *reckoner, enum side side)
             profile_function(figures->profiles[side], location->function)->kind !=
                 CATEGORY_NOT_SAMPLED;
     }
-    ARRAY_EACH (function, figures->profiles[side]->functions->list) {
-        struct category *category = find_category(&reckoner->finder, function->category);
-        *ARRAY_PUSH(figures->category_of[side]) = category;
-    }
 }
 
 static void finish_rows(struct reckoner *reckoner)
@@ -289,7 +299,7 @@ static void finish_rows(struct reckoner *reckoner)
     for (size_t id = 0; id < reckoner->tallies.count; id++) {
         const struct row_tally *tally = &reckoner->tallies.items[id];
         struct figure_row *row = &reckoner->figures->rows.items[id];
-        *row->sums[TOTAL] = tally->total;
+        amount_add(row->sums[TOTAL], &tally->total);
         row->is_in_main_event |= tally->has_total;
         row->is_mine |= tally->is_mine;
     }
@@ -302,17 +312,20 @@ void figures_make(struct figures *figures)
     figures->pool = objalloc_create();
     figures->total = sums_new(figures);
     for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++)
-        prepare_side(&reckoner, side);
+        find_categories(&reckoner, side);
     figures->other_category =
         find_category(&reckoner.finder, category_name(CATEGORY_OTHER_PROGRAMS));
+    match_functions(figures);
+    for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++)
+        prepare_side(&reckoner, side);
     find_other_programs(figures);
-    reckoner.finder.matches = matches_find(figures);
     EACH_SAMPLE (visit, figures)
         count_sample(&reckoner, &visit);
     finish_rows(&reckoner);
     figures_judge_stacks(figures);
     figures->program = find_program(&reckoner);
     sort_figures(figures);
+    noise_estimate(figures);
     row_finder_free(&reckoner.finder);
     ARRAY_FREE(reckoner.tallies);
     for (enum side side = CURRENT; side < SIDE_COUNT; side++) {

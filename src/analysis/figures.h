@@ -3,7 +3,8 @@
    for the main event and then for any others, and call figures_make.
 
    A figure is a `sums`: an array with an amount for each event that was added, so that the main
-   event's is the first, and then one for the base's.  Its items are called series.  */
+   event's is the first, and then one for the base's.  In a comparison, one for each run follows if
+   a profile holds several.  Its items are called series.  */
 #ifndef MLFILT_ANALYSIS_FIGURES_H
 #define MLFILT_ANALYSIS_FIGURES_H
 
@@ -60,6 +61,7 @@ struct figure_row {
     bool is_mine;
     bool is_stand_in;      /* "<major GC>": what has nothing of mine, or no module or file */
     bool is_category;      /* it is a category's row, whether or not a stand-in */
+    bool is_merged;        /* it holds several functions or lines that could not be paired */
     bool is_in_main_event; /* in either profile */
     struct amount *sums[FIGURE_COUNT];
     const struct spending *spendings; /* of what is charged to it */
@@ -84,13 +86,24 @@ struct stack_quality {
     bool has_ml;            /* code, or an ML runtime */
 };
 
+/* How much the two profiles of a comparison differ by chance.  */
+struct noise {
+    double whole; /* the mean of their wholes, if those are measured and not sampled; else 0 */
+    /* Standard deviations, as shares: of everything, and besides that of any part.  */
+    double common, own;
+    double level;  /* the chance of a false mark that each figure is allowed */
+    double errors; /* the same in standard deviations; 0 if the samples were not counted */
+    unsigned fewest_samples; /* that a change must rest on */
+};
+
 struct figures {
     const struct profile *profiles[SIDE_COUNT]; /* named and expanded; BASE may be NULL */
     uint32_t main_events[SIDE_COUNT];
-    const struct selection *mine;
-    struct span mine_rule;  /* how MINE was chosen, in words */
-    double focused_percent; /* of the profile that options left, or 0 */
-    struct span kept;       /* what --command, --thread and --time left, in words */
+    struct selection *mine;
+    struct span mine_rule;            /* how MINE was chosen, in words */
+    double focused_percent;           /* of the profile that options left, or 0 */
+    struct span kept;                 /* what --command, --thread and --time left, in words */
+    struct amount wholes[SIDE_COUNT]; /* the main event before those options; or zeros */
     enum row_kind kind;
     enum figure sort;
 
@@ -106,6 +119,8 @@ struct figures {
     ARRAY(struct other_program) other_programs; /* those that ran none of my code, busiest first */
     bool has_stacks;
     struct stack_quality stacks;
+    const struct matches *matches;
+    struct noise noise;
 
     ARRAY(struct category *) category_of[SIDE_COUNT]; /* for each function */
     struct category *other_category;
@@ -130,6 +145,19 @@ static inline const struct event *figures_event(const struct figures *figures)
     return &figures->profiles[CURRENT]->events.items[figures->main_events[CURRENT]];
 }
 
+/* The series of a run of SIDE, in a comparison.  */
+static inline size_t run_series(const struct figures *figures, enum side side, uint32_t run)
+{
+    return figures->events.count + 1 + run +
+           (side == BASE ? figures->profiles[CURRENT]->run.count : 0);
+}
+
+static inline size_t series_count(const struct figures *figures)
+{
+    return figures_compare(figures) ? run_series(figures, BASE, figures->profiles[BASE]->run.count)
+                                    : figures->events.count + 1;
+}
+
 /* A sample that the figures count.  */
 struct visit {
     enum side side;
@@ -137,7 +165,8 @@ struct visit {
     const struct sample *sample;
     const uint32_t *stack; /* its locations, from the innermost */
     size_t series;
-    bool is_main; /* it is of the main event, in either profile */
+    size_t run_series; /* or 0 */
+    bool is_main;      /* it is of the main event, in either profile */
     bool is_other_program;
     /* The sample's category comes from its stack, and so many inner frames take it for theirs.  */
     struct category *category;
@@ -164,6 +193,8 @@ static inline uint32_t visit_row(const struct figures *figures, const struct vis
 static inline void visit_count(const struct visit *visit, struct amount *sums)
 {
     amount_add(&sums[visit->series], &visit->sample->amount);
+    if (visit->run_series)
+        amount_add(&sums[visit->run_series], &visit->sample->amount);
 }
 
 /* Count the sample once, however many of its frames belong to SUMS.  *LAST remembers it.  */

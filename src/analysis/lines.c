@@ -67,23 +67,13 @@ static struct part *part_of_frame(struct line_counter *counter, const struct vis
     return &annotation->parts.items[*number - 1];
 }
 
-/* A line that has no counterpart is given as much in the base, so that it shows no change.  */
-static void count_on_mark(const struct figures *figures, const struct visit *visit,
-                          const struct location *location, struct amount *sums)
-{
-    visit_count(visit, sums);
-    if (visit->series == 0 && line_has_no_match(figures, CURRENT, location))
-        amount_add(&sums[figures->events.count], &visit->sample->amount);
-}
-
 static void count_in_total(const struct figures *figures, const struct visit *visit, size_t frame,
                            struct mark *mark)
 {
     if (!mark)
         return;
-    if (mark->last != visit->sample)
-        count_on_mark(figures, visit, visit_location(visit, frame), mark->total);
-    mark->last = visit->sample;
+    visit_count_once(visit, mark->total, &mark->last);
+    mark->has_no_match |= line_has_no_match(figures, visit->side, visit->stack[frame]);
     mark->is_call |= frame > 0 && visit->is_main && figures->has_stacks;
 }
 
@@ -107,7 +97,7 @@ static void count_self(struct line_counter *counter, const struct visit *visit)
     }
     visit_count(visit, part->self);
     if (part->mark)
-        count_on_mark(figures, visit, location, part->mark->self);
+        visit_count(visit, part->mark->self);
 }
 
 static void count_current(struct line_counter *counter, const struct visit *visit)
@@ -136,6 +126,12 @@ static void count_base(struct annotation *annotation, const struct visit *visit)
     }
 }
 
+/* So that nothing takes it for a change.  */
+static void copy_to_base(const struct figures *figures, struct amount *sums)
+{
+    sums[figures->events.count] = *sums;
+}
+
 void annotation_count_lines(struct annotation *annotation)
 {
     struct line_counter counter = {.annotation = annotation};
@@ -146,6 +142,12 @@ void annotation_count_lines(struct annotation *annotation)
             count_current(&counter, &visit);
         else
             count_base(annotation, &visit);
+    }
+    ARRAY_EACH (mark, annotation->marks) {
+        if (!(*mark)->has_no_match)
+            continue;
+        copy_to_base(annotation->figures, (*mark)->self);
+        copy_to_base(annotation->figures, (*mark)->total);
     }
     intern_free(&counter.part_keys);
     ARRAY_FREE(counter.part_at);

@@ -13,6 +13,7 @@ libcore_a_SOURCES += \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match.h \
+	src/analysis/match_lines.c \
 	src/analysis/mine.c \
 	src/analysis/mine.h \
 	src/analysis/noise.c \
@@ -24,4 +25,6 @@ libcore_a_SOURCES += \
 	src/analysis/split.c \
 	src/analysis/split.h \
 	src/analysis/stacks.c \
+	src/analysis/statistics.c \
+	src/analysis/statistics.h \
 	src/analysis/sums.c

@@ -2,19 +2,21 @@
 
 #include "builds/image_name.h"
 
-#include <assert.h>
-
+/* A function with samples.  */
 struct candidate {
-    uint32_t key, id;
+    uint32_t key;
     enum side side;
     const struct function *function;
+    struct function_match *match;
 };
 
 struct matcher_of_builds {
     ARRAY(struct candidate) candidates;
     struct intern keys;
     struct buf key;
-    struct intern shared_images; /* the paths of the builds that both profiles have, by side */
+    struct intern shared_images;  /* the paths of the builds that both profiles have, by side */
+    struct intern files;          /* of ML code outside the standard library, by side */
+    ARRAY(struct span) files_now; /* beside FILES: what the current profile calls each */
 };
 
 void add_stable_name(struct buf *out, const struct function *function)
@@ -34,43 +36,6 @@ void add_stable_name(struct buf *out, const struct function *function)
     buf_add(out, function->suffix);
 }
 
-static void add_candidate(struct matcher_of_builds *matcher, enum side side, uint32_t id,
-                          const struct function *function)
-{
-    /* The program may have been renamed, but a library is known by its name.  */
-    buf_set(&matcher->key,
-            image_is_shared(function->image) ? image_file_name(function->image) : NO_TEXT);
-    buf_add_char(&matcher->key, '\n');
-    buf_add(&matcher->key, function->place.file);
-    buf_add_char(&matcher->key, '\n');
-    add_stable_name(&matcher->key, function);
-    /* Within one build nothing has moved, and the order of those with samples would mislead.  */
-    if (function->origin != NAMED_BY_NOTHING &&
-        intern_find(&matcher->shared_images, side, function->image) != NO_ID)
-        buf_printf(&matcher->key, "\n%u %.*s", function->stamp.len ? 0 : function->place.line,
-                   SPAN_ARG(function->stamp));
-    *ARRAY_PUSH(matcher->candidates) = (struct candidate){
-        intern_add(&matcher->keys, 0, buf_span(&matcher->key)), id, side, function};
-}
-
-/* Of texts that differ only in a final number.  */
-static int compare_numbered(struct span a, struct span b)
-{
-    return a.len != b.len ? COMPARE(a.len, b.len) : span_compare(a, b);
-}
-
-static int compare_candidates(const void *left, const void *right)
-{
-    const struct candidate *a = left, *b = right;
-    if (a->key != b->key || a->side != b->side)
-        return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->side, b->side);
-    if (a->function->place.line != b->function->place.line)
-        return COMPARE(a->function->place.line, b->function->place.line);
-    int order = compare_numbered(a->function->stamp, b->function->stamp);
-    order = order ? order : compare_numbered(a->function->name, b->function->name);
-    return order ? order : span_compare(a->function->image, b->function->image);
-}
-
 static void find_shared_images(struct matcher_of_builds *matcher, const struct figures *figures)
 {
     struct intern builds = {0};
@@ -87,80 +52,230 @@ static void find_shared_images(struct matcher_of_builds *matcher, const struct f
 
 static void add_sampled(struct matcher_of_builds *matcher, const struct figures *figures)
 {
-    ARRAY(bool) seen = {0}; /* for each function, on each side */
+    ARRAY(bool) seen = {0}; /* for each match's number */
+    ARRAY_REACH(seen, figures->matches->count);
     EACH_SAMPLE (visit, figures) {
         for (size_t i = 0; i < visit.sample->depth && visit.is_main; i++) {
-            uint32_t id = visit_location(&visit, i)->function;
-            size_t index = (size_t)id * SIDE_COUNT + visit.side;
-            ARRAY_REACH(seen, index);
-            if (!seen.items[index])
-                add_candidate(matcher, visit.side, id, profile_function(visit.profile, id));
-            seen.items[index] = true;
+            struct function_match *match = visit_match(figures, &visit, i);
+            if (seen.items[match->number])
+                continue;
+            seen.items[match->number] = true;
+            const struct function *function =
+                profile_function(visit.profile, visit_location(&visit, i)->function);
+            *ARRAY_PUSH(matcher->candidates) = (struct candidate){0, visit.side, function, match};
+            if (function->place.file.len && function_is_ml(function) &&
+                !function_is_helper(function))
+                intern_add(&matcher->files, visit.side, function->place.file);
         }
     }
     ARRAY_FREE(seen);
 }
 
-/* GROUP has COUNT candidates of one key, those of the current profile first.  */
-static void pair_off(struct matches *matches, const struct candidate *group, size_t count)
+/* The one file of SIDE that the other side lacks and that has the last name of LIKE, or any name
+   if that is empty.  Else nothing.  */
+static struct span lone_file(const struct intern *files, enum side side, struct span like)
 {
-    size_t current = 0;
-    while (current < count && group[current].side == CURRENT)
-        current++;
-    /* The numbers of labels and addresses follow no order of the source.  */
-    bool has_order = group->function->origin != NAMED_BY_NOTHING || !group->function->is_opaque;
-    for (size_t i = 0; i < count; i++) {
-        const struct candidate *lead = !has_order                         ? group
-                                       : 2 * current == count             ? &group[i % current]
-                                       : current == 0 || current == count ? &group[i]
-                                                                          : group;
-        assert(matches->of[lead->side].items && matches->of[group[i].side].items);
-        matches->of[group[i].side].items[group[i].id] = matches->of[lead->side].items[lead->id];
+    struct span found = NO_TEXT;
+    for (uint32_t id = 0; id < intern_count(files); id++) {
+        struct span file = intern_text(files, id);
+        if (intern_tag(files, id) != side ||
+            (like.len && !span_equal(span_basename(file), span_basename(like))) ||
+            intern_find(files, side == BASE ? CURRENT : BASE, file) != NO_ID)
+            continue;
+        if (found.len)
+            return NO_TEXT;
+        found = file;
+    }
+    return found;
+}
+
+/* Two versions are often built from old/prog.ml and new/prog.ml, or from old.sml and new.sml.  */
+static void match_files(struct matcher_of_builds *matcher)
+{
+    const struct intern *files = &matcher->files;
+    for (uint32_t id = 0; id < intern_count(files); id++) {
+        struct span file = intern_text(files, id), like = intern_count(files) == 2 ? NO_TEXT : file;
+        bool is_lone = intern_tag(files, id) == BASE &&
+                       intern_find(files, CURRENT, file) == NO_ID &&
+                       lone_file(files, BASE, like).len;
+        struct span now = is_lone ? lone_file(files, CURRENT, like) : NO_TEXT;
+        *ARRAY_PUSH(matcher->files_now) = now.len ? now : file;
     }
 }
 
-struct matches matches_find(const struct figures *figures)
+static void find_key(struct matcher_of_builds *matcher, struct candidate *candidate)
 {
-    struct matches matches = {0};
+    const struct function *function = candidate->function;
+    uint32_t file = intern_find(&matcher->files, candidate->side, function->place.file);
+    /* The program may have been renamed, but a library is known by its name.  */
+    buf_set(&matcher->key,
+            image_is_shared(function->image) ? image_file_name(function->image) : NO_TEXT);
+    buf_add_char(&matcher->key, '\n');
+    buf_add(&matcher->key, file < matcher->files_now.count ? matcher->files_now.items[file]
+                                                           : function->place.file);
+    buf_add_char(&matcher->key, '\n');
+    add_stable_name(&matcher->key, function);
+    candidate->match->is_same_code =
+        function->origin != NAMED_BY_NOTHING &&
+        intern_find(&matcher->shared_images, candidate->side, function->image) != NO_ID;
+    if (candidate->match->is_same_code)
+        buf_printf(&matcher->key, "\n%u %.*s", function->stamp.len ? 0 : function->place.line,
+                   SPAN_ARG(function->stamp));
+    candidate->key = intern_add(&matcher->keys, 0, buf_span(&matcher->key));
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+    uint32_t first = a->function->traits.sibling, second = b->function->traits.sibling;
+    return a->key != b->key  ? COMPARE(a->key, b->key)
+           : first != second ? COMPARE(first, second)
+                             : COMPARE(a->match->number, b->match->number);
+}
+
+/* Some candidates that lie together.  */
+struct family {
+    const struct candidate *first, *end;
+};
+
+#define EACH_MEMBER(member, family)                                                                \
+    for (const struct candidate *member = (family).first; member < (family).end; member++)
+
+static size_t count_on(struct family family, enum side side)
+{
+    size_t count = 0;
+    EACH_MEMBER (member, family)
+        count += member->side == side;
+    return count;
+}
+
+/* Whether the other side has ONE's code in another sibling's place, and not in its own.  */
+static bool has_changed_places(struct family family, const struct candidate *one)
+{
+    const struct function_traits *own = &one->function->traits;
+    bool is_elsewhere = false;
+    EACH_MEMBER (other, family) {
+        const struct function_traits *traits = &other->function->traits;
+        if (other->side == one->side || traits->size != own->size || traits->shape != own->shape)
+            continue;
+        if (traits->sibling == own->sibling)
+            return false;
+        is_elsewhere = true;
+    }
+    return is_elsewhere;
+}
+
+/* Whether a place among the siblings means the same in both builds.  */
+static bool keeps_order(struct family family)
+{
+    uint32_t count = family.first->function->traits.sibling_count;
+    bool is_untouched = true;
+    size_t displaced[SIDE_COUNT] = {0};
+    EACH_MEMBER (member, family) {
+        if (!count || member->function->traits.sibling_count != count)
+            return false;
+        is_untouched &= member->function->traits.family == family.first->function->traits.family;
+        displaced[member->side] += has_changed_places(family, member);
+    }
+    /* An edit may make one function like its neighbour by chance.  */
+    return is_untouched || !displaced[CURRENT] || !displaced[BASE];
+}
+
+static void join(struct family family, bool is_merged)
+{
+    uint32_t shape = family.first->function->traits.shape;
+    bool is_paired = count_on(family, CURRENT) && count_on(family, BASE), has_moved = !shape;
+    EACH_MEMBER (member, family)
+        has_moved |= member->function->traits.shape != shape;
+    EACH_MEMBER (member, family) {
+        struct function_match *match = member->match;
+        match->number = family.first->match->number;
+        match->is_merged = is_merged;
+        match->is_paired = is_paired;
+        match->has_moved = is_merged || (is_paired && has_moved && !match->is_same_code);
+    }
+}
+
+/* FAMILY has the candidates of one key.  */
+static void pair_off(struct family family)
+{
+    const struct function *function = family.first->function;
+    /* The numbers of labels and addresses follow no order, and their row has a "*".  */
+    if ((function->origin == NAMED_BY_NOTHING && function->is_opaque) ||
+        family.first->match->is_same_code) {
+        join(family, false);
+        return;
+    }
+    if (!count_on(family, CURRENT) || !count_on(family, BASE))
+        return;
+    if (!keeps_order(family)) {
+        bool has_siblings = family.end - family.first > 2;
+        EACH_MEMBER (member, family)
+            has_siblings |= member->function->traits.sibling_count > 1;
+        join(family, has_siblings);
+        return;
+    }
+    for (struct family same = {family.first, family.first}; same.end < family.end;) {
+        same.first = same.end;
+        while (same.end < family.end &&
+               same.end->function->traits.sibling == same.first->function->traits.sibling)
+            same.end++;
+        join(same, false);
+    }
+}
+
+/* The sources of only one build may lie in the project.  */
+static void share_mine(struct figures *figures)
+{
+    bool *is_mine = figures_allocate(figures, figures->matches->count * sizeof *is_mine);
+    for (enum side side = CURRENT; side < SIDE_COUNT; side++)
+        for (uint32_t id = 0; id < figures->profiles[side]->functions->list.count; id++)
+            is_mine[figures->matches->of[side][id].number] |= is_selected(figures->mine, side, id);
+    for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
+        for (uint32_t id = 0; id < figures->profiles[side]->functions->list.count; id++) {
+            const struct function_match *match = &figures->matches->of[side][id];
+            if (is_mine[match->number] && !is_selected(figures->mine, side, id))
+                selection_add(figures->mine, side, id);
+        }
+    }
+}
+
+static void pair_functions(const struct figures *figures)
+{
     struct matcher_of_builds matcher = {0};
-    uint32_t number = 0;
-    for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++)
-        while (matches.of[side].count < figures->profiles[side]->functions->list.count)
-            *ARRAY_PUSH(matches.of[side]) = number++;
-    if (!figures_compare(figures))
-        return matches;
     find_shared_images(&matcher, figures);
     add_sampled(&matcher, figures);
+    match_files(&matcher);
+    ARRAY_EACH (candidate, matcher.candidates)
+        find_key(&matcher, candidate);
     ARRAY_SORT(matcher.candidates, compare_candidates);
     const struct candidate *candidates = matcher.candidates.items;
     for (size_t start = 0, end = 0; start < matcher.candidates.count; start = end) {
         while (end < matcher.candidates.count && candidates[end].key == candidates[start].key)
             end++;
-        pair_off(&matches, candidates + start, end - start);
+        pair_off((struct family){candidates + start, candidates + end});
     }
     ARRAY_FREE(matcher.candidates);
     intern_free(&matcher.keys);
     intern_free(&matcher.shared_images);
+    intern_free(&matcher.files);
+    ARRAY_FREE(matcher.files_now);
     buf_free(&matcher.key);
-    return matches;
 }
 
-void matches_free(struct matches *matches)
+void match_functions(struct figures *figures)
 {
-    for (enum side side = CURRENT; side < SIDE_COUNT; side++)
-        ARRAY_FREE(matches->of[side]);
-}
-
-/* A line of the base is taken to be as far into its function as it was.  */
-struct source_line line_matched(const struct figures *figures, uint32_t location)
-{
-    const struct profile *base = figures->profiles[BASE];
-    const struct location *old = &base->locations.items[location];
-    const struct function *now =
-        figures->rows.items[figures->row_at[BASE].items[location]].function;
-    if (!now || old->source == NO_ID ||
-        old->source != profile_function(base, old->function)->source ||
-        line_has_no_match(figures, BASE, old))
-        return (struct source_line){NO_ID, 0};
-    return (struct source_line){now->source, now->line + line_in_function(base, old)};
+    struct matches *matches = figures_allocate(figures, sizeof *matches);
+    figures->matches = matches;
+    for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++) {
+        size_t count = figures->profiles[side]->functions->list.count;
+        matches->of[side] = figures_allocate(figures, count * sizeof *matches->of[side]);
+        for (size_t id = 0; id < count; id++)
+            matches->of[side][id].number = matches->count++;
+    }
+    if (figures_compare(figures)) {
+        pair_functions(figures);
+        share_mine(figures);
+    }
+    match_lines(figures, matches);
 }

@@ -1,5 +1,6 @@
 #include "analysis/rows.h"
 
+#include "analysis/match.h"
 #include "analysis/programs.h"
 #include "builds/image_name.h"
 #include "sources/landmarks.h"
@@ -58,19 +59,24 @@ static struct place definition_of(const struct profile *profile, const struct fu
                : (struct place){profile->sources.items[function->source].name, function->line};
 }
 
-static uint32_t function_row(struct row_finder *finder, const struct visit *visit,
-                             const struct location *location, struct category *category)
+static uint32_t function_row(struct row_finder *finder, const struct visit *visit, size_t frame,
+                             struct category *category)
 {
+    const struct location *location = visit_location(visit, frame);
     struct figures *figures = finder->figures;
     const struct function *function = profile_function(visit->profile, location->function);
     struct place place = definition_of(visit->profile, function);
-    uint32_t key[] = {finder->matches.of[visit->side].items[location->function], 0, 0};
-    if (figures->kind == LINE_ROWS && location->source != NO_ID &&
-        !line_has_no_match(figures, visit->side, location)) {
+    const struct function_match *match = visit_match(figures, visit, frame);
+    uint32_t key[] = {match->number, 0, 0};
+    bool has_line = figures->kind == LINE_ROWS && location->source != NO_ID;
+    bool is_lost = has_line && line_has_no_match(figures, visit->side, visit->stack[frame]);
+    if (has_line && !is_lost) {
         place =
             (struct place){visit->profile->sources.items[location->source].name, location->line};
-        key[1] = intern_add(&figures->texts, 0, place.file) + 1;
-        key[2] = line_in_function(visit->profile, location);
+        key[1] = location->source == function->source
+                     ? NO_ID
+                     : intern_add(&figures->texts, 0, place.file) + 1;
+        key[2] = (uint32_t)figures->matches->line_at[visit->side][visit->stack[frame]];
     }
     finder->text.len = 0;
     if (figures_compare(figures) && function->origin == NAMED_BY_NOTHING) {
@@ -82,7 +88,8 @@ static uint32_t function_row(struct row_finder *finder, const struct visit *visi
     return row_of_key(finder, OF_FUNCTION, BYTES_OF(key),
                       (struct figure_row){buf_span(&finder->text), place.file, place.line,
                                           visit->side == CURRENT ? function : NULL,
-                                          .category = category});
+                                          .category = category,
+                                          .is_merged = match->is_merged || is_lost});
 }
 
 /* Many packages have a src/util.ml.  Under dune their folders are hidden, but their modules differ.
@@ -123,7 +130,7 @@ uint32_t find_row(struct row_finder *finder, const struct visit *visit, size_t f
     enum row_kind kind = finder->figures->kind;
     category->is_used = true;
     if (kind <= LINE_ROWS)
-        return function_row(finder, visit, location, category);
+        return function_row(finder, visit, frame, category);
     struct span label = kind == MODULE_ROWS ? function->module
                         : kind == FILE_ROWS ? definition_of(visit->profile, function).file
                                             : NO_TEXT;
@@ -168,7 +175,6 @@ void tell_rows_apart(struct row_finder *finder)
 
 void row_finder_free(struct row_finder *finder)
 {
-    matches_free(&finder->matches);
     intern_free(&finder->row_keys);
     intern_free(&finder->category_keys);
     ARRAY_FREE(finder->origins);

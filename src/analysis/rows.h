@@ -2,11 +2,10 @@
 #ifndef MLFILT_ANALYSIS_ROWS_H
 #define MLFILT_ANALYSIS_ROWS_H
 
-#include "analysis/match.h"
+#include "analysis/figures.h"
 
 struct row_finder {
     struct figures *figures;
-    struct matches matches;
     struct intern row_keys, category_keys;
     ARRAY(struct span) origins; /* for each row of a module or file, what tells it from namesakes */
     struct buf text;

@@ -16,12 +16,12 @@ void *figures_allocate(const struct figures *figures, size_t size)
 
 struct amount *sums_new(const struct figures *figures)
 {
-    return figures_allocate(figures, (figures->events.count + 1) * sizeof(struct amount));
+    return figures_allocate(figures, series_count(figures) * sizeof(struct amount));
 }
 
 void sums_add(const struct figures *figures, struct amount *sums, const struct amount *more)
 {
-    for (size_t i = 0; i <= figures->events.count; i++)
+    for (size_t i = 0; i < series_count(figures); i++)
         amount_add(&sums[i], &more[i]);
 }
 

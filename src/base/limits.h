@@ -24,6 +24,7 @@ enum {
     LIMIT_DUMP = 1536 * MIB,
     LIMIT_FREQUENCY = 20000,
     LIMIT_DEPTH = 10000000,
+    LIMIT_RUNS = 1000,
 };
 
 #endif

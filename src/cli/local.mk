@@ -13,7 +13,7 @@ mlfilt_LDADD = $(CORE_LIBS) -lpcre2-8
 noinst_LIBRARIES += libstudy.a
 libstudy_a_SOURCES = src/cli/narrowing.c src/cli/narrowing.h src/cli/progress.c src/cli/progress.h \
 	src/cli/study.c src/cli/study.h
-STUDY_LIBS = libstudy.a $(PPROF_LIBS)
+STUDY_LIBS = libstudy.a $(PPROF_LIBS) -lm
 
 bin_PROGRAMS += mlreport
 mlreport_SOURCES = src/cli/mlreport.c
@@ -31,4 +31,8 @@ if BUILD_MLRECORD
 bin_PROGRAMS += mlrecord
 mlrecord_SOURCES = src/cli/mlrecord.c
 mlrecord_LDADD = $(PPROF_LIBS) $(BFD_LIBS) -ldw -lelf -liberty -lpcre2-8
+
+bin_PROGRAMS += mlcompare
+mlcompare_SOURCES = src/cli/mlcompare.c
+mlcompare_LDADD = libcompare.a $(STUDY_LIBS) -lpcre2-8
 endif

@@ -231,12 +231,38 @@ static bool choose_base_event(struct study *study)
     return true;
 }
 
+/* A caller that only one side can see would seem to have gained or lost all its time.  */
+static void level_sides(struct study *study)
+{
+    bool has_callers[SIDE_COUNT];
+    for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
+        const struct profile *profile = study->profiles[side];
+        has_callers[side] = profile_has_callers(profile);
+        study->figures.wholes[side] = profile->events.items[study->figures.main_events[side]].total;
+    }
+    if (has_callers[CURRENT] == has_callers[BASE])
+        return;
+    profile_drop_callers(study->profiles[has_callers[BASE] ? BASE : CURRENT]);
+    profile_note(study->profiles[CURRENT],
+                 has_callers[BASE]
+                     ? SPAN("Only the base has call stacks, so both are compared by self time.")
+                     : SPAN("The base has no call stacks, so both are compared by self time."));
+}
+
+static bool load_base(struct study *study)
+{
+    if (!load_side(study, BASE) || !choose_base_event(study))
+        return false;
+    level_sides(study);
+    return true;
+}
+
 bool study_load(struct study *study)
 {
     return load_side(study, CURRENT) &&
            (!study->event || profile_choose_event(&study->sides[CURRENT].profile, study->event,
                                                   &study->figures.main_events[CURRENT])) &&
-           (!study->sides[BASE].path || (load_side(study, BASE) && choose_base_event(study))) &&
+           (!study->sides[BASE].path || load_base(study)) &&
            narrow_profiles(&study->narrowing, &study->figures, study->profiles,
                            (struct functions *[]){&study->sides[CURRENT].functions,
                                                   &study->sides[BASE].functions});

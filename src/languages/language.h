@@ -21,6 +21,24 @@ struct demangled {
     bool is_plain;  /* the name and stamp are known to have only letters, digits, "_" and dots */
 };
 
+/* A parameter that the program has set for itself, if the runtime prints SIGN.  */
+struct collector_override {
+    const char *sign, *parameter, *meaning;
+};
+
+/* How a user sets a runtime's collector.  */
+struct collector_settings {
+    const char *prefix; /* of the runtime's symbols */
+    /* Either in the first of these variables that is set, or in the program's first arguments,
+       between these two.  */
+    const char *variables[2];
+    const char *opening, *closing;
+    const char *const *usual; /* ends with NULL */
+    /* A runtime that reads the setting PROBE prints ANSWER on standard error.  */
+    const char *probe, *answer;
+    const struct collector_override *overrides; /* NULL, or it ends with zeros */
+};
+
 struct language {
     const char *name;
     const char *source_suffix; /* of its source files, with the dot */
@@ -54,6 +72,7 @@ struct language {
     const char *unit_code;
     /* The file of maps/ that sorts its runtime into categories.  */
     const char *runtime_map;
+    const struct collector_settings *collector;
 
     struct standard_library {
         const char *folders[2]; /* from the folder of the compiler */

@@ -9,6 +9,15 @@
 /* BY_SYMBOL adds nothing up, and so also keeps a C function's clones apart.  */
 enum grouping { BY_SYMBOL, BY_FUNCTION, BY_MODULE, BY_FILE, BY_CATEGORY };
 
+/* What helps to find a function in another build.  A field is 0 if it is not known.  */
+struct function_traits {
+    /* Its place in source order, from 0, among all the program's functions of its name and file. */
+    uint32_t sibling, sibling_count;
+    uint32_t shape;  /* a hash of the order of its code's lines, counted from its first */
+    uint32_t size;   /* of its code */
+    uint32_t family; /* a hash of all the siblings' shapes and sizes, in their order */
+};
+
 /* A definition in an image.  Modules, files and categories have entries of this kind too.  */
 struct function {
     struct span name, suffix, stamp, image;
@@ -21,6 +30,7 @@ struct function {
     uint32_t group; /* the entry that it is added up under, which may be itself */
     /* Where it is defined, as a profile knows it: a source of the profile or NO_ID, and a line.  */
     uint32_t source, line;
+    struct function_traits traits;
 };
 
 struct functions {

@@ -9,6 +9,7 @@
 #define PPROF_COMMAND "command"
 #define PPROF_THREAD "thread"
 #define PPROF_THREAD_NAME "thread_name"
+#define PPROF_RUN "run"
 
 /* Whether a file that starts with these bytes is one, or is at least gzipped.  */
 bool pprof_recognise(struct span start);

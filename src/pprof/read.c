@@ -128,7 +128,11 @@ static void read_labels(struct pprof_reader *reader, const Pprof__Sample *given,
             sample->thread = (uint32_t)given->labels[i]->number;
         else if (span_is(key, PPROF_THREAD_NAME))
             name = pprof_string(reader, given->labels[i]->text);
+        else if (span_is(key, PPROF_RUN) && reader->profile->run.count)
+            sample->run = (uint32_t)given->labels[i]->number - 1;
     }
+    if (sample->run >= profile_run_count(reader->profile))
+        pprof_fail(reader, "a sample is of a run that it lacks");
     /* A file that pprof has rewritten has only the labels, and an old one only the command.  */
     struct run_thread *thread =
         sample->thread ? profile_thread(reader->profile, sample->thread) : NULL;
@@ -175,6 +179,11 @@ static void read_run(struct pprof_reader *reader)
         return;
     profile->run.period = file->period > 0 ? (uint64_t)file->period : 0;
     profile->run.is_by_mlrecord = file->run->is_by_mlrecord;
+    if (file->run->count > LIMIT_RUNS)
+        pprof_fail_limit(reader, "it holds more runs than the run limit");
+    profile->run.count = file->run->count;
+    profile->run.recorder_time = file->run->recorder_time;
+    profile->run.load = file->run->load;
     profile->run.has_joined = file->run->has_joined;
     profile->run.peak_memory = file->run->peak_memory;
     profile->run.clock = profile_text(profile, pprof_string(reader, file->run->clock));

@@ -130,6 +130,8 @@ static uint32_t add_function(struct code_reader *code, const Pprof__Function *gi
     struct function *function = &reader->functions->list.items[id];
     function->source = given->source_line ? source_numbered(code, given->source) : NO_ID;
     function->line = given->source_line;
+    function->traits = (struct function_traits){given->sibling, given->sibling_count, given->shape,
+                                                given->size, given->family};
     return id;
 }
 

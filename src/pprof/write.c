@@ -143,6 +143,11 @@ static void add_function(struct pprof_writer *writer, const struct location *loc
     function.is_opaque = ours->is_opaque;
     function.source = ours->source + 1;
     function.source_line = ours->line;
+    function.sibling = ours->traits.sibling;
+    function.sibling_count = ours->traits.sibling_count;
+    function.shape = ours->traits.shape;
+    function.family = ours->traits.family;
+    function.size = ours->traits.size;
     ADD_ONE(writer, functions, function);
 }
 
@@ -296,7 +301,9 @@ static void add_sample(struct pprof_writer *writer, const struct sample *ours)
     const struct run_thread *known = profile_find_thread(writer->profile, ours->thread);
     Pprof__Label command = label(writer, PPROF_COMMAND, ours->command);
     Pprof__Label thread = label(writer, PPROF_THREAD, NO_TEXT);
-    Pprof__Label name = label(writer, PPROF_THREAD_NAME, known ? known->name : NO_TEXT), *labels[3];
+    Pprof__Label name = label(writer, PPROF_THREAD_NAME, known ? known->name : NO_TEXT);
+    Pprof__Label run = label(writer, PPROF_RUN, NO_TEXT), *labels[4];
+    run.number = ours->run + 1;
     thread.number = ours->thread;
     sample.labels = labels;
     if (ours->command.len)
@@ -305,6 +312,8 @@ static void add_sample(struct pprof_writer *writer, const struct sample *ours)
         labels[sample.n_labels++] = &thread;
     if (name.text)
         labels[sample.n_labels++] = &name;
+    if (writer->profile->run.count)
+        labels[sample.n_labels++] = &run;
     list_slices(writer, ours->slices);
     sample.n_slices = writer->slices.count;
     sample.slices = writer->slices.items;
@@ -332,6 +341,9 @@ static void add_run(struct pprof_writer *writer)
     const struct profile *profile = writer->profile;
     Pprof__Run run = PPROF__RUN__INIT;
     run.is_by_mlrecord = profile->run.is_by_mlrecord;
+    run.count = profile->run.count;
+    run.recorder_time = profile->run.recorder_time;
+    run.load = profile->run.load;
     run.has_joined = profile->run.has_joined;
     run.peak_memory = profile->run.peak_memory;
     run.clock = string_id(writer, profile->run.clock);

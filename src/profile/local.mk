@@ -12,6 +12,8 @@ libcore_a_SOURCES += \
 	src/profile/slices.c \
 	src/profile/slices.h \
 	src/profile/store.h \
+	src/profile/traits.c \
+	src/profile/traits.h \
 	src/profile/transform.c \
 	src/profile/transform.h \
 	src/profile/waits.h

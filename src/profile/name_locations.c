@@ -6,6 +6,7 @@
 
 #include "base/limits.h"
 #include "languages/language.h"
+#include "profile/traits.h"
 
 /* What is worked out once for a symbol, however many offsets it has.  */
 struct named_symbol {
@@ -24,12 +25,20 @@ struct naming {
     struct intern symbol_keys, caller_keys, file_keys;
     ARRAY(struct named_symbol) symbols;
     ARRAY(uint32_t) caller_locations, file_numbers;
+    ARRAY(const struct map *) map_of; /* for each function */
     ARRAY(struct line_row) rows;
 };
 
 static struct function *function_at(const struct naming *naming, uint32_t id)
 {
     return &naming->functions->list.items[id];
+}
+
+static void note_map(struct naming *naming, uint32_t function, const struct map *map)
+{
+    ARRAY_REACH(naming->map_of, function);
+    if (function_at(naming, function)->place.line)
+        naming->map_of.items[function] = map;
 }
 
 static struct span program_of(const struct naming *naming, const struct map *map, struct span image)
@@ -119,6 +128,7 @@ static uint32_t caller_function(struct naming *naming, const struct location *ho
         naming->functions, symbol,
         &(struct name){NAMED_BY_MAP, caller->name, .place = caller->place, .stamp = caller->stamp});
     struct function *function = function_at(naming, id);
+    note_map(naming, id, named->map);
     if ((naming->profile->detail & KEEP_LINES) && function->source == NO_ID && caller->place.line)
         define(function,
                caller->source ? source_of(naming, named->map, caller->source, NO_TEXT, function)
@@ -193,6 +203,7 @@ static struct named_symbol name_symbol(struct naming *naming, const struct locat
                                  .is_mixed = name.entry.is_mixed,
                                  .is_named = name.origin != NAMED_BY_NOTHING,
                                  .is_opaque = name.opaque};
+    note_map(naming, function, name.map);
     if (profile->detail & KEEP_LINES || location->spot.has_offset)
         find_lines(naming, location, &name, &named);
     named.inlined_into =
@@ -322,8 +333,11 @@ void profile_name(struct profile *profile, struct functions *functions)
     }
     for (uint32_t id = 0; id < symbols.count; id++)
         name_location(&naming, id, symbols.items[id]);
+    if (profile->detail & KEEP_LINES)
+        find_traits(functions, naming.map_of.items, naming.map_of.count);
 
     ARRAY_FREE(symbols);
+    ARRAY_FREE(naming.map_of);
     intern_free(&naming.symbol_keys);
     intern_free(&naming.caller_keys);
     intern_free(&naming.file_keys);

@@ -18,6 +18,7 @@ struct key_head {
     const struct stem *stem;
     const char *command;
     uint32_t command_length, thread;
+    uint64_t run; /* wide, so that there is no padding */
 };
 
 static inline struct profile_store *store_of(struct profile *profile)
@@ -175,7 +176,8 @@ struct span store_sample_key(struct profile *profile, const struct sample *sampl
         store->last_command = profile_text(profile, sample->command);
     uint32_t inner = sample_inner_depth(sample);
     struct key_head head = {add_stems(&store->stems, locations + inner, sample->depth - inner),
-                            store->last_command.ptr, (uint32_t)sample->command.len, sample->thread};
+                            store->last_command.ptr, (uint32_t)sample->command.len, sample->thread,
+                            sample->run};
     buf_set(&store->key, BYTES_OF(head));
     buf_add_bytes(&store->key, locations, inner * sizeof *locations);
     return buf_span(&store->key);
@@ -190,6 +192,7 @@ struct sample *store_count(struct profile *profile, uint32_t id, const struct sa
         *ARRAY_PUSH(profile->samples) =
             (struct sample){.event = sample->event,
                             .thread = sample->thread,
+                            .run = sample->run,
                             .command = {head->command, head->command_length},
                             .inner = inner,
                             .stem = head->stem,

@@ -114,6 +114,7 @@ struct stem {
 struct sample {
     uint32_t event;
     uint32_t thread;     /* 0 if it is not known */
+    uint32_t run;        /* from 0, in a profile of several */
     struct span command; /* its program's name */
     /* The profile sets these three.  profile_stack gives the whole stack.  */
     const uint32_t *inner;
@@ -139,11 +140,16 @@ struct run_thread {
 
 /* What is known of the run as a whole.  Any field may be 0 or empty.  */
 struct run_facts {
-    uint64_t elapsed;     /* nanoseconds */
-    uint64_t peak_memory; /* resident bytes */
-    struct span clock;    /* what picked the moments, such as "counter" or "timer" */
-    uint64_t period;      /* between samples, in the unit of the first event's weights */
-    uint64_t cut_depth;   /* the --max-depth, if stacks were cut at it */
+    uint64_t elapsed;       /* nanoseconds */
+    uint64_t recorder_time; /* the CPU time that mlrecord itself used meanwhile */
+    uint64_t peak_memory;   /* resident bytes */
+    struct span clock;      /* what picked the moments, such as "counter" or "timer" */
+    uint64_t period;        /* between samples, in the unit of the first event's weights */
+    uint64_t cut_depth;     /* the --max-depth, if stacks were cut at it */
+    /* If it is not 0, the profile holds so many runs of one command.  Each weight has been divided
+       by it, so that a sum of weights is a mean for one run; the counts have not.  */
+    uint32_t count;
+    uint32_t load; /* how busy the processors but one were, in percent */
     bool is_by_mlrecord;
     bool has_joined;          /* a process that was running already */
     ARRAY(struct span) notes; /* lines for the user, such as what was not sampled and why */
@@ -173,6 +179,11 @@ struct profile {
 
     struct profile_store *store; /* private to this folder */
 };
+
+static inline uint32_t profile_run_count(const struct profile *profile)
+{
+    return profile->run.count ? profile->run.count : 1;
+}
 
 static inline struct symbol profile_symbol(const struct profile *profile,
                                            const struct location *location)

@@ -106,6 +106,38 @@ void profile_hide(struct profile *profile, struct functions *functions,
     rewrite(&(struct rewriter){profile, selection, side, .functions = functions, .edit = hide});
 }
 
+static size_t depth_without_callers(const struct profile *profile, const struct sample *sample,
+                                    const uint32_t *locations)
+{
+    size_t depth = 1;
+    while (depth < sample->depth &&
+           location_is_inlined(&profile->locations.items[locations[depth - 1]]))
+        depth++;
+    return depth;
+}
+
+bool profile_has_callers(const struct profile *profile)
+{
+    ARRAY_EACH (sample, profile->samples)
+        if (depth_without_callers(profile, sample, profile_stack(profile, sample)) < sample->depth)
+            return true;
+    /* A whole program may be inlined into its top level.  */
+    return profile->run.is_by_mlrecord;
+}
+
+static void drop_callers(struct rewriter *rewriter, const struct sample *sample,
+                         const uint32_t *locations)
+{
+    size_t depth = depth_without_callers(rewriter->profile, sample, locations);
+    for (size_t i = 0; i < depth; i++)
+        *ARRAY_PUSH(rewriter->stack) = locations[i];
+}
+
+void profile_drop_callers(struct profile *profile)
+{
+    rewrite(&(struct rewriter){profile, .edit = drop_callers});
+}
+
 /* While it is folded, the stack runs from the outermost frame.  */
 static void unwind_to(struct rewriter *rewriter, size_t depth)
 {

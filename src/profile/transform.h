@@ -11,6 +11,10 @@ void profile_focus(struct profile *profile, const struct selection *selection, e
 /* Drop the frames of the selected functions.  A stack that has no other becomes "[hidden]".  */
 void profile_hide(struct profile *profile, struct functions *functions,
                   const struct selection *selection, enum side side);
+/* Whether it was recorded with callers.  */
+bool profile_has_callers(const struct profile *profile);
+/* Leave of each stack only the sampled frame, and those that it was inlined into.  */
+void profile_drop_callers(struct profile *profile);
 /* Where a function comes again, drop the frames from its first up to that one.  Each call that
    is left was really made, but a function that was only within the cycle has left the stack.  */
 void profile_fold_recursion(struct profile *profile);

@@ -11,6 +11,7 @@ void accounts_begin(struct tracer *tracer)
         tracer->census = (struct census){CENSUS_INTERVAL, .looks_at_busy = LOOKS_OF_A_KIND};
     tracer->phase = PHASE_RECORDING;
     tracer->recording->start = time_now();
+    tracer->recording->machine_at_start = machine_times_now();
     tracer->recording->first_tid = tracer->program;
 }
 
@@ -89,6 +90,7 @@ void accounts_close_all(struct tracer *tracer)
     struct live_recording *recording = tracer->recording;
     bool was_recording = tracer->phase == PHASE_RECORDING;
     recording->end = time_now();
+    recording->machine_at_end = machine_times_now();
     ARRAY_EACH (thread, tracer->threads) {
         struct task_status status;
         if ((*thread)->tid == (*thread)->process->pid &&

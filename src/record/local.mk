@@ -40,6 +40,8 @@ libcore_a_SOURCES += \
 	src/record/launch.h \
 	src/record/leave.c \
 	src/record/leave.h \
+	src/record/machine.c \
+	src/record/machine.h \
 	src/record/mend.c \
 	src/record/mend.h \
 	src/record/mend_transfer.c \

@@ -7,6 +7,7 @@
 #include "base/diag.h"
 #include "base/intern.h"
 #include "profile/slices.h"
+#include "record/machine.h"
 #include "record/task.h"
 #include "unwind/unwind.h"
 
@@ -54,6 +55,7 @@ struct live_recording {
     ARRAY(struct recorded_event) events;
 
     uint64_t start, end, slice_length, peak_memory;
+    struct machine_times machine_at_start, machine_at_end;
     pid_t first_tid;
     bool has_joined, has_cut_stacks;
     struct intern notes;

@@ -143,6 +143,8 @@ static void add_facts(struct profile *profile, const struct live_recording *reco
 {
     profile->run = (struct run_facts){
         .elapsed = recording->end - recording->start,
+        .recorder_time = recording->machine_at_end.own - recording->machine_at_start.own,
+        .load = machine_load(recording->machine_at_start, recording->machine_at_end),
         .peak_memory = recording->peak_memory,
         .clock = profile_text(profile, span_of(recording->clock)),
         .period = recording->period,

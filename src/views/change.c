@@ -2,6 +2,8 @@
 
 #include "views/phrases.h"
 
+#include <math.h>
+
 void add_change(struct buf *out, const struct figures *figures, const struct amount *sums)
 {
     uint64_t size = change_size(figures, sums);
@@ -21,6 +23,15 @@ void add_whole_change(struct buf *out, const struct figures *figures)
     add_change(out, figures, figures->total);
     if (base)
         buf_printf(out, " (%+.1f%%)", 100 * ((double)figures->total->weight / (double)base - 1));
+}
+
+void add_margin(struct buf *out, const struct figures *figures, const struct amount *sums)
+{
+    struct interval interval = change_interval(figures, sums);
+    double change = (double)sums->weight - (double)sums_base(figures, sums).weight;
+    double margin = fmax(interval.high - change, change - interval.low);
+    buf_add_string(out, " \u00b1 ");
+    add_weight(out, figures, (uint64_t)fmin(margin, (double)INT64_MAX));
 }
 
 size_t change_width(const struct figures *figures)

@@ -10,6 +10,8 @@ void add_change(struct buf *out, const struct figures *figures, const struct amo
 void add_marked_change(struct buf *out, const struct figures *figures, const struct amount *sums);
 /* Of the whole profile: "+35 ms (+3.1%)".  */
 void add_whole_change(struct buf *out, const struct figures *figures);
+/* How far the true change may be from the one that is shown: " ± 14 ms".  */
+void add_margin(struct buf *out, const struct figures *figures, const struct amount *sums);
 /* No amount or change is wider.  */
 size_t change_width(const struct figures *figures);
 

@@ -106,11 +106,15 @@ void add_row_label(struct buf *out, const struct figure_row *row)
     buf_add(out, row->name);
     if (row->line)
         buf_printf(out, " [%.*s:%u]", SPAN_ARG(row->file), row->line);
+    if (row->is_merged)
+        buf_add_string(out, " (merged)");
 }
 
 void add_run_facts(struct buf *out, const struct figures *figures)
 {
     const struct run_facts *run = &figures->profiles[CURRENT]->run;
+    if (run->count > 1)
+        buf_printf(out, " in %u runs", run->count);
     if (run->elapsed) {
         buf_add_string(out, ", ");
         add_duration(out, run->elapsed);

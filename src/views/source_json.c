@@ -40,7 +40,8 @@ static void add_events(struct json_annotator *writer)
 }
 
 /* In the first event.  */
-static void add_cost(struct json_annotator *writer, const char *key, const struct amount *sums)
+static void add_cost(struct json_annotator *writer, const char *key, const struct amount *sums,
+                     bool has_match)
 {
     const struct figures *figures = writer->annotation->figures;
     json_open(&writer->json, key, '{');
@@ -49,7 +50,10 @@ static void add_cost(struct json_annotator *writer, const char *key, const struc
                figures_percent(figures, sums->weight));
     if (figures_compare(figures)) {
         json_count(&writer->json, "amount", sums->weight);
-        json_count(&writer->json, "base", sums_base(figures, sums).weight);
+        if (has_match)
+            json_count(&writer->json, "base", sums_base(figures, sums).weight);
+        else
+            json_text(&writer->json, "base", NO_TEXT);
         json_flag(&writer->json, "noise", change_of(figures, sums) == CHANGE_NOISE);
     }
     json_close(&writer->json, '}');
@@ -65,7 +69,7 @@ static void add_call_lines(struct json_annotator *writer, const struct source_fi
         json_open_item(&writer->json);
         json_ordinal(&writer->json, "line", mark->line);
         json_ordinal(&writer->json, "column", mark->column);
-        add_cost(writer, "total", mark->total);
+        add_cost(writer, "total", mark->total, !mark->has_no_match);
         json_close(&writer->json, '}');
     }
     json_close(&writer->json, ']');
@@ -87,7 +91,7 @@ static void add_callers(struct json_annotator *writer, const struct calls *calls
             continue;
         open_row(writer, call->caller,
                  annotation_line(writer->annotation, call->source, call->line));
-        add_cost(writer, "total", call->sums);
+        add_cost(writer, "total", call->sums, true);
         json_close(&writer->json, '}');
     }
     json_close(&writer->json, ']');
@@ -117,9 +121,9 @@ static void add_definitions(struct json_annotator *writer)
             continue;
         open_row(writer, *id, function->definition);
         add_own_lines(writer, function);
-        add_cost(writer, "self", function->row->sums[SELF]);
-        add_cost(writer, "charged", function->row->sums[CHARGED]);
-        add_cost(writer, "total", function->row->sums[TOTAL]);
+        add_cost(writer, "self", function->row->sums[SELF], true);
+        add_cost(writer, "charged", function->row->sums[CHARGED], true);
+        add_cost(writer, "total", function->row->sums[TOTAL], true);
         add_callers(writer, &calls, *id);
         json_close(&writer->json, '}');
         writer_drain(writer->out);
@@ -138,7 +142,7 @@ static void add_mark(struct json_annotator *writer, const struct mark *mark)
     json_ordinal(&writer->json, "heat", (uint32_t)heat_of(writer->annotation, mark->self, 0));
     add_counts(writer, mark->self);
     if (figures_compare(writer->annotation->figures))
-        add_cost(writer, "self", mark->self);
+        add_cost(writer, "self", mark->self, !mark->has_no_match);
     json_close(&writer->json, '}');
 }
 

@@ -216,15 +216,6 @@ class Base(unittest.TestCase):
             [("Shop.reprice.(fun)", 11, 50, 150, False), ("Shop.reprice", 10, 100, 110, True)],
         )
 
-    def test_lambdas_make_one_row_if_they_are_not_as_many(self):
-        rows = self.rows({"main;reprice;gc": 100, "main;reprice;two": 20, "main;even": 60})
-        self.assertEqual([row for row in rows if "fun" in row[0]], [("Shop.reprice.(fun)", 12, 250, 20, False)])
-
-    def test_noise_is_twice_the_sampling_error(self):
-        # 2 * sqrt(100 + 130) is 30.3, and 2 * sqrt(100 + 131) is 30.4.
-        for count, is_noise in (130, True), (131, False):
-            self.assertEqual(self.rows({**self.BEFORE, "main;reprice;gc": count})[0][4], is_noise)
-
     def test_the_text_has_milliseconds_and_what_came_and_went(self):
         stacks = {**self.BEFORE, "main;even": 0, "main;added": 300}
         text = self.new.text(stacks, "--base", self.base)
@@ -238,12 +229,10 @@ class Base(unittest.TestCase):
         (row,) = self.new.report(self.BEFORE, "--base", self.base, "--callers=mark_slice")["rows"]
         self.assertEqual([(c["line"], c["total"], c["base"]["total"]) for c in row["callers"]], [(10, 100 * MS, 100 * MS)])
 
-    def test_top_level_code_is_compared_as_a_whole(self):
+    def test_a_call_that_moves_in_top_level_code_is_known_by_its_callee(self):
         moved = {"main+;even": 60}
         (row,) = self.new.report(moved, "--base", self.base, "--callers=Shop.even")["rows"]
         self.assertEqual([(c["line"], c["total"], c["base"]["total"]) for c in row["callers"]], [(2, 60 * MS, 60 * MS)])
-        rows = self.new.report(moved, "--base", self.base, "--by=line")["rows"]
-        self.assertEqual(sum(row["name"] == "Shop.entry" for row in rows), 1)
 
     def test_named_folded_stacks_are_matched_without_their_lines(self):
         base = write(scratch(), "base", "p;P.fib [p.ml:1] 100\n")
@@ -261,7 +250,8 @@ class Text(unittest.TestCase):
         self.assertEqual(
             SHOP.text(STACKS, "--threshold=16"),
             "shop: 100 ms of cpu-clock, 100 samples.  Mine: the sources in this project.\n"
-            "mine 20.0%   GC 60.0% (major 40.0%, minor 20.0%)   compare and hash 20.0%\n\n"
+            "mine 20.0%   GC 60.0% (major 40.0%, minor 20.0%)   compare and hash 20.0%\n"
+            "60% is in the collector: try its settings with mlcompare --gc COMMAND.\n\n"
             "Charged    Self   Total  Function                         Mostly in\n"
             "  35.0%    5.0%   55.0%  Shop.reprice [shop.ml:10]        GC 30.0%\n"
             "  20.0%           90.0%  Shop.entry [shop.ml:1]           GC 20.0%\n"

@@ -13,7 +13,7 @@ from support import BUILD, DATA, PERMITTED_FRAMES, SOURCE
 from support import needs, perf_records, run, scratch, write
 
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
-OURS = ("mlfilt", "mlmap", "mlton-map", "mlrecord", "mlreport", "mlannotate")
+OURS = ("mlfilt", "mlmap", "mlton-map", "mlrecord", "mlreport", "mlannotate", "mlcompare")
 FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
 
 # What a test cannot run, and why.
@@ -33,6 +33,7 @@ STAND_INS = {
 }
 # Where a command is one of these, it needs that.  Any other that is missing is a failure.
 TOOLS = {name: name for name in "ocamlopt dune mlton mlprof perf go gdb objcopy".split()}
+TOOLS |= {"mlcompare": BUILD / "mlcompare"}
 TOOLS |= {"mlton-map": "mlton", "mlrecord": BUILD / "mlrecord", FLAMEGRAPH.name: FLAMEGRAPH}
 # The files that the pages take for granted.
 SAMPLES = {

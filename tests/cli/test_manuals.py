@@ -14,7 +14,7 @@ from pathlib import Path
 from support import BUILD, SOURCE, needs, run, scratch, write
 
 PROGRAMS = ("mlfilt", "mlmap", "mlannotate", "mlreport")
-PROGRAMS += ("mlrecord",) * (BUILD / "mlrecord").exists()
+PROGRAMS += ("mlrecord", "mlcompare") * (BUILD / "mlrecord").exists()
 PAGES = sorted(SOURCE.glob("man/*.[1-8]"))
 COMPLETION = SOURCE / "contrib/completion"
 BASH_COMPLETION = Path("/usr/share/bash-completion/bash_completion")

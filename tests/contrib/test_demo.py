@@ -62,3 +62,4 @@ class Demo(unittest.TestCase):
         self.assertRegex(before, r"Prog\.Frontier\.compare .*compare and hash")
         # Only the edited function's fall is certain; chance orders the other rows.
         self.assertRegex(after, r"(?s)--base=before.pprof.* -[\d.]+ m?s +Prog\.Frontier\.compare ")
+        self.assertRegex(after, r"(?s)mlcompare .*\n2  \./prog .* -\d+% ± ")

@@ -82,7 +82,7 @@ static void write_ticks(const struct tick *ticks, struct writer *out)
     for (uint32_t i = 0; i < THREADS; i++)
         *profile_thread(profile, FIRST_THREAD + i) =
             (struct run_thread){FIRST_THREAD + i, 7, span_of(thread_names[i]), i, 100 + i};
-    profile->run = (struct run_facts){11, 12, SPAN("timer"), 13, 14, true, true, {0}};
+    profile->run = (struct run_facts){11, 15, 12, SPAN("timer"), 13, 14, 0, 16, true, true, {0}};
     profile_note(profile, SPAN("a note"));
     profile_name(profile, &held.functions);
     profile_expand(profile);
@@ -102,6 +102,7 @@ static void check_facts(const struct profile *profile)
 {
     const struct run_facts *run = &profile->run;
     CHECK(run->elapsed == 11 && run->peak_memory == 12 && span_is(run->clock, "timer"));
+    CHECK(run->recorder_time == 15 && run->load == 16);
     CHECK(run->period == 13 && run->cut_depth == 14 && run->is_by_mlrecord && run->has_joined);
     CHECK(run->notes.count == 1 && span_is(*run->notes.items, "a note"));
     const struct run_thread *thread = profile_find_thread(profile, FIRST_THREAD + 1);

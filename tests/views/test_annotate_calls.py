@@ -145,7 +145,7 @@ class Base(unittest.TestCase):
         )
         self.assertEqual(lines_of(found, "self")["tower.ml", 6]["base"], 30 * 10**6)
 
-    def test_top_level_code_shows_no_change_on_its_lines(self):
+    def test_a_call_that_has_moved_shows_no_change(self):
         root = tower()
         names = tower_map() + "camlTower__entry\tTower.entry\ttower.ml:1\tsource=1\trows=0:15,10:16\n"
         write(root, "prog.map", names)

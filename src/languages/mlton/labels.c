@@ -101,6 +101,19 @@ static void note_dump(const char *program)
         continue;
 }
 
+/* The heap's size as a multiple of what is live, which is 8 by default; a heap that need not grow;
+   and minor collections at any size of heap.  */
+static const struct collector_settings collector = {
+    .prefix = "GC_",
+    .opening = "@MLton",
+    .closing = "--",
+    .usual = (const char *const[]){"live-ratio 4", "live-ratio 16", "live-ratio 32",
+                                   "fixed-heap 64m", "fixed-heap 256m", "fixed-heap 1g",
+                                   "copy-generational-ratio 100", NULL},
+    .probe = "gc-summary",
+    .answer = "total GC time: ",
+};
+
 const struct language mlton_language = {
     .name = "mlton",
     .source_suffix = ".sml",
@@ -113,5 +126,6 @@ const struct language mlton_language = {
     .looks_cut = looks_cut,
     .top_level = "<main>",
     .runtime_map = "mlton-runtime.map",
+    .collector = &collector,
     .library = {{"../lib/mlton/sml", "../lib64/mlton/sml"}, "SML_LIB", NULL, "basis/basis.mlb"},
 };

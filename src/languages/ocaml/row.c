@@ -53,6 +53,21 @@ static bool is_marker(struct span symbol)
            (drop_unit_word(&symbol, "code_begin") || drop_unit_word(&symbol, "code_end"));
 }
 
+/* The minor heap's size in words, and the space overhead; OCaml 4 and 5 read them alike.  The probe
+   has values that no program would choose, and asks for each change and for the closing figures. */
+static const struct collector_settings collector = {
+    .prefix = "caml_",
+    .variables = {"OCAMLRUNPARAM", "CAMLRUNPARAM"},
+    .usual = (const char *const[]){"o=60", "o=200", "o=400", "s=1M", "s=8M", "s=32M", "s=1M,o=200",
+                                   "s=8M,o=400", NULL},
+    .probe = "s=320k,o=123,v=0x420",
+    .answer = "minor_collections: ",
+    .overrides =
+        (const struct collector_override[]){{"New minor heap size", "s=", "minor heap size"},
+                                            {"New space overhead", "o=", "space overhead"},
+                                            {0}},
+};
+
 const struct language ocaml_language = {
     .name = "ocaml",
     .source_suffix = ".ml",
@@ -65,5 +80,6 @@ const struct language ocaml_language = {
     .looks_cut = looks_cut,
     .unit_code = ".entry",
     .runtime_map = "ocaml-runtime.map",
+    .collector = &collector,
     .library = {{"../lib/ocaml", "../lib64/ocaml"}, "OCAMLLIB", "stdlib", "stdlib.cmi"},
 };

@@ -18,8 +18,9 @@ void page_add_whole_change(struct page *page)
     page_add_text(page, "%t</b></p>\n"
                         "<p class=\"key\"><span class=\"change more\">more</span> "
                         "<span class=\"change less\">less</span> "
-                        "<span class=\"change noise\">noise: within twice the sampling "
-                        "error</span></p>\n");
+                        "<span class=\"change noise\">noise: within what ");
+    buf_printf(page->out, "%s</span></p>\n",
+               noise_is_measured(figures) ? "the runs differ by" : "two runs may differ by");
 }
 
 void page_add_change_cell(struct page *page, const struct amount *sums)

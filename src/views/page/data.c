@@ -139,7 +139,10 @@ void page_add_data(struct page *page)
     json_open(&json, NULL, '{');
     json_flag(&json, "hasBase", figures_compare(page->figures));
     json_count(&json, "total", page->figures->total->weight);
-    json_count(&json, "noiseErrors", noise_errors(page->figures));
+    const struct noise *noise = &page->figures->noise;
+    buf_printf(json_value(&json, "noise"),
+               "{\"whole\":%.0f,\"common\":%g,\"own\":%g,\"errors\":%g,\"fewestSamples\":%u}",
+               noise->whole, noise->common, noise->own, noise->errors, noise->fewest_samples);
     add_events(page, &json);
     json_open(&json, "rows", '[');
     ARRAY_EACH (function, page->annotation->functions)

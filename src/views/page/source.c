@@ -61,7 +61,8 @@ static void add_line_figures(struct source_writer *writer, const struct mark *ma
     } else if (page->figures->has_stacks) {
         buf_fill(page->out, ' ', TOTAL_WIDTH);
     }
-    if (figures_compare(page->figures) && either_side_reaches(page->figures, cost, 0)) {
+    if (figures_compare(page->figures) && !mark->has_no_match &&
+        either_side_reaches(page->figures, cost, 0)) {
         add_change(&page->text, page->figures, cost);
         buf_fill(page->out, ' ', (size_t)writer->change_width - 2 - page->text.len);
         buf_printf(page->out, "<span class=\"change %s\">", page_change_class(page, cost));

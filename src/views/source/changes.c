@@ -5,7 +5,7 @@
 void add_line_change(struct buf *out, const struct figures *figures, const struct mark *mark)
 {
     struct buf change = {0};
-    bool has_change = mark && either_side_reaches(figures, mark->total, 0);
+    bool has_change = mark && !mark->has_no_match && either_side_reaches(figures, mark->total, 0);
     if (has_change)
         add_change(&change, figures, mark_cost(mark));
     buf_printf(out, "%*s%c ", (int)change_width(figures), buf_string(&change),
@@ -17,7 +17,8 @@ void print_source_changes(struct screen *screen, const struct figures *figures, 
 {
     buf_add_string(&screen->text, "Change from the base: ");
     add_change(&screen->text, figures, figures->total);
-    buf_add_string(&screen->text, " in all.  Each line has its own, with ~ for noise.");
+    buf_add_string(&screen->text,
+                   " in all.  Each line that has a match has its own, with ~ for noise.");
     screen_put_line(screen, PLAIN);
     ARRAY_EACH (id, figures->order) {
         const struct figure_row *row = &figures->rows.items[*id];

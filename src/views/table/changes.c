@@ -10,6 +10,8 @@ void print_whole_change(struct screen *screen, const struct figures *figures)
     enum change change = change_of(figures, figures->total);
     buf_add_string(&screen->text, "Base: ");
     add_profile_size(&screen->text, figures, sums_base(figures, figures->total));
+    if (figures->profiles[BASE]->run.count > 1)
+        buf_printf(&screen->text, " in %u runs", figures->profiles[BASE]->run.count);
     buf_add_char(&screen->text, '.');
     screen_put_phrase(screen, 0, PLAIN);
     buf_add_string(&screen->text, "Change: ");

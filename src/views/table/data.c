@@ -74,6 +74,10 @@ static void add_row(struct json *json, const struct table_view *view, uint32_t i
         add_figures(json, row, figures->events.count);
         json_close(json, '}');
         json_flag(json, "noise", row_is_noise(figures, row));
+        struct interval interval = change_interval(figures, row->sums[figures->sort]);
+        buf_printf(json_value(json, "low"), "%.0f", interval.low);
+        buf_printf(json_value(json, "high"), "%.0f", interval.high);
+        json_flag(json, "merged", row->is_merged);
     }
     if (view->chosen) {
         add_calls(json, view, id, true);
@@ -107,6 +111,17 @@ static void add_size(struct json *json, const struct figures *figures, struct am
         json_text(json, "samples", NO_TEXT);
 }
 
+void add_json_rows(struct json *json, const struct table_view *view, struct writer *out)
+{
+    json_open(json, "rows", '[');
+    ARRAY_EACH (id, view->figures->order) {
+        if (!view->chosen || view->chosen[*id])
+            add_row(json, view, *id);
+        writer_drain(out);
+    }
+    json_close(json, ']');
+}
+
 void write_figures_json(const struct table_view *view, struct writer *out)
 {
     const struct figures *figures = view->figures;
@@ -117,6 +132,8 @@ void write_figures_json(const struct table_view *view, struct writer *out)
     json_text(&json, "unit", span_of(event_weight_unit(figures_event(figures))));
     add_size(&json, figures, *figures->total);
     const struct run_facts *run = &figures->profiles[CURRENT]->run;
+    if (run->count)
+        json_count(&json, "runs", run->count);
     if (run->elapsed)
         json_count(&json, "elapsed", run->elapsed);
     if (run->peak_memory)
@@ -125,14 +142,9 @@ void write_figures_json(const struct table_view *view, struct writer *out)
         json_open(&json, "base", '{');
         add_size(&json, figures, sums_base(figures, figures->total));
         json_close(&json, '}');
+        json_flag(&json, "noise", change_of(figures, figures->total) == CHANGE_NOISE);
     }
-    json_open(&json, "rows", '[');
-    ARRAY_EACH (id, figures->order) {
-        if (!view->chosen || view->chosen[*id])
-            add_row(&json, view, *id);
-        writer_drain(out);
-    }
-    json_close(&json, ']');
+    add_json_rows(&json, view, out);
     if (view->tree)
         add_tree(&json, view, out);
     buf_add_string(&out->buf, "}\n");

@@ -3,6 +3,7 @@
 #define MLFILT_VIEWS_TABLE_VIEW_H
 
 #include "analysis/calls.h"
+#include "base/json.h"
 #include "views/screen.h"
 
 struct table_view {
@@ -21,6 +22,8 @@ struct table_view {
 typedef void figures_writer(const struct table_view *view, struct writer *out);
 
 figures_writer write_figures_text, write_figures_json, write_figures_csv;
+/* The member "rows" of that JSON.  */
+void add_json_rows(struct json *json, const struct table_view *view, struct writer *out);
 
 /* The rest is for text.c.  */
 enum { COLUMN_GAP = 2 };

@@ -31,9 +31,19 @@ function shareText(weight, total) {
  * @param {Cost} base
  */
 function changeClass(now, base) {
-  const variance = (/** @type {Cost} */ cost) => (cost.count ? cost.weight ** 2 / cost.count : 0);
+  const {whole, common, own, errors, fewestSamples} = data.noise;
   const change = now.weight - base.weight;
-  if (change ** 2 <= data.noiseErrors ** 2 * (variance(now) + variance(base))) return 'noise';
+  const mean = (now.weight + base.weight) / 2;
+  const outside = whole ? Math.max(0, 1 - mean / whole) : 1;
+  let variance = mean ** 2 * (common ** 2 + own ** 2 * outside);
+  for (const side of [now, base]) {
+    const {weight, count} = side.count ? side : {weight: 2 * mean, count: now.count + base.count};
+    const each = weight / (count || 1);
+    variance += mean * each * outside + (outside ? each ** 2 / 2 : 0);
+  }
+  if (now.count + base.count < fewestSamples || change ** 2 <= errors ** 2 * variance) {
+    return 'noise';
+  }
   return change > 0 ? 'more' : 'less';
 }
 

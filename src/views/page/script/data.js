@@ -18,7 +18,8 @@
  * @typedef {object} ProfileData
  * @property {boolean} hasBase
  * @property {number} total  The weight of the first event.
- * @property {number} noiseErrors  A change within so many sampling errors is noise.
+ * @property {Record<"whole" | "common" | "own" | "errors" | "fewestSamples", number>} noise  As in
+ *     struct noise.
  * @property {{name: string, isClock: boolean}[]} events
  * @property {{name: string, color: number, isCollector: boolean}[]} categories
  * @property {Row[]} rows
