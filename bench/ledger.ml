@@ -5,7 +5,7 @@ let balance entries = List.fold_left (fun sum (n, amount) -> sum +. amount +. fl
 
 let () =
   let total = ref 0. in
-  for day = 1 to 100 do
+  for day = 1 to 40 do
     total := !total +. balance (List.rev_map (fun (n, amount) -> (n + 1, amount *. 2.)) (post day))
   done;
   Printf.printf "%.0f\n" !total

@@ -62,24 +62,32 @@ def pairs(folder: Path) -> Outcome:
     }
 
 
-def compare(folder: Path, name: str) -> Any:
-    commands = f"./first {RUN_DAYS}", f"./{name} {RUN_DAYS}"
-    return json.loads(output_of("mlcompare", "--to=json", *commands, cwd=folder))["commands"][1]
+def compare(folder: Path, *names: str) -> Any:
+    commands = [f"./{name} {RUN_DAYS}" for name in ("first", *names)]
+    return json.loads(output_of("mlcompare", "--to=json", *commands, cwd=folder))["commands"][1:]
 
 
-def unchanged(folder: Path) -> Outcome:
-    found = compare(folder, "again")
+def false_marks(found: Any) -> Outcome:
     has_total = not all(found[measure]["noise"] for measure in ("cpu", "elapsed", "memory"))
     return {"mlcompare, unchanged: a row or a total is marked": has_total or bool(marked(found["rows"]))}
 
 
-def slower(folder: Path) -> Outcome:
-    found = compare(folder, "more")
+def true_marks(found: Any) -> Outcome:
     is_named = CHANGED in marked(found["rows"])
     return {
         "mlcompare, 10% more work: the function is named": is_named,
         "mlcompare, 10% more work: CPU time is marked too": is_named and not found["cpu"]["noise"],
     }
+
+
+def unchanged(folder: Path) -> Outcome:
+    return false_marks(*compare(folder, "again"))
+
+
+def changed(folder: Path) -> Outcome:
+    """Both questions in one comparison, which takes less time than two."""
+    again, more = compare(folder, "again", "more")
+    return false_marks(again) | true_marks(more)
 
 
 def collector(folder: Path) -> None:
@@ -97,7 +105,7 @@ def collector(folder: Path) -> None:
             print(f"{times[0]:6.0f} ms {times[1]:6.0f} ms  {ours['command']}")
 
 
-TRIALS: dict[str, Callable[[Path], Outcome]] = {"pairs": pairs, "unchanged": unchanged, "slower": slower}
+TRIALS: dict[str, Callable[[Path], Outcome]] = {"pairs": pairs, "unchanged": unchanged, "changed": changed}
 
 
 def run_trials(folder: Path, names: list[str], count: int) -> None:
@@ -117,7 +125,7 @@ def main() -> None:
     parser.add_argument("--busy", action="store_true", help="run beside a busy loop")
     parser.add_argument("only", nargs="*", help=", ".join([*TRIALS, "gc"]))
     options = parser.parse_args()
-    names = options.only or [*TRIALS, "gc"]
+    names = options.only or ["pairs", "unchanged" if options.busy else "changed", "gc"]
     if unknown := set(names) - {*TRIALS, "gc"}:
         parser.error(f"no such trial: {', '.join(unknown)}")
     os.environ["PATH"] = f"{options.build.resolve()}:{os.environ['PATH']}"

@@ -15,6 +15,9 @@ static const double LEAST_CHANGE = 0.01;
 static const double QUIET_COMMON = 0.03, QUIET_OWN = 0.08, MOST_VARIATION = 0.12;
 /* Percentages of the other processors' time.  */
 static const double QUIET_LOAD = 25, BUSY_LOAD = 75;
+/* A program follows about this share of the recorder's drift, as it depends less on the caches.
+   More drift than the last is likelier to come of deeper stacks.  */
+static const double DRIFT_SHARE = 0.4, MOST_DRIFT = 0.25;
 /* Of the normal distribution, in standard deviations.  */
 static const double MEDIAN_DEVIATION = 0.6745;
 
@@ -190,6 +193,21 @@ struct interval change_interval(const struct figures *figures, const struct amou
     return (struct interval){fmin(interval.low, difference), fmax(interval.high, difference)};
 }
 
+/* mlrecord does about the same for each sample, so its own time is a yardstick of the machine's
+   speed.  This gives how far that moved along with the total, as a share.  */
+static double yardstick_drift(const struct figures *figures)
+{
+    const struct run_facts *now = &figures->profiles[CURRENT]->run,
+                           *base = &figures->profiles[BASE]->run;
+    if (!now->recorder_time || !base->recorder_time || now->period != base->period ||
+        !figures->wholes[CURRENT].count || !figures->wholes[BASE].count)
+        return 0;
+    double drift = log((double)now->recorder_time / (double)figures->wholes[CURRENT].count) -
+                   log((double)base->recorder_time / (double)figures->wholes[BASE].count);
+    bool is_slower = figures->wholes[CURRENT].weight > figures->wholes[BASE].weight;
+    return fmin(fmax(0, is_slower ? drift : -drift), MOST_DRIFT);
+}
+
 /* A row's change and its sampling variance, as shares of its amount.  */
 struct witness {
     double change, variance;
@@ -226,8 +244,11 @@ static void estimate_variation(struct figures *figures)
     }
     double load = fmax(figures->profiles[CURRENT]->run.load, figures->profiles[BASE]->run.load);
     double factor = 1 + fmin(1, fmax(0, (load - QUIET_LOAD) / (BUSY_LOAD - QUIET_LOAD)));
-    figures->noise.common = fmax(QUIET_COMMON * factor, fmin(scatter, MOST_VARIATION));
-    figures->noise.own = hypot(QUIET_OWN * sqrt(factor), fmin(fabs(shift), MOST_VARIATION));
+    double drift = yardstick_drift(figures);
+    figures->noise.common =
+        fmax(hypot(QUIET_COMMON * factor, DRIFT_SHARE * drift), fmin(scatter, MOST_VARIATION));
+    figures->noise.own = hypot(QUIET_OWN * sqrt(factor),
+                               fmin(fmax(fabs(shift), DRIFT_SHARE * drift), MOST_VARIATION));
     ARRAY_FREE(witnesses);
     ARRAY_FREE(values);
 }

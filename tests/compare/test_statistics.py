@@ -77,7 +77,7 @@ def sample_run(chance, program, unsteadiness):
     return {name: (samples, samples * weight) for name, samples in hits.items()}
 
 
-def pprof(runs, count=None, load=0):
+def pprof(runs, count=None, load=0, recorder_time=0):
     """As mlrecord writes one run, and as mlcompare keeps several."""
     names = sorted({name for each in runs for name in each})
     strings = ["", "samples", "count", "cpu-clock", "nanoseconds", "run", *names]
@@ -89,7 +89,7 @@ def pprof(runs, count=None, load=0):
         for name, (samples, time) in sorted(each.items()):
             values = (2, samples), (2, round(time * MS / len(runs)))
             fields.append((2, message((1, strings.index(name)), *values, (3, message((1, 5), (3, number))))))
-    fields.append((102, message((1, 1), (7, count or len(runs) * (len(runs) > 1)), (9, load))))
+    fields.append((102, message((1, 1), (7, count or len(runs) * (len(runs) > 1)), (8, recorder_time), (9, load))))
     return message(*fields, *((6, string.encode()) for string in strings))
 
 
@@ -152,14 +152,18 @@ class Figures(unittest.TestCase):
 
 
 class Machine(unittest.TestCase):
-    def marks(self, base, now, load=0):
+    def marks(self, base, now, load=0, sample_costs=(0, 0)):
         folder = scratch()
-        for name, times in ("base", base), ("now", now):
-            write(folder, name, pprof([{f"f{n}": (time, time) for n, time in enumerate(times)}], load=load))
+        for name, times, cost in zip(("base", "now"), (base, now), sample_costs):
+            write(folder, name, pprof([{f"f{n}": (time, time) for n, time in enumerate(times)}], load=load, recorder_time=cost * sum(times)))
         return Trials.marks(report_of("--base=base", "now", cwd=folder))
 
     def test_a_busy_one_is_allowed_more(self):
         self.assertEqual([self.marks([1000], [now], load) for now, load in ((1100, 0), (1100, 100), (1300, 100))], [["f0", "total"], [], ["f0", "total"]])
+
+    def test_so_is_one_that_slowed_the_recorder_too(self):
+        for cost, is_marked in (70_000, True), (60_000, True), (80_000, False):
+            self.assertEqual("total" in self.marks([1000], [1100], sample_costs=(70_000, cost)), is_marked)
 
     def test_so_is_one_on_which_the_functions_scatter(self):
         base = [10_000] * 7
