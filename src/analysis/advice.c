@@ -70,6 +70,22 @@ static bool on_short_stacks(struct buf *out, const struct figures *figures)
     return true;
 }
 
+static bool on_waiting(struct buf *out, const struct figures *figures)
+{
+    enum { LEAST_NANOSECONDS = 100000000 };
+    const struct profile *profile = figures->profiles[CURRENT];
+    uint64_t elapsed = profile->run.elapsed, used = figures->total->weight;
+    if (!is_by_mlrecord(figures) || !span_is(figures_event(figures)->name, "cpu-clock") ||
+        profile->events.count > 1 || figures->focused_percent > 0 || figures_compare(figures) ||
+        elapsed < LEAST_NANOSECONDS || used > elapsed / 2)
+        return false;
+    buf_printf(
+        out,
+        "The CPU time is %.0f%% of the elapsed time: mlrecord --wall shows where the rest goes.",
+        100 * (double)used / (double)elapsed);
+    return true;
+}
+
 static bool on_collector(struct buf *out, const struct figures *figures)
 {
     double percent = figures_percent(figures, collector_sums(figures)->weight);
@@ -85,7 +101,7 @@ static bool on_collector(struct buf *out, const struct figures *figures)
 static bool (*const advisers[NO_ADVICE])(struct buf *, const struct figures *) = {
     [ADVICE_MIXED_BLOCKS] = on_mixed_blocks, [ADVICE_NO_STACKS] = on_no_stacks,
     [ADVICE_CUT_STACKS] = on_cut_stacks,     [ADVICE_SHORT_STACKS] = on_short_stacks,
-    [ADVICE_COLLECTOR] = on_collector,
+    [ADVICE_WAITING] = on_waiting,           [ADVICE_COLLECTOR] = on_collector,
 };
 
 enum advice add_advice(struct buf *out, const struct figures *figures)

@@ -133,7 +133,9 @@ static uint32_t count_frames(struct reckoner *reckoner, const struct visit *visi
     visit_count(visit, figures->rows.items[row].sums[SELF]);
     if (charged != NO_ID)
         return charged;
-    if (visit->category->kind == CATEGORY_NOT_SAMPLED)
+    /* [not sampled] and [waiting for a CPU] have no stack, and are charged to themselves.  */
+    if (visit->category->kind == CATEGORY_NOT_SAMPLED ||
+        (visit->category->kind == CATEGORY_WAITING && visit->sample->depth == 1))
         return row;
     charged = find_category_row(&reckoner->finder, visit->category);
     count_in_total(reckoner, visit, charged);

@@ -104,6 +104,7 @@ struct figures {
     double focused_percent;           /* of the profile that options left, or 0 */
     struct span kept;                 /* what --command, --thread and --time left, in words */
     struct amount wholes[SIDE_COUNT]; /* the main event before those options; or zeros */
+    uint64_t dropped_idle;            /* the wall-clock time that was left out as idle */
     enum row_kind kind;
     enum figure sort;
 

@@ -10,6 +10,8 @@ libcore_a_SOURCES += \
 	src/analysis/files.c \
 	src/analysis/heap.c \
 	src/analysis/heap.h \
+	src/analysis/idle.c \
+	src/analysis/idle.h \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match.h \

@@ -42,6 +42,8 @@ struct efforts efforts_of(const struct spending *spendings)
         enum category_kind kind = spending->category->kind;
         efforts.of[category_is_collector(kind)    ? EFFORT_COLLECTOR
                    : kind == CATEGORY_DOMAIN_SYNC ? EFFORT_BARRIER
+                   : kind == CATEGORY_WAITING     ? EFFORT_WAITING
+                   : kind == CATEGORY_IDLE        ? EFFORT_IDLE
                    : kind == CATEGORY_NOT_SAMPLED ? EFFORT_NOT_SAMPLED
                                                   : EFFORT_WORK] += spending->weight;
     }
@@ -65,12 +67,18 @@ static const enum claim claims[CATEGORY_KIND_COUNT] = {
     [CATEGORY_GLUE] = END_OF_CLAIMS,           [CATEGORY_USERS] = END_OF_CLAIMS,
 };
 
+static bool is_wait(enum category_kind kind)
+{
+    return kind == CATEGORY_DOMAIN_SYNC || kind == CATEGORY_WAITING || kind == CATEGORY_IDLE;
+}
+
 void find_sample_category(const struct figures *figures, struct visit *visit)
 {
     struct category *const *category_of = figures->category_of[visit->side].items;
     visit->category = category_of[visit_location(visit, 0)->function];
     visit->covered = 0;
-    if (visit->is_other_program && visit->category->kind != CATEGORY_NOT_SAMPLED) {
+    if (visit->is_other_program && visit->category->kind != CATEGORY_NOT_SAMPLED &&
+        visit->category->kind != CATEGORY_IDLE) {
         visit->category = figures->other_category;
         visit->covered = visit->sample->depth;
         return;
@@ -78,7 +86,7 @@ void find_sample_category(const struct figures *figures, struct visit *visit)
     /* A wait is a wait in whichever phase.  */
     for (size_t i = 1;
          i < visit->sample->depth && claims[visit->category->kind] < CLAIM_OF_COMPACTION &&
-         visit->category->kind != CATEGORY_DOMAIN_SYNC;
+         !is_wait(visit->category->kind);
          i++) {
         struct category *caller = category_of[visit_location(visit, i)->function];
         if (claims[caller->kind] == END_OF_CLAIMS)

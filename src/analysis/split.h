@@ -24,7 +24,15 @@ struct amount *collector_sums(const struct figures *figures);
 
 /* What a thread's time went to.  At the barrier, it waits for other domains to stop or to collect.
  */
-enum effort { EFFORT_WORK, EFFORT_COLLECTOR, EFFORT_BARRIER, EFFORT_NOT_SAMPLED, EFFORT_COUNT };
+enum effort {
+    EFFORT_WORK,
+    EFFORT_COLLECTOR,
+    EFFORT_BARRIER,
+    EFFORT_WAITING,
+    EFFORT_IDLE,
+    EFFORT_NOT_SAMPLED,
+    EFFORT_COUNT
+};
 
 struct efforts {
     uint64_t of[EFFORT_COUNT];

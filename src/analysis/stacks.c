@@ -64,7 +64,8 @@ void figures_judge_stacks(struct figures *figures)
     EACH_SAMPLE (visit, figures) {
         uint64_t weight = visit.sample->amount.weight;
         if (visit.series != 0 || visit.is_other_program ||
-            visit.category->kind == CATEGORY_NOT_SAMPLED)
+            visit.category->kind == CATEGORY_NOT_SAMPLED ||
+            (visit.category->kind == CATEGORY_WAITING && visit.sample->depth == 1))
             continue;
         assert(sights.items);
         struct stack_sight stack = sight_of_stack(sights.items, &visit);

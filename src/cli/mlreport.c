@@ -72,6 +72,8 @@ static void parse_options(struct report_job *job, int argc, char **argv)
          job->study.figures.kind != FUNCTION_ROWS))
         options_fail("folded stacks and pprof files hold one profile's stacks of functions, so "
                      "--by, --callers, --tree and --base do not go with them");
+    if (job->format >= AS_FOLDED)
+        job->study.narrowing.idle = IDLE_UNMARKED;
     if (rows_are_runners(job->study.figures.kind) && (job->callers || job->wants_tree))
         options_fail("commands and threads do not call each other; for the calls within one, give "
                      "--command or --thread");

@@ -1,5 +1,6 @@
 #include "cli/narrowing.h"
 
+#include "analysis/idle.h"
 #include "cli/options.h"
 #include "profile/transform.h"
 
@@ -111,6 +112,10 @@ bool narrow_profiles(struct narrow_options *options, struct figures *figures,
 {
     struct selection focus = {0}, hide = {0};
     uint64_t whole = figures_event(figures)->total.weight;
+    /* A thread is known to be idle from all of its life, and from the threads beside it.  */
+    for (enum side side = CURRENT; side < SIDE_COUNT && profiles[side]; side++)
+        if (options->idle != IDLE_UNMARKED)
+            idle_mark(profiles[side], functions[side]);
     add_kept(&options->words, "the command", &options->commands);
     add_kept(&options->words, "the thread", &options->threads);
     bool done = select_patterns(&focus, "--focus", &options->focus, profiles) &&
@@ -123,13 +128,17 @@ bool narrow_profiles(struct narrow_options *options, struct figures *figures,
                (!options->has_time || keep_time(options, profile, side));
         if (focus.count)
             profile_focus(profile, &focus, side);
+        if (side == CURRENT && (focus.count || options->words.len) && whole)
+            figures->focused_percent =
+                100 * (double)figures_event(figures)->total.weight / (double)whole;
+        /* Rows of categories, commands and threads have idle time apart as it is.  */
+        uint64_t idle =
+            options->idle == IDLE_DROPPED && figures->kind < CATEGORY_ROWS ? idle_drop(profile) : 0;
+        figures->dropped_idle += side == CURRENT ? idle : 0;
         if (hide.count)
             profile_hide(profile, functions[side], &hide, side);
     }
     figures->kept = buf_span(&options->words);
-    if ((focus.count || figures->kept.len) && whole)
-        figures->focused_percent =
-            100 * (double)figures_event(figures)->total.weight / (double)whole;
     selection_free(&focus);
     selection_free(&hide);
     return done;

@@ -1,4 +1,5 @@
-/* The options that leave out a part of a profile: --command, --thread, --time, --focus, --hide.  */
+/* The options that leave out a part of a profile: --command, --thread, --time, --focus, --hide,
+   and the lack of --idle.  */
 #ifndef MLFILT_CLI_NARROWING_H
 #define MLFILT_CLI_NARROWING_H
 
@@ -9,8 +10,11 @@ struct patterns_given {
     ARRAY(const char *) list;
 };
 
+enum idle_use { IDLE_DROPPED, IDLE_SHOWN, IDLE_UNMARKED };
+
 struct narrow_options {
     struct patterns_given commands, threads, focus, hide;
+    enum idle_use idle;
     bool has_time;
     struct stretch time;
     struct buf words; /* what was kept, for a heading */

@@ -42,6 +42,9 @@ void study_option(struct study *study, int key)
         narrow_parse_time(&study->narrowing, optarg);
         study->keeps_times = true;
         break;
+    case STUDY_IDLE:
+        study->narrowing.idle = IDLE_SHOWN;
+        break;
     case STUDY_FOLD:
         study->folds_recursion = true;
         break;

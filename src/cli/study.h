@@ -17,6 +17,7 @@ enum {
     STUDY_COMMAND,
     STUDY_THREAD,
     STUDY_TIME,
+    STUDY_IDLE,
     STUDY_FOLD,
     STUDY_EVENT,
     STUDY_COLOR,
@@ -33,6 +34,7 @@ enum {
     {STUDY_COMMAND, "command", "PATTERN", "only these programs; repeatable"}, \
     {STUDY_THREAD, "thread", "PATTERN", "only these threads, by name or number; repeatable"}, \
     {STUDY_TIME, "time", "FROM-TO", "only this stretch, in seconds from the start"}, \
+    {STUDY_IDLE, "idle", NULL, "also count the time of threads that wait for work"}, \
     {STUDY_FOLD, "fold-recursion", NULL, "one frame for a recursion, mutual ones included"}, \
     {'m', "map", "FILE", "take names and lines from this map; a later one wins"}, \
     {'e', "exe", "FILE", "take them from this program, as mlmap would"}, \

@@ -113,6 +113,16 @@ bool languages_have_unit_code(struct span name)
     return false;
 }
 
+unsigned languages_wait_sign(struct span name)
+{
+    EACH_LANGUAGE (language)
+        for (const struct waiting_place *place = language->waiting_places; place && place->start;
+             place++)
+            if (span_starts(name, place->start))
+                return place->signs;
+    return 0;
+}
+
 void demangled_free(struct demangled *demangled)
 {
     buf_free(&demangled->name);

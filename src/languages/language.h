@@ -39,6 +39,20 @@ struct collector_settings {
     const struct collector_override *overrides; /* NULL, or it ends with zeros */
 };
 
+/* What a function on the stack of a waiting thread shows.  */
+enum wait_sign {
+    WAITS_FOR_CALLER = 1, /* it is a library's wrapper, and tells nothing by itself */
+    WAITS_FOR_EVENTS = 2, /* it is an event loop */
+    WAITS_FOR_WORK = 4,   /* as a pool's workers do */
+    WAITS_FOR_THREAD = 8, /* to end */
+    WAITS_FOR_LOCK = 16,
+};
+
+struct waiting_place {
+    const char *start; /* of the function's name */
+    unsigned signs;
+};
+
 struct language {
     const char *name;
     const char *source_suffix; /* of its source files, with the dot */
@@ -70,6 +84,8 @@ struct language {
     const char *top_level;
     /* How the name of a unit's top-level code ends, if it has one.  */
     const char *unit_code;
+    /* It ends with a null name.  */
+    const struct waiting_place *waiting_places;
     /* The file of maps/ that sorts its runtime into categories.  */
     const char *runtime_map;
     const struct collector_settings *collector;
@@ -111,6 +127,7 @@ bool languages_have_source(struct span file);
 bool languages_find_cut(struct span text);
 bool languages_have_top_level(struct span name);
 bool languages_have_unit_code(struct span name);
+unsigned languages_wait_sign(struct span name);
 
 void demangled_free(struct demangled *demangled);
 

@@ -13,6 +13,8 @@ libcore_a_SOURCES += \
 	src/languages/ocaml/plain.c \
 	src/languages/ocaml/plain.h \
 	src/languages/ocaml/row.c \
+	src/languages/ocaml/waits.c \
+	src/languages/ocaml/waits.h \
 	src/languages/path.c \
 	src/languages/path.h \
 	src/languages/table.c

@@ -24,6 +24,8 @@ static const char *const names[CATEGORY_KIND_COUNT] = {
     [CATEGORY_OTHER_C_CODE] = "other C code",
     [CATEGORY_KERNEL] = "kernel",
     [CATEGORY_UNKNOWN] = "unknown",
+    [CATEGORY_WAITING] = "waiting",
+    [CATEGORY_IDLE] = "idle",
     [CATEGORY_NOT_SAMPLED] = "not sampled",
     [CATEGORY_OTHER_PROGRAMS] = "other programs",
 };

@@ -28,6 +28,8 @@ enum category_kind {
     CATEGORY_OTHER_C_CODE,
     CATEGORY_KERNEL,
     CATEGORY_UNKNOWN,
+    CATEGORY_WAITING,
+    CATEGORY_IDLE, /* no rule gives it; see analysis/idle.h */
     CATEGORY_NOT_SAMPLED,
     CATEGORY_OTHER_PROGRAMS, /* no rule gives it; see analysis/programs.h */
     CATEGORY_KIND_COUNT

@@ -225,7 +225,7 @@ static void read_stack(struct pprof_reader *reader, const Pprof__Sample *given)
     }
     if (!reader->stack.count)
         *ARRAY_PUSH(reader->stack) =
-            profile_stand_in(reader->profile, reader->functions, UNKNOWN_FRAME);
+            profile_stand_in(reader->profile, reader->functions, UNKNOWN_FRAME, CATEGORY_UNKNOWN);
 }
 
 static bool read_sample(struct pprof_reader *reader, const Pprof__Sample *given)

@@ -299,14 +299,15 @@ void profile_set_events(struct profile *profile, const struct event_choice *choi
     intern_free(&old_keys);
 }
 
-uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name)
+uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name,
+                          enum category_kind category)
 {
     struct symbol symbol = {span_of(name), NO_TEXT, FORM_RAW};
     if (!profile->locations.count || ARRAY_LAST(profile->locations).symbol.ptr != name) {
         struct location location = location_of_key(
             symbol.text, profile_image(profile, NO_TEXT) << IMAGE_SHIFT | symbol.form);
-        location.function = functions_restore(functions, symbol,
-                                              &(struct name){.text = symbol.text}, SPAN("unknown"));
+        location.function = functions_restore(
+            functions, symbol, &(struct name){.text = symbol.text}, category_name(category));
         *ARRAY_PUSH(profile->locations) = location;
     }
     return (uint32_t)profile->locations.count - 1;

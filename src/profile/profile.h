@@ -267,7 +267,8 @@ struct event_choice {
    become one.  */
 void profile_set_events(struct profile *profile, const struct event_choice *choices, size_t count);
 /* A named location for samples that have no frame.  NAME is a literal.  */
-uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name);
+uint32_t profile_stand_in(struct profile *profile, struct functions *functions, const char *name,
+                          enum category_kind category);
 /* Set each percentage from the weights, for input that has none.  */
 void profile_share_out(struct profile *profile);
 

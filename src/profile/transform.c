@@ -97,7 +97,7 @@ static void hide(struct rewriter *rewriter, const struct sample *sample, const u
             *ARRAY_PUSH(rewriter->stack) = locations[i];
     if (!rewriter->stack.count)
         *ARRAY_PUSH(rewriter->stack) =
-            profile_stand_in(rewriter->profile, rewriter->functions, "[hidden]");
+            profile_stand_in(rewriter->profile, rewriter->functions, "[hidden]", CATEGORY_UNKNOWN);
 }
 
 void profile_hide(struct profile *profile, struct functions *functions,

@@ -7,5 +7,7 @@
 #define WAITING_FRAME_START "[waiting "
 /* The only frame of the time that a thread was ready while another ran.  */
 #define WAITING_FOR_CPU_FRAME WAITING_FRAME_START "for a CPU]"
+/* Reports put this within the waiting frame of a thread that is idle.  No file has it.  */
+#define IDLE_FRAME "[idle]"
 
 #endif

@@ -1,5 +1,6 @@
 #include "views/phrases.h"
 
+#include "analysis/idle.h"
 #include "formats/number.h"
 
 enum { MILLISECOND = 1000 * 1000, SECOND = 1000 * MILLISECOND };
@@ -141,13 +142,41 @@ static void add_other_programs(struct buf *out, const struct figures *figures)
     buf_add_string(out, count ? "; --command picks one." : "");
 }
 
+static void add_waits(struct buf *out, const struct figures *figures)
+{
+    struct waits waits = waits_of(figures);
+    const struct {
+        uint64_t weight;
+        const char *cause;
+    } parts[] = {{waits.in_mine, "in my code"},
+                 {waits.elsewhere, "elsewhere"},
+                 {waits.for_cpu, "for a CPU"}};
+    if (!waits.in_mine && !waits.elsewhere && !waits.for_cpu && !waits.idle)
+        return;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (i && !parts[i].weight)
+            continue;
+        buf_add_string(out, i ? ", " : "Waiting: ");
+        add_duration(out, parts[i].weight);
+        buf_printf(out, " %s", parts[i].cause);
+    }
+    buf_add_string(out, waits.idle ? "; " : ".");
+    if (!waits.idle)
+        return;
+    add_duration(out, waits.idle);
+    buf_add_string(out, figures->dropped_idle ? " more is idle, and is left out: --idle shows it."
+                                              : " more is idle.");
+}
+
 bool heading_remark(struct buf *out, const struct figures *figures, size_t number)
 {
-    enum { KEPT, OTHER_PROGRAMS, FIRST_NOTE };
+    enum { KEPT, WAITS, OTHER_PROGRAMS, FIRST_NOTE };
     const struct run_facts *run = &figures->profiles[CURRENT]->run;
     out->len = 0;
     if (number == KEPT && figures->kept.len)
         buf_printf(out, "Only %.*s.", SPAN_ARG(figures->kept));
+    else if (number == WAITS)
+        add_waits(out, figures);
     else if (number == OTHER_PROGRAMS && figures->kind != COMMAND_ROWS)
         add_other_programs(out, figures);
     else if (number >= FIRST_NOTE && number - FIRST_NOTE < run->notes.count)

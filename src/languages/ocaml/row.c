@@ -4,6 +4,7 @@
 #include "languages/ocaml/buffered.h"
 #include "languages/ocaml/ocaml.h"
 #include "languages/ocaml/plain.h"
+#include "languages/ocaml/waits.h"
 
 static bool demangle(struct span symbol, bool allow_perf_form, struct demangled *out)
 {
@@ -79,6 +80,7 @@ const struct language ocaml_language = {
     .is_marker = is_marker,
     .looks_cut = looks_cut,
     .unit_code = ".entry",
+    .waiting_places = ocaml_waiting_places,
     .runtime_map = "ocaml-runtime.map",
     .collector = &collector,
     .library = {{"../lib/ocaml", "../lib64/ocaml"}, "OCAMLLIB", "stdlib", "stdlib.cmi"},

@@ -4,10 +4,8 @@
 #include "views/table/view.h"
 
 static const char *const titles[EFFORT_COUNT] = {
-    [EFFORT_WORK] = "Working",
-    [EFFORT_COLLECTOR] = "GC",
-    [EFFORT_BARRIER] = "At barrier",
-    [EFFORT_NOT_SAMPLED] = "Not sampled",
+    [EFFORT_WORK] = "Working",    [EFFORT_COLLECTOR] = "GC", [EFFORT_BARRIER] = "At barrier",
+    [EFFORT_WAITING] = "Waiting", [EFFORT_IDLE] = "Idle",    [EFFORT_NOT_SAMPLED] = "Not sampled",
 };
 
 /* An amount, or with no ROW a title.  */
