@@ -5,7 +5,7 @@
 
 /* A crowd is so many threads that each spend most of their life asleep in one function.  Reading
    may be slow work as well as idling, so it takes more of them.  */
-enum { CROWD_OF_SLEEPERS = 3, CROWD_OF_READERS = 16, MOST_PERCENT = 75, BUSY_PERCENT = 1 };
+enum { CROWD_OF_SLEEPERS = 3, CROWD_OF_READERS = 16, MOST_PERCENT = 60, BUSY_PERCENT = 1 };
 
 /* What a frame shows, beside those of enum wait_sign.  */
 enum {
@@ -21,6 +21,7 @@ struct thread_habit {
     uint64_t life, busy;
     uint64_t longest; /* of its waits, each in one stack */
     uint32_t owner;   /* of that wait */
+    uint64_t idle;
 };
 
 struct idle_finder {
@@ -31,6 +32,7 @@ struct idle_finder {
     struct intern thread_keys;
     ARRAY(struct thread_habit) habits;
     ARRAY(uint32_t) crowds; /* for each function, the threads that sleep in it */
+    size_t idle_threads;
     uint32_t idle_location;
     ARRAY(uint32_t) stack;
 };
@@ -90,10 +92,21 @@ static struct thread_habit *habit_of(struct idle_finder *finder, const struct sa
     return &finder->habits.items[id];
 }
 
+/* Whether the thread hardly ran, and this PART is most of its life.  */
+static bool fills_life(const struct thread_habit *habit, uint64_t part)
+{
+    return part && part >= habit->life / 100 * MOST_PERCENT &&
+           habit->busy <= habit->life / 100 * BUSY_PERCENT;
+}
+
 static bool sleeps_throughout(const struct thread_habit *habit)
 {
-    return habit->longest && habit->longest >= habit->life / 100 * MOST_PERCENT &&
-           habit->busy <= habit->life / 100 * BUSY_PERCENT;
+    return fills_life(habit, habit->longest);
+}
+
+static bool idles_throughout(const struct thread_habit *habit)
+{
+    return fills_life(habit, habit->idle);
 }
 
 static void find_crowds(struct idle_finder *finder)
@@ -106,7 +119,7 @@ static void find_crowds(struct idle_finder *finder)
         struct thread_habit *habit = habit_of(finder, sample);
         uint64_t weight = sample->amount.weight;
         /* What has one frame is [not sampled] or [waiting for a CPU], and tells nothing.  */
-        habit->life += wait.owner != NO_ID ? weight : 0;
+        habit->life += sample->depth > 1 ? weight : 0;
         habit->busy += sample->depth > 1 && !(wait.signs & IS_WAIT) ? weight : 0;
         if (wait.signs & IS_WAIT && wait.owner != NO_ID && weight > habit->longest) {
             habit->longest = weight;
@@ -118,32 +131,57 @@ static void find_crowds(struct idle_finder *finder)
         finder->crowds.items[habit->owner] += sleeps_throughout(habit);
 }
 
+static bool is_first_thread(const struct idle_finder *finder, const struct sample *sample)
+{
+    const struct run_thread *thread = profile_find_thread(finder->profile, sample->thread);
+    return !thread || thread->number == thread->process;
+}
+
 static bool is_idle(struct idle_finder *finder, const struct sample *sample, const uint32_t *stack)
 {
     struct wait wait = wait_of(finder, stack, sample->depth);
-    const struct run_thread *thread = profile_find_thread(finder->profile, sample->thread);
-    bool is_first_thread = !thread || thread->number == thread->process;
+    bool is_first = is_first_thread(finder, sample);
     if (!(wait.signs & IS_WAIT) || wait.signs & (WAITS_FOR_LOCK | IS_CUT_SHORT))
         return false;
-    if (wait.signs & WAITS_FOR_THREAD || (wait.signs & WAITS_FOR_WORK && !is_first_thread) ||
+    if (wait.signs & WAITS_FOR_THREAD || (wait.signs & WAITS_FOR_WORK && !is_first) ||
         (wait.signs & WAITS_FOR_EVENTS && wait.signs & POLLS))
         return true;
     /* The runtime's helpers, and the shell that started the program.  */
     if (finder->has_ml && !(wait.signs & IS_ML_CODE) && wait.signs & RESTS &&
-        (wait.owner == NO_ID || is_first_thread))
+        (wait.owner == NO_ID || is_first))
         return true;
     const struct thread_habit *habit = habit_of(finder, sample);
-    return wait.owner != NO_ID && !is_first_thread && habit->owner == wait.owner &&
+    return wait.owner != NO_ID && !is_first && habit->owner == wait.owner &&
            finder->crowds.items[wait.owner] >=
                (wait.signs & RESTS ? CROWD_OF_SLEEPERS : CROWD_OF_READERS) &&
            sleeps_throughout(habit);
+}
+
+static void add_up_idle_time(struct idle_finder *finder)
+{
+    ARRAY_EACH (sample, finder->profile->samples)
+        if (sample->event == finder->event &&
+            is_idle(finder, sample, profile_stack(finder->profile, sample)))
+            habit_of(finder, sample)->idle += sample->amount.weight;
+    ARRAY_EACH (habit, finder->habits)
+        finder->idle_threads += idles_throughout(habit);
+}
+
+/* Many threads that only started and then idled would drown the answer with their start alone.  */
+static bool is_of_idle_thread(struct idle_finder *finder, const struct sample *sample,
+                              const uint32_t *stack)
+{
+    return finder->idle_threads >= CROWD_OF_READERS && !is_first_thread(finder, sample) &&
+           idles_throughout(habit_of(finder, sample)) &&
+           (sample->depth == 1 || wait_of(finder, stack, sample->depth).signs & IS_WAIT);
 }
 
 static void add_marked(void *context, const struct sample *old, const uint32_t *locations)
 {
     struct idle_finder *finder = context;
     struct sample sample = *old;
-    if (sample.event == finder->event && is_idle(finder, old, locations)) {
+    if (sample.event == finder->event &&
+        (is_idle(finder, old, locations) || is_of_idle_thread(finder, old, locations))) {
         ARRAY_REACH(finder->stack, sample.depth);
         memcpy(finder->stack.items + 1, locations, sample.depth++ * sizeof *locations);
         *finder->stack.items = finder->idle_location;
@@ -164,6 +202,7 @@ void idle_mark(struct profile *profile, struct functions *functions)
         finder.has_ml |= function_is_ml(function);
     }
     find_crowds(&finder);
+    add_up_idle_time(&finder);
     profile_rebuild(profile, add_marked, &finder);
     ARRAY_FREE(finder.signs);
     intern_free(&finder.thread_keys);

@@ -1,14 +1,14 @@
 #include "record/accounts.h"
 
-/* A look takes about 5 microseconds, so a census is bounded, and goes round a larger program in
-   turns.  Threads that ran lately have turns of their own, or many sleepers would crowd them out.
- */
-enum { CENSUS_INTERVAL = 10 * MILLISECOND, LOOKS_OF_A_KIND = 6, LATELY = 500 * MILLISECOND };
+/* A look takes about 5 microseconds, so a census is bounded.  Beyond a few threads, it looks only
+   at those that are likely enough to have moved.  */
+enum { CENSUS_INTERVAL = 10 * MILLISECOND, USUAL_LOOKS = 12, FEWEST_LOOKS = 6 };
+static const double LEAST_CHANCE = 1.0 / 16;
 
 void accounts_begin(struct tracer *tracer)
 {
     if (!tracer->census.interval)
-        tracer->census = (struct census){CENSUS_INTERVAL, .looks_at_busy = LOOKS_OF_A_KIND};
+        tracer->census = (struct census){CENSUS_INTERVAL, .looks = USUAL_LOOKS};
     tracer->phase = PHASE_RECORDING;
     tracer->recording->start = time_now();
     tracer->recording->machine_at_start = machine_times_now();
@@ -29,8 +29,10 @@ static void look(struct tracer *tracer, struct thread *thread)
         return;
     uint64_t now = time_now(), since = now - thread->looked_at;
     thread->looked_at = now;
-    if (memcmp(&before, &thread->times, sizeof before) != 0)
+    if (memcmp(&before, &thread->times, sizeof before) != 0) {
         thread->still_since = thread->ran_at = now;
+        thread->changes++;
+    }
     EACH_SAMPLER(tracer, look, tracer, thread, &before, since);
 }
 
@@ -57,19 +59,34 @@ void accounts_close(struct tracer *tracer, struct thread *thread)
     thread->account = NULL;
 }
 
-static void look_at_some(struct tracer *tracer, bool ran_lately, uint64_t now)
+/* That the thread has run since the last look, going by how often and how lately it has.  */
+static double chance_of_change(const struct thread *thread, uint64_t now)
 {
-    size_t *place = &tracer->census.places[ran_lately];
-    size_t most = ran_lately ? tracer->census.looks_at_busy : LOOKS_OF_A_KIND;
-    for (size_t left = tracer->threads.count, looks = 0; left && looks < most; left--) {
-        *place = (*place + 1) % tracer->threads.count;
-        struct thread *thread = tracer->threads.items[*place];
-        if (thread->account && thread->looked_at < now &&
-            (thread->ran_at && thread->ran_at + LATELY > now) == ran_lately) {
-            look(tracer, thread);
-            looks++;
-        }
+    uint64_t start = thread->account->start, last = thread->ran_at ? thread->ran_at : start;
+    double rate = (double)thread->changes / (double)(now - start + CENSUS_INTERVAL) +
+                  1 / (double)(excess(now, last) + CENSUS_INTERVAL);
+    return rate * (double)(now - thread->looked_at);
+}
+
+static void look_at_likeliest(struct tracer *tracer, uint64_t now)
+{
+    struct candidate {
+        struct thread *thread;
+        double chance;
+    } best[MOST_LOOKS + 1];
+    size_t count = 0;
+    ARRAY_EACH (thread, tracer->threads) {
+        if (!(*thread)->account)
+            continue;
+        struct candidate next = {*thread, chance_of_change(*thread, now)};
+        size_t place = count;
+        for (; place && best[place - 1].chance < next.chance; place--)
+            best[place] = best[place - 1];
+        best[place] = next;
+        count += count < tracer->census.looks;
     }
+    for (size_t i = 0; i < count && (i < FEWEST_LOOKS || best[i].chance >= LEAST_CHANCE); i++)
+        look(tracer, best[i].thread);
 }
 
 uint64_t accounts_take_census(struct tracer *tracer)
@@ -78,8 +95,7 @@ uint64_t accounts_take_census(struct tracer *tracer)
     if (tracer->phase != PHASE_RECORDING)
         return NEVER;
     if (now >= tracer->census.next) {
-        look_at_some(tracer, true, now);
-        look_at_some(tracer, false, now);
+        look_at_likeliest(tracer, now);
         tracer->census.next = now + about(tracer->census.interval);
     }
     return tracer->census.next;

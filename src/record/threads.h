@@ -48,6 +48,7 @@ struct thread {
 
     struct task_times times; /* at the last look */
     uint64_t looked_at;
+    uint64_t changes;     /* the looks that found new times */
     uint64_t ran_at;      /* the last look or stop that showed it to have run, or 0 */
     uint64_t still_since; /* the first look that found those times */
 

@@ -13,12 +13,13 @@ enum tracer_phase {
     PHASE_LEAVING, /* the recording is over, and what outlives it is put back as it was */
 };
 
+enum { MOST_LOOKS = 40 };
+
 /* The rounds in which threads' times are read; see accounts.h.  */
 struct census {
     uint64_t interval;
-    size_t looks_at_busy; /* in each round, at threads that ran lately */
+    size_t looks; /* at most so many in each, and no more than MOST_LOOKS */
     uint64_t next;
-    size_t places[2];
 };
 
 struct tracer {

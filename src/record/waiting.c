@@ -10,7 +10,7 @@
 
 /* Sleeps are kept apart until they have been squared with the kernel's count.  */
 enum { WALL_EVENT, CPU_EVENT, SLEEP_EVENT };
-enum { LOOKING_INTERVAL = 4 * MILLISECOND, LONG_GAP = 5 * LOOKING_INTERVAL, LOOKS_AT_BUSY = 16 };
+enum { LOOKING_INTERVAL = 4 * MILLISECOND, LONG_GAP = 5 * LOOKING_INTERVAL };
 
 static const char *const call_names[] = {
 #include "system_calls.inc"
@@ -151,7 +151,7 @@ bool waiting_prepare(struct tracer *tracer, uint64_t period)
     *ARRAY_PUSH(tracer->recording->events) =
         (struct recorded_event){WALL_CLOCK_EVENT, "nanoseconds"};
     tracer->census.interval = LOOKING_INTERVAL;
-    tracer->census.looks_at_busy = LOOKS_AT_BUSY;
+    tracer->census.looks = MOST_LOOKS;
     if (!cpu_clock_prepare(tracer, "cpu-clock", ALL_TIME, period))
         return false;
     *ARRAY_PUSH(tracer->samplers) = &waiting_sampler;
