@@ -4,6 +4,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
+from heap import heap, heap_agreement
+from heap import heap, heap_agreement
 from inputs import Inputs, Missing
 from mapping import map_mlton, map_ocaml
 from page import page
@@ -16,6 +18,10 @@ ROWS["real"] = real
 ROWS["ocaml"] = map_ocaml
 ROWS["mlton"] = map_mlton
 ROWS["record"] = record
+ROWS["heap"] = heap
+ROWS["heap-peers"] = heap_agreement
+ROWS["heap"] = heap
+ROWS["heap-peers"] = heap_agreement
 ROWS["page"] = page
 ROWS["pauses"] = pauses
 ROWS["pools"] = pools

@@ -80,7 +80,9 @@ static void slide_chunk(struct compaction *job, struct chunk chunk)
             memory_expect(memory, at, at + (left < 64 * KIB ? left : 64 * KIB));
         if (!memory_word(memory, at, &header))
             return;
-        if (header_colour(header) != WHITE || !header_words(header))
+        /* Since 4.12, an empty fragment is kept if it has a tag.  */
+        if (header_colour(header) != WHITE ||
+            !(job->heap->layout->is_4_11 ? header_words(header) : header))
             continue;
         uint64_t address = place(job, header_bytes(header));
         for (; next < job->count && job->blocks[next]->address <= at; next++)

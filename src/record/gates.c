@@ -41,16 +41,20 @@ bool gates_find(struct gates *gates, pid_t tid)
     return gates->address != 0;
 }
 
-/* A call reaches 2 GB, so they go just below the program.  Each try is twice as far.  */
-void gates_plan_pages(struct gates *gates, struct errand_call *call)
+/* A call reaches 2 GB, so they go just below the program, or else further and further below, or
+   else above.  */
+bool gates_plan_pages(struct gates *gates, struct errand_call *call)
 {
+    enum { DOUBLINGS = 18 };
     uint64_t start = (gates->bias + gates->runtime->start) & -(uint64_t)GATE_PAGE;
-    *call = (struct errand_call){.address = call->address,
-                                 .number = SYS_mmap,
-                                 .arguments = {start - ((uint64_t)GATE_PAGE << ++gates->tries),
-                                               2 * GATE_PAGE, PROT_READ | PROT_WRITE,
-                                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
-                                               (uint64_t)-1}};
+    uint64_t distance = (uint64_t)2 * GATE_PAGE << gates->tries % DOUBLINGS;
+    *call = (struct errand_call){
+        .address = call->address,
+        .number = SYS_mmap,
+        .arguments = {gates->tries < DOUBLINGS ? start - distance : start + distance,
+                      (uint64_t)2 * GATE_PAGE, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, (uint64_t)-1}};
+    return gates->tries < 2 * DOUBLINGS;
 }
 
 static bool is_running(const struct thread *thread)

@@ -27,8 +27,9 @@ struct ring {
 
 /* Whether the process has them already, from its parent.  */
 bool gates_find(struct gates *gates, pid_t tid);
-/* The errand's call that maps their pages.  After EEXIST, ask again.  */
-void gates_plan_pages(struct gates *gates, struct errand_call *call);
+/* The errand's call that maps their pages.  After EEXIST, count a try and ask again.  False if
+   no place is left to try.  */
+bool gates_plan_pages(struct gates *gates, struct errand_call *call);
 /* THREAD is stopped, and has mapped the pages at ADDRESS.  Each gate rings at its first call.  */
 bool gates_install(struct gates *gates, struct tracer *tracer, struct thread *thread,
                    uint64_t address);

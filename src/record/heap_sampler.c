@@ -9,8 +9,6 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-enum { MOST_TRIES = 18 };
-
 static struct heap_process *new_process(struct tracer *tracer, struct thread *thread)
 {
     uint64_t bias;
@@ -79,7 +77,8 @@ static void call_was_made(struct tracer *tracer, struct thread *thread,
     struct heap_process *process = thread->heap.process;
     if (!process)
         return;
-    if (result == CALL_PUT_OFF || (result == -EEXIST && process->gates.tries < MOST_TRIES)) {
+    if (result == CALL_PUT_OFF || result == -EEXIST) {
+        process->gates.tries += result == -EEXIST;
         process->progress = call->number == SYS_mmap ? GATES_MISSING : GATES_MAPPED;
     } else if (result == CALL_IS_FILTERED) {
         heap_refuse(process, thread, "it has a seccomp filter, which might kill it for our calls");
@@ -102,7 +101,10 @@ static bool plan(struct tracer *tracer, struct thread *thread, struct errand_cal
     if (tracer->phase == PHASE_LEAVING)
         watch_clear_register(thread);
     if (process && process->progress == GATES_MISSING) {
-        gates_plan_pages(&process->gates, call);
+        if (!gates_plan_pages(&process->gates, call)) {
+            heap_refuse(process, thread, "it has no room for two pages near its code");
+            return false;
+        }
         process->progress = GATES_MAPPING;
     } else if (process && process->progress == GATES_MAPPED) {
         *call =

@@ -13,8 +13,8 @@ let[@inline never] drops cell n =
   for i = 1 to n do cell := -i :: !cell done
 
 let[@inline never] bigarray n = Bigarray.Array1.create Bigarray.char Bigarray.c_layout n
-let[@inline never] small_bigarray () = Sys.opaque_identity (bigarray 4000)
-let[@inline never] large_bigarray () = Sys.opaque_identity (bigarray 1_000_000)
+let[@inline never] small_bigarray () = Some (bigarray 4000)
+let[@inline never] large_bigarray () = Some (bigarray 1_000_000)
 external stub_list : int -> int list = "stub_list"
 let[@inline never] from_c n = ignore (Sys.opaque_identity (stub_list n))
 
@@ -30,9 +30,14 @@ let compaction () =
   let kept = ref [] in
   for _ = 1 to 4 do
     let dropped = ref [] in
+    (* Holes of many sizes leave fragments. *)
+    let odd = Array.init 20_000 (fun i -> Bytes.create (i * i mod 100)) in
+    Gc.minor ();
+    Array.iteri (fun i _ -> if i mod 2 = 0 then odd.(i) <- Bytes.empty) odd;
+    Gc.major ();
     for _ = 1 to 2000 do keeps kept 50; drops dropped 200 done;
     Gc.full_major ();
-    ignore (Sys.opaque_identity dropped);
+    assert (!dropped <> [] && Bytes.length odd.(1) = 1);
     Gc.compact ()
   done;
   Gc.full_major ();
@@ -62,7 +67,7 @@ let stubs () =
 
 let forks () =
   match Unix.fork () with
-  | 0 -> triples 1_000_000; Unix._exit 0
+  | 0 -> triples 1_000_000; exit 0
   | _ ->
       pairs 2_000_000;
       ignore (Sys.command "true");
