@@ -30,18 +30,6 @@ void buf_fill(struct buf *buf, int c, size_t count)
     buf->len += count;
 }
 
-/* Maps and tables hold millions of numbers, for which printf is too slow.  */
-void buf_add_number(struct buf *buf, uint64_t value, unsigned base)
-{
-    char digits[20];
-    size_t start = sizeof digits;
-    do {
-        digits[--start] = "0123456789abcdef"[base == 16 ? value % 16 : value % 10];
-        value = base == 16 ? value / 16 : value / 10;
-    } while (value);
-    buf_add_bytes(buf, digits + start, sizeof digits - start);
-}
-
 /* Not libiberty's xvasprintf, which misreads %zu and runs past the end of a %.*s.  */
 void buf_vprintf(struct buf *buf, const char *format, va_list arguments)
 {

@@ -52,6 +52,17 @@ static inline void buf_set(struct buf *buf, struct span text)
     buf_add(buf, text);
 }
 
+/* BASE is 10 or 16.  Maps and tables hold millions of numbers, for which printf is too slow.  */
+static inline void buf_add_number(struct buf *buf, uint64_t value, unsigned base)
+{
+    size_t count = base == 16 ? 1 + (size_t)(63 - __builtin_clzll(value | 1)) / 4 : 1;
+    for (uint64_t rest = value; base == 10 && rest >= 10; rest /= 10)
+        count++;
+    char *to = buf_reserve(buf, count);
+    for (buf->len += count; count > 0; value /= base)
+        to[--count] = "0123456789abcdef"[value % base];
+}
+
 /* Valid until the buffer next grows.  */
 static inline struct span buf_span(const struct buf *buf)
 {
@@ -61,7 +72,6 @@ static inline struct span buf_span(const struct buf *buf)
 /* The contents with a NUL after them.  */
 const char *buf_string(struct buf *buf);
 void buf_fill(struct buf *buf, int c, size_t count);
-void buf_add_number(struct buf *buf, uint64_t value, unsigned base);
 void buf_vprintf(struct buf *buf, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 void buf_printf(struct buf *buf, const char *format, ...) __attribute__((format(printf, 2, 3)));

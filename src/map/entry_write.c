@@ -28,36 +28,18 @@ void field_write(struct buf *out, struct span text)
     add_clean(out, text);
 }
 
-enum { LONGEST_NUMBER = 20 };
-
-/* Gives the end.  Inline, so that BASE is a constant: a large map has a million numbers.  */
-static inline char *put_number(char *to, uint64_t value, unsigned base)
-{
-    char *end = to + 1;
-    if (base == 16)
-        end += (63 - __builtin_clzll(value | 1)) / 4;
-    else
-        for (uint64_t rest = value; rest >= base; rest /= base)
-            end++;
-    for (char *digit = end; digit > to; value /= base)
-        *--digit = "0123456789abcdef"[value % base];
-    return end;
-}
-
 static inline void add_number(struct buf *out, const char *lead, uint64_t value, unsigned base)
 {
-    char *to = mempcpy(buf_reserve(out, strlen(lead) + LONGEST_NUMBER), lead, strlen(lead));
-    out->len = (size_t)(put_number(to, value, base) - out->ptr);
+    buf_add_string(out, lead);
+    buf_add_number(out, value, base);
 }
 
 void line_row_add(struct buf *rows, struct line_row row)
 {
-    char *to = buf_reserve(rows, (size_t)2 * (1 + LONGEST_NUMBER));
     if (rows->len)
-        *to++ = ',';
-    to = put_number(to, row.offset, 16);
-    *to++ = ':';
-    rows->len = (size_t)(put_number(to, row.line, 10) - rows->ptr);
+        buf_add_char(rows, ',');
+    buf_add_number(rows, row.offset, 16);
+    add_number(rows, ":", row.line, 10);
     if (row.source)
         add_number(rows, "@", row.source, 10);
     if (row.inlined)

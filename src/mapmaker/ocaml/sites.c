@@ -3,28 +3,7 @@
 
 #include "base/sort.h"
 
-/* A table mostly runs from high addresses to low, so this leaves less to be sorted.  */
-static void reverse_from(frame_sites *sites, size_t low)
-{
-    for (size_t high = sites->count; low + 1 < high; low++, high--) {
-        struct frame_site site = sites->items[low];
-        sites->items[low] = sites->items[high - 1];
-        sites->items[high - 1] = site;
-    }
-}
-
-/* A table, and where the code of its first descriptor is.  */
-struct unit_table {
-    uint64_t address, code;
-};
-
-typedef ARRAY(struct unit_table) unit_tables;
-
-static int compare_tables(const void *left, const void *right)
-{
-    const struct unit_table *a = left, *b = right;
-    return a->code != b->code ? COMPARE(a->code, b->code) : COMPARE(a->address, b->address);
-}
+typedef ARRAY(uint64_t) unit_tables;
 
 /* Reading a pointer that the linker left to the loader sets all of those.  */
 static void list_tables(struct binary *binary, unit_tables *tables)
@@ -34,11 +13,10 @@ static void list_tables(struct binary *binary, unit_tables *tables)
         if (symbol->is_code || !drop_unit_word(&unit, "frametable") || is_runtime_unit(unit))
             continue;
         struct span count = span_head(binary_bytes_at(binary, symbol->address), sizeof(uint32_t));
-        bool is_empty = span_equal(count, SPAN("\0\0\0\0"));
-        *ARRAY_PUSH(*tables) = (struct unit_table){
-            symbol->address, is_empty ? 0 : binary_pointer_at(binary, symbol->address + 8)};
+        if (!span_equal(count, SPAN("\0\0\0\0")))
+            binary_pointer_at(binary, symbol->address + sizeof(uint64_t));
+        *ARRAY_PUSH(*tables) = symbol->address;
     }
-    ARRAY_SORT(*tables, compare_tables);
 }
 
 /* False if the layout must be a newer one.  */
@@ -54,12 +32,11 @@ static bool read_frametables(struct program *program, const unit_tables *tables,
         size_t before = program->sites.count;
         enum frametable_result result =
             binary->is_64_bit && !binary->is_big_endian
-                ? frametable_read(binary_bytes_at(binary, table->address), layout, &program->sites,
+                ? frametable_read(binary_bytes_at(binary, *table), layout, &program->sites,
                                   &program->inlined)
                 : FRAMETABLE_UNKNOWN;
         if (result == FRAMETABLE_IS_NEWER)
             return false;
-        reverse_from(&program->sites, before);
         named += program->sites.count > before;
         unknown += result != FRAMETABLE_READ;
     }

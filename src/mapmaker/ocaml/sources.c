@@ -2,13 +2,14 @@
    So paths are also read from the source, where that is still as it was compiled.  */
 #include "mapmaker/ocaml/steps.h"
 
+#include "base/inputs.h"
 #include "base/limits.h"
 #include "base/reader.h"
+#include "elf/build.h"
 #include "mapmaker/ocaml/outline.h"
 #include "mapmaker/ocaml/scope.h"
 
 #include <libiberty.h>
-#include <sys/stat.h>
 
 enum { LARGEST_SOURCE = 16 * MIB };
 
@@ -24,19 +25,13 @@ struct source_match {
 static bool read_if_older(const struct binary *binary, struct span folder, struct span file,
                           struct buf *text)
 {
-    struct buf path = {0};
-    if (!span_starts(file, "/"))
-        buf_printf(&path, "%.*s/", SPAN_ARG(folder));
-    buf_add(&path, file);
-    buf_add_char(&path, '\0');
-    struct stat source, program;
-    bool is_read = path.ptr[0] == '/' && stat(path.ptr, &source) == 0 && S_ISREG(source.st_mode) &&
-                   stat(binary->path, &program) == 0 &&
-                   (source.st_mtim.tv_sec != program.st_mtim.tv_sec
-                        ? source.st_mtim.tv_sec < program.st_mtim.tv_sec
-                        : source.st_mtim.tv_nsec <= program.st_mtim.tv_nsec) &&
-                   read_whole_file(path.ptr, LARGEST_SOURCE, text) == 0;
-    buf_free(&path);
+    char *path = span_starts(file, "/")
+                     ? format_text("%.*s", SPAN_ARG(file))
+                     : format_text("%.*s/%.*s", SPAN_ARG(folder), SPAN_ARG(file));
+    bool is_read = path[0] == '/' && file_id_of_path(path).inode &&
+                   modified_at(path) <= modified_at(binary->path) &&
+                   read_whole_file(path, LARGEST_SOURCE, text) == 0;
+    free(path);
     return is_read;
 }
 
