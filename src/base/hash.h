@@ -1,5 +1,5 @@
-/* A quick hash and comparison of short text.  Both take 32 bytes as four words, which overlap
-   in shorter text: the lengths of symbols vary, so a branch on each would be mispredicted.  */
+/* A quick hash of short text.  It takes 32 bytes as four words, which overlap in shorter text:
+   the lengths of symbols vary, so a branch on each would be mispredicted.  */
 #ifndef MLFILT_BASE_HASH_H
 #define MLFILT_BASE_HASH_H
 

@@ -1,4 +1,4 @@
-/* What can be told from the name that a report gives an image.  */
+/* What can be told from the name that a profile gives an image.  */
 #ifndef MLFILT_BUILDS_IMAGE_NAME_H
 #define MLFILT_BUILDS_IMAGE_NAME_H
 

@@ -263,7 +263,7 @@ static void weigh_evidence(struct map_set *set, struct known_image *image,
     ARRAY_EACH (number, image->maps.numbers) {
         struct loaded_map *loaded = &set->maps.items[*number];
         struct span name = image->path.len ? image->path : loaded->map->image;
-        /* Where the report shows no images, a symbol may be of any of several programs.  */
+        /* Where the input shows no images, a symbol may be of any of several programs.  */
         placed += loaded->map->code.size && intern_count(&loaded->images);
         image->needs_check = placed == 1 || (placed && image->path.len);
         image->is_whole_at_path |=

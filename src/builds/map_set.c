@@ -202,7 +202,7 @@ bool map_applies(const struct loaded_map *loaded, struct span image)
            intern_find(&loaded->images, 0, image) != NO_ID;
 }
 
-void map_set_report_unused(const struct map_set *set)
+void map_set_warn_of_unused(const struct map_set *set)
 {
     ARRAY_EACH (each, set->images) {
         const struct known_image *image = *each;

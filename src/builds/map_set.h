@@ -9,7 +9,7 @@
 struct loaded_map {
     struct map *map;
     struct build_id id;
-    bool automatic;         /* it applies only where a report names its image */
+    bool automatic;         /* it applies only where the input names its image */
     char *binary;           /* the program that it describes, if that is at hand */
     char *newer_binary;     /* one of another build, which lies where that should */
     struct intern images;   /* for which it was chosen */
@@ -100,7 +100,7 @@ struct known_image *map_set_bind(struct map_set *set, struct span path, struct s
 /* What was bound or chosen for PATH, or NULL.  */
 struct known_image *map_set_known(const struct map_set *set, struct span path);
 
-/* Choose the maps of an image, unless that was done.  PATH is empty where the report shows none.
+/* Choose the maps of an image, unless that was done.  PATH is empty where the input shows none.
    The result lasts as long as the set.  */
 struct known_image *map_set_discover(struct map_set *set, struct span path);
 /* The program that MAP describes, if that is at hand; or NULL.  */
@@ -108,14 +108,14 @@ const char *map_set_binary(const struct map_set *set, const struct map *map);
 /* After map_set_discover.  */
 bool map_applies(const struct loaded_map *loaded, struct span image);
 
-/* What a number in a report means.  */
+/* What a number in the input means.  */
 enum address_kind { ADDRESS_IN_MEMORY, ADDRESS_IN_FILE, ADDRESS_OF_EITHER_KIND };
 /* The symbol that holds ADDRESS according to a map of IMAGE, and the offset within it.  */
 bool map_set_find_address(struct map_set *set, struct span image, uint64_t address,
                           enum address_kind kind, struct span *symbol, uint64_t *offset);
 
 /* At the end: say which given maps were for none of the images, or could name nothing in one.  */
-void map_set_report_unused(const struct map_set *set);
+void map_set_warn_of_unused(const struct map_set *set);
 void map_set_free(struct map_set *set);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <libiberty.h>
 
-/* More maps than this apply only where a report shows no images, and many were given.  */
+/* More maps than this apply only where the input shows no images, and many were given.  */
 enum { MOST_MAPS_TRIED = 16 };
 
 /* The Nth map to try, or NULL after the last.  */

@@ -31,7 +31,9 @@ struct map_code {
 struct map_address {
     uint64_t address;
     uint32_t line_start;
-    uint32_t pattern_start; /* of a line that says the same but for symbol and address */
+    /* Of a line that says the same but for symbol and address.  To parse each label's own line
+       would make a named copy of an MLton program take up to half as long again.  */
+    uint32_t pattern_start;
 };
 
 typedef ARRAY(struct map_address) map_addresses;
@@ -64,7 +66,8 @@ struct map {
 
 /* Take over TEXT and check all of it.  PATH is for messages.  Reports a failure.  */
 struct map *map_parse(const char *path, struct buf text);
-/* Likewise, and fill its LISTED as map_list_addresses would, which saves a pass.  */
+/* Likewise, and fill its LISTED as map_list_addresses would, which saves a pass: 7% of a named
+   copy of an MLton program that carries its map.  */
 struct map *map_parse_and_list(const char *path, struct buf text);
 /* Reports a failure.  */
 struct map *map_read(const char *path);

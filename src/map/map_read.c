@@ -77,7 +77,7 @@ static inline unsigned char is_stray(unsigned char c, unsigned char next)
                            ((c != '\r') | (next != '\n')));
 }
 
-/* Count the lines, and refuse control characters, which would garble a report.  TEXT is
+/* Count the lines, and refuse control characters, which would garble the output.  TEXT is
    followed by a newline.  The inner loop has a fixed length so that compilers vectorise it;
    with the last loop alone, a map of a million labels takes 44% longer to load.  */
 static bool survey(const char *path, struct span text, size_t *line_count)

@@ -39,7 +39,8 @@ static bool compile(struct rule *rule, size_t index, struct span pattern)
     return true;
 }
 
-/* Find a group that the name uses and the pattern lacks now, and not in the middle of a report.  */
+/* Find a group that the name uses and the pattern lacks now, and not in the middle of the output.
+ */
 static bool check_groups(const struct rule *rule)
 {
     uint32_t groups = 0, used;

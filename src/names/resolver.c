@@ -290,7 +290,7 @@ void resolver_advise(const struct resolver *resolver)
         other = loaded;
     }
     if (!lacks_map)
-        map_set_report_unused(set);
+        map_set_warn_of_unused(set);
     else if (other && image.len)
         diag_note("the %s labels of %.*s have no map (%s is for %.*s); make one with mlmap, "
                   "whose --image option serves a renamed copy",

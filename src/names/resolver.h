@@ -6,7 +6,7 @@
 #include "languages/language.h"
 #include "languages/native.h"
 
-/* How sure the report is that the text is a symbol, and what may have been done to it.  */
+/* How sure the input is that the text is a symbol, and what may have been done to it.  */
 enum symbol_form {
     FORM_WORD,   /* a word of free text */
     FORM_RAW,    /* in a symbol's position */
@@ -19,7 +19,7 @@ enum { FORM_COUNT = FORM_CUT + 1 };
 
 struct symbol {
     struct span text;
-    struct span image; /* empty where the report shows none */
+    struct span image; /* empty where the input shows none */
     enum symbol_form form;
 };
 

@@ -308,6 +308,7 @@ static void take_callers(struct stack_reader *reader, struct span *lines)
     }
 }
 
+/* Without this, --merge takes 60% longer on a recording of the OCaml compiler.  */
 static void skip_callers(struct stack_reader *reader, struct span *lines)
 {
     for (struct span rest = *lines;

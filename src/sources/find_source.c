@@ -273,7 +273,7 @@ static const char *why_not_found(struct search *search)
 
 static void warn_of_failure(struct search *search)
 {
-    /* Two programs, or a map and the report, may name one file.  */
+    /* Two programs, or a map and the profile, may name one file.  */
     const struct source *source = &search->reference->source;
     uint32_t known = intern_count(&search->finder->missing);
     if (intern_add(&search->finder->missing, 0, join(search, source->directory, source->name)) ==
