@@ -107,7 +107,7 @@ static uint32_t add_foreign_function(struct pprof_reader *reader, struct symbol 
     if (function->source == NO_ID && function->place.file.len) {
         function->source = profile_source(
             reader->profile, &(struct source){function->place.file, NO_TEXT, symbol.image,
-                                              span_is(function->category, "standard library")});
+                                              function->kind == CATEGORY_STANDARD_LIBRARY});
         function->line = function->place.line;
     }
     return id;

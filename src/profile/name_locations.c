@@ -60,7 +60,7 @@ static uint32_t source_of(struct naming *naming, const struct map *map, uint32_t
         return NO_ID;
     /* Without a folder, only the category tells the library's list.ml from the program's.  */
     bool is_library = language_of_library(source.file, source.directory) ||
-                      (!source.directory.len && span_is(function->category, "standard library"));
+                      (!source.directory.len && function->kind == CATEGORY_STANDARD_LIBRARY);
     return profile_source(naming->profile,
                           &(struct source){source.file, source.directory,
                                            program_of(naming, map, function->image), is_library});
