@@ -8,7 +8,7 @@ static const double LEAST_CHANCE = 1.0 / 16;
 void accounts_begin(struct tracer *tracer)
 {
     if (!tracer->census.interval)
-        tracer->census = (struct census){CENSUS_INTERVAL, .looks = USUAL_LOOKS};
+        tracer->census = (struct census_rounds){CENSUS_INTERVAL, .looks = USUAL_LOOKS};
     tracer->phase = PHASE_RECORDING;
     tracer->recording->start = time_now();
     tracer->recording->machine_at_start = machine_times_now();

@@ -16,7 +16,7 @@ enum tracer_phase {
 enum { MOST_LOOKS = 40 };
 
 /* The rounds in which threads' times are read; see accounts.h.  */
-struct census {
+struct census_rounds {
     uint64_t interval;
     size_t looks; /* at most so many in each, and no more than MOST_LOOKS */
     uint64_t next;
@@ -34,7 +34,7 @@ struct tracer {
     struct cpu_clock cpu;
     tap_plans tap_plans;
     struct heap_sampling *heap;
-    struct census census;
+    struct census_rounds census;
 
     enum tracer_phase phase;
     thread_table threads;

@@ -29,9 +29,10 @@ BOUNDS = {b"counter": 3, b"counter and timer": 3, b"timer and counter": 6, b"tim
 
 class Shares(Recorder):
     cpus = []
+    denies_perf = False
 
     def record_steps(self, *command):
-        done = self.run_as_user(*self.cpus, installed(), *command)
+        done = self.run_as_user(*self.cpus, *[manners(), "no-perf"] * self.denies_perf, installed(), *command)
         self.clock = re.search(rb"by the ([a-z ]+) at \d+ Hz", done.stderr)[1]
         self.samples = closing_line(done.stderr)[0]
         self.own = {tuple(row[:-1]): int(row[-1]) for row in map(str.split, done.stdout.decode().splitlines())}
@@ -112,6 +113,10 @@ class AsOrdinaryUser(AsNobody, AsRoot):
     pass
 
 
+class WithoutPerf(AsOrdinaryUser):
+    denies_perf = True
+
+
 class OnOneCpu:
     def setUp(self):
         super().setUp()
@@ -125,6 +130,10 @@ class AsRootOnOneCpu(OnOneCpu, Shares, unittest.TestCase):
 
 class AsOrdinaryUserOnOneCpu(AsNobody, AsRootOnOneCpu):
     pass
+
+
+class WithoutPerfOnOneCpu(AsOrdinaryUserOnOneCpu):
+    denies_perf = True
 
 
 @needs_mlrecord()
@@ -148,8 +157,8 @@ class OnABusyMachine(Shares, unittest.TestCase):
         super().check_share(got, expected, what)
 
 
-class OnABusyMachineAsOrdinaryUser(AsNobody, OnABusyMachine):
-    pass
+class OnABusyMachineWithoutPerf(AsNobody, OnABusyMachine):
+    denies_perf = True
 
 
 @needs_mlrecord("perf")

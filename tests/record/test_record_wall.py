@@ -71,6 +71,7 @@ class OCamlSteps(Steps):
         self.assertLessEqual({"Waits.sleeps", "Waits.reads", "Waits.computes"}, {row["name"] for row in rows[:7]})
         self.assertAlmostEqual(self.figure(rows, "sleeps") / own["sleeps"], 1, delta=0.1)
         self.assertRegex(self.report(), r"Waiting: [\d.]+ m?s in my code.* [\d,.]+ s more is idle")
+        self.assertIn("Waits.feeder", self.report("--by=thread"))
         everything = self.rows("--idle")
         for crowd in "sleeper", "pool_worker":
             self.assertLess(self.figure(rows, crowd), own["sleeps"] / 2, crowd)

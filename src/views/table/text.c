@@ -196,6 +196,18 @@ static bool row_reaches(const struct figures *figures, const struct amount *sums
     return (figures_show_heap(figures) ? sums_reach : either_side_reaches)(figures, sums, percent);
 }
 
+/* Beside a thousand idle threads, the one that works has a thousandth of the time.  */
+static bool is_busy_among_idle(const struct figures *figures, const struct figure_row *row,
+                               double percent)
+{
+    uint64_t idle =
+        rows_are_runners(figures->kind) ? efforts_of(figures->spendings).of[EFFORT_IDLE] : 0;
+    if (!idle)
+        return false;
+    uint64_t busy = row->sums[SELF]->weight - efforts_of(row->spendings).of[EFFORT_IDLE];
+    return busy && 100 * (double)busy >= percent * (double)(figures->total->weight - idle);
+}
+
 static void print_table(struct table_printer *printer)
 {
     const struct figures *figures = printer->figures;
@@ -210,7 +222,8 @@ static void print_table(struct table_printer *printer)
         const struct amount *sums = row->sums[figures->sort];
         bool has_room = shown.count < most ||
                         (figures_show_heap(figures) && sums_reach(figures, sums, HOT_PERCENT));
-        if (has_room && row_reaches(figures, sums, printer->view->threshold)) {
+        if (has_room && (row_reaches(figures, sums, printer->view->threshold) ||
+                         is_busy_among_idle(figures, row, printer->view->threshold))) {
             *ARRAY_PUSH(shown) = row;
             size_t width = label_width(printer, row);
             longest = width > longest ? width : longest;
