@@ -15,7 +15,7 @@ struct entry_writer {
     struct titles titles;
     /* The map's numbers for the line table's sources and for the frames; 0 until it has one.  */
     uint32_t *source_numbers, *frame_numbers;
-    struct census symbols;
+    struct key_counts symbols;
     struct buf rows;
 };
 
@@ -135,22 +135,22 @@ static struct map_entry entry_of(struct entry_writer *writer, const struct ocaml
 }
 
 /* A map may say only one thing of a symbol, and local symbols need not be unique.  */
-static void count_local_symbols(struct census *census, const struct binary *binary)
+static void count_local_symbols(struct key_counts *key_counts, const struct binary *binary)
 {
     ARRAY_EACH (symbol, binary->symbols)
         if (symbol->is_code && symbol->binding == BINDING_LOCAL)
-            census_add(census, 0, symbol->name);
+            key_counts_add(key_counts, 0, symbol->name);
     ARRAY_EACH (symbol, binary->symbols) {
         if (symbol->is_code && symbol->binding != BINDING_LOCAL &&
-            intern_find(&census->keys, 0, symbol->name) != NO_ID)
-            census_add(census, 0, symbol->name);
+            intern_find(&key_counts->keys, 0, symbol->name) != NO_ID)
+            key_counts_add(key_counts, 0, symbol->name);
     }
 }
 
 static bool can_be_named(const struct entry_writer *writer, const struct binary_symbol *symbol)
 {
     uint32_t id = intern_find(&writer->symbols.keys, 0, symbol->name);
-    return census_count(&writer->symbols, id) <= 1 && map_can_hold(symbol->name);
+    return key_counts_count(&writer->symbols, id) <= 1 && map_can_hold(symbol->name);
 }
 
 /* The symbols from FIRST to END share the address of FUNCTION.  */
@@ -244,7 +244,7 @@ void ocaml_write_entries(const struct program *program, struct map_writer *map)
     titles_free(&writer.titles);
     free(writer.source_numbers);
     free(writer.frame_numbers);
-    census_free(&writer.symbols);
+    key_counts_free(&writer.symbols);
     buf_free(&writer.rows);
     ARRAY_FREE(statics.functions);
     inlining_free(&inlining);

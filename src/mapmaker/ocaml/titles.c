@@ -5,29 +5,29 @@
 
 #include <libiberty.h>
 
-/* A function's name, and the keys of its place in the two censuses.  */
+/* A function's name, and the keys of its place in the two key_countses.  */
 struct title {
     struct span name;
     uint32_t line_key, column_key;
 };
 
-uint32_t census_add(struct census *census, uint32_t tag, struct span key)
+uint32_t key_counts_add(struct key_counts *key_counts, uint32_t tag, struct span key)
 {
-    uint32_t id = intern_add(&census->keys, tag, key);
-    ARRAY_REACH(census->counts, id);
-    census->counts.items[id]++;
+    uint32_t id = intern_add(&key_counts->keys, tag, key);
+    ARRAY_REACH(key_counts->counts, id);
+    key_counts->counts.items[id]++;
     return id;
 }
 
-uint32_t census_count(const struct census *census, uint32_t id)
+uint32_t key_counts_count(const struct key_counts *key_counts, uint32_t id)
 {
-    return id < census->counts.count ? census->counts.items[id] : 0;
+    return id < key_counts->counts.count ? key_counts->counts.items[id] : 0;
 }
 
-void census_free(struct census *census)
+void key_counts_free(struct key_counts *key_counts)
 {
-    intern_free(&census->keys);
-    ARRAY_FREE(census->counts);
+    intern_free(&key_counts->keys);
+    ARRAY_FREE(key_counts->counts);
 }
 
 static void print_scope(struct titles *titles, const struct ocaml_function *function)
@@ -78,13 +78,13 @@ static void make_title(struct titles *titles, const struct ocaml_function *funct
         print_plain_name(titles, function);
     size_t name_length = titles->text.len;
     buf_add(&titles->text, function->source.file);
-    title->line_key = census_add(&titles->lines, function->start.line, buf_span(&titles->text));
+    title->line_key = key_counts_add(&titles->lines, function->start.line, buf_span(&titles->text));
     title->name = span_head(intern_text(&titles->lines.keys, title->line_key), name_length);
 }
 
 static bool shares_line(const struct titles *titles, const struct title *title)
 {
-    return title->name.len && census_count(&titles->lines, title->line_key) > 1;
+    return title->name.len && key_counts_count(&titles->lines, title->line_key) > 1;
 }
 
 void titles_make(struct titles *titles, const struct program *program)
@@ -100,7 +100,7 @@ void titles_make(struct titles *titles, const struct program *program)
         struct title *title = &titles->titles[i];
         struct span column = {(const char *)&functions[i].start.column, sizeof(uint32_t)};
         if (shares_line(titles, title))
-            title->column_key = census_add(&titles->columns, title->line_key, column);
+            title->column_key = key_counts_add(&titles->columns, title->line_key, column);
     }
 }
 
@@ -116,7 +116,7 @@ struct span title_stamp(struct titles *titles, const struct ocaml_function *func
     if (!shares_line(titles, title))
         return NO_TEXT;
     bool column_tells = function->start_is_exact && !function->lacks_columns &&
-                        census_count(&titles->columns, title->column_key) == 1;
+                        key_counts_count(&titles->columns, title->column_key) == 1;
     bool may_be_copy = titles->program->is_flambda &&
                        (function->start_is_exact || !span_ends(title->name, LAMBDA_PART));
     if (!column_tells && !may_be_copy)
@@ -143,7 +143,7 @@ struct span title_of_scope(struct titles *titles, struct span scope)
 void titles_free(struct titles *titles)
 {
     free(titles->titles);
-    census_free(&titles->lines);
-    census_free(&titles->columns);
+    key_counts_free(&titles->lines);
+    key_counts_free(&titles->columns);
     buf_free(&titles->text);
 }

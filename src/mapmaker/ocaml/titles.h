@@ -5,19 +5,19 @@
 #include "mapmaker/ocaml/program.h"
 
 /* Counts equal keys.  */
-struct census {
+struct key_counts {
     struct intern keys;
     ARRAY(uint32_t) counts;
 };
 
-uint32_t census_add(struct census *census, uint32_t tag, struct span key);
-uint32_t census_count(const struct census *census, uint32_t id);
-void census_free(struct census *census);
+uint32_t key_counts_add(struct key_counts *key_counts, uint32_t tag, struct span key);
+uint32_t key_counts_count(const struct key_counts *key_counts, uint32_t id);
+void key_counts_free(struct key_counts *key_counts);
 
 struct titles {
     const struct program *program;
     struct title *titles;
-    struct census lines, columns;
+    struct key_counts lines, columns;
     struct buf text;
 };
 
