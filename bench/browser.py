@@ -15,6 +15,7 @@ TOOLS = {"chromium": ("chromium", "chromedriver"), "firefox": ("firefox-esr", "g
 KEYS = {
     "Tab": "\ue004",
     "Enter": "\ue007",
+    "Shift": "\ue008",
     "Escape": "\ue00c",
     "End": "\ue010",
     "Home": "\ue011",
@@ -32,6 +33,8 @@ def capabilities(kind: str) -> dict[str, Any]:
     if kind == "firefox":
         return {"moz:firefoxOptions": {"binary": binary, "args": ["-headless"]}}
     flags = ["--headless", "--disable-gpu", "--disable-quic", "--disable-component-update"]
+    # A test takes more steps of the history than Chromium allows a page in so short a time.
+    flags += ["--disable-ipc-flooding-protection"]
     flags += ["--disable-smooth-scrolling"] + ["--no-sandbox"] * (os.geteuid() == 0)
     return {"goog:chromeOptions": {"binary": binary, "args": flags}}
 
@@ -103,15 +106,23 @@ class Browser:
             self.call("/url", url="about:blank")  # or it would only move within the page
         self.call("/url", url=path.as_uri() + address)
 
-    def click_at(self, x: int, y: int) -> None:
-        steps = [{"type": "pointerMove", "x": x, "y": y, "duration": 0}]
-        steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
-        self.call("/actions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])
+    def use_mouse(self, *steps: tuple[int, int] | str) -> None:
+        """Each step is a point to move to, "Down" or "Up"."""
+        actions = [
+            {"type": f"pointer{step}", "button": 0}
+            if isinstance(step, str)
+            else {"type": "pointerMove", "x": step[0], "y": step[1], "duration": 0}
+            for step in steps
+        ]
+        self.call("/actions", actions=[{"type": "pointer", "id": "mouse", "actions": actions}])
 
-    def press(self, *keys: str) -> None:
+    def press(self, *keys: str, holding: str = "") -> None:
         """Each is the name of a key, or text to type."""
         text = "".join(KEYS.get(key, key) for key in keys)
         steps = [{"type": kind, "value": key} for key in text for kind in ("keyDown", "keyUp")]
+        if holding:
+            held = {"value": KEYS[holding]}
+            steps = [{"type": "keyDown", **held}, *steps, {"type": "keyUp", **held}]
         self.call("/actions", actions=[{"type": "key", "id": "keys", "actions": steps}])
 
     def screenshot(self, path: Path) -> None:

@@ -12,7 +12,8 @@
 ;; `mlannotate-next' and `mlannotate-previous' step through the lines, hottest
 ;; first, and `mlannotate-clear' takes the profile away.  If the profile has
 ;; stacks, a line that makes a call ends in its total, and `mlannotate-callers'
-;; lists the callers of the function at point.
+;; lists the callers of the function at point.  `mlannotate-event' shows another
+;; event, and `mlannotate-narrow' only some threads or a stretch of time.
 
 ;;; Code:
 
@@ -64,6 +65,15 @@ Each is a property list, whose :overlay is set while its file is visited.")
 (defvar mlannotate--profile nil
   "What `mlannotate-program' printed, as an association list.")
 
+(defvar mlannotate--request nil
+  "How the profile was read: a list of the folder, the profile and its names.")
+
+(defvar mlannotate--event nil
+  "The event that was chosen, or nil for the profile's first.")
+
+(defvar mlannotate--narrowing nil
+  "The options that were given to `mlannotate-narrow'.")
+
 (defvar-local mlannotate--anchors nil
   "The lines here that are known to be in a function, as (MARKER . DEFINITION).")
 
@@ -102,13 +112,15 @@ Return its warnings."
   (cond ((file-newer-than-file-p "perf.data" "ml.pprof") "perf.data")
         ((file-exists-p "ml.pprof") "ml.pprof")))
 
-(defun mlannotate--read (report names)
-  "Return the profile in REPORT, with names from NAMES, and its warnings."
+(defun mlannotate--read (report names options)
+  "Return the profile in REPORT, with names from NAMES, and its warnings.
+OPTIONS come after `mlannotate-options'."
   (let ((json (make-temp-file "mlannotate")))
     (unwind-protect
         (let ((warnings
                (apply #'mlannotate--run json mlannotate-program
                       `(,@mlannotate-options
+                        ,@options
                         ,@(when names
                             (list (if (string-suffix-p ".map" names) "-m" "-e") names))
                         "--to=json" "--" ,report)))
@@ -119,17 +131,27 @@ Return its warnings."
           (cons (json-read-file json) warnings))
       (delete-file json))))
 
+(defun mlannotate--describe (line profile)
+  "What PROFILE says of LINE, in words."
+  (let-alist line
+    (if .amount
+        (format "%.2f%% (%s of %s) charged to %s" (car .percents) .amount
+                (alist-get 'name (car (alist-get 'events profile))) .function)
+      (format "%.2f%% in %s, by %s" (car .percents) .function .resolution))))
+
 (defun mlannotate--spots-of (profile)
   "The lines of PROFILE, as a value for `mlannotate--spots'.
 If none has samples of its own, they are the lines of its calls."
   (let (spots calls)
     (dolist (file (alist-get 'files profile))
-      (dolist (line (alist-get 'lines file))
+      ;; A heap or a wall recording goes by the lines that are charged.
+      (dolist (line (cdr (or (assq 'charged file) (assq 'lines file))))
         (let-alist line
-          (push (list :file (alist-get 'absolute file) :line .line :heat .heat
-                      :percent (car .percents) :overlay nil
-                      :text (format "%.2f%% in %s, by %s" (car .percents) .function .resolution))
-                spots)))
+          (when (> (car .percents) 0)
+            (push (list :file (alist-get 'absolute file) :line .line :heat .heat
+                        :percent (car .percents) :overlay nil
+                        :text (mlannotate--describe line profile))
+                  spots))))
       (dolist (call (alist-get 'calls file))
         (let-alist call
           (push (list :file (alist-get 'absolute file) :line .line :heat nil
@@ -234,6 +256,30 @@ If none has samples of its own, they are the lines of its calls."
     (back-to-indentation)
     (format "%d/%d: %s" (1+ index) (length mlannotate--spots) (plist-get spot :text))))
 
+(defun mlannotate--show (request event narrowing)
+  "Show the profile of REQUEST in EVENT, with the options NARROWING."
+  (let* ((result (let ((default-directory (car request)))
+                   (mlannotate--read (nth 1 request) (nth 2 request)
+                                     (append narrowing
+                                             (and event (list (concat "--event=" event)))))))
+         (spots (mlannotate--spots-of (car result))))
+    (when (zerop (length spots))
+      (user-error "No sample is on a source line\n%s" (cdr result)))
+    (setq mlannotate--spots spots
+          mlannotate--profile (car result)
+          mlannotate--request request
+          mlannotate--event event
+          mlannotate--narrowing narrowing)
+    (add-hook 'find-file-hook #'mlannotate--mark-buffer)
+    (dolist (buffer (buffer-list))
+      (with-current-buffer buffer
+        (mlannotate--mark-buffer)))
+    (message "%s" (string-trim (concat (cdr result) "\n" (mlannotate--visit 0))))))
+
+(defun mlannotate--shown ()
+  "The profile that is shown."
+  (or mlannotate--profile (user-error "No profile is shown; use M-x mlannotate")))
+
 ;;;###autoload
 (defun mlannotate (&optional report names)
   "Show the profile REPORT in its source buffers, and go to the hottest line.
@@ -247,20 +293,30 @@ argument; with nil, mlannotate finds it."
            (when (or current-prefix-arg (not (mlannotate--recording-p report)))
              (let ((names (read-file-name "Program or map (optional): " nil "" t)))
                (and (file-regular-p names) names))))))
-  (let* ((report (or report (mlannotate--newest-recording)
-                     (user-error "There is no ml.pprof or perf.data in %s" default-directory)))
-         (result (mlannotate--read (expand-file-name report)
-                                   (and names (expand-file-name names))))
-         (spots (mlannotate--spots-of (car result))))
-    (when (zerop (length spots))
-      (user-error "No sample is on a source line\n%s" (cdr result)))
-    (setq mlannotate--spots spots
-          mlannotate--profile (car result))
-    (add-hook 'find-file-hook #'mlannotate--mark-buffer)
-    (dolist (buffer (buffer-list))
-      (with-current-buffer buffer
-        (mlannotate--mark-buffer)))
-    (message "%s" (string-trim (concat (cdr result) "\n" (mlannotate--visit 0))))))
+  (let ((report (or report (mlannotate--newest-recording)
+                    (user-error "There is no ml.pprof or perf.data in %s" default-directory))))
+    (mlannotate--show (list default-directory (expand-file-name report)
+                            (and names (expand-file-name names)))
+                      nil nil)))
+
+(defun mlannotate-event (event)
+  "Show the same part of the profile in EVENT, such as \"promoted_space\"."
+  (interactive
+   (list (completing-read "Event: " (mapcar (lambda (each) (alist-get 'name each))
+                                            (alist-get 'events (mlannotate--shown)))
+                          nil t)))
+  (mlannotate--shown)
+  (mlannotate--show mlannotate--request event mlannotate--narrowing))
+
+(defun mlannotate-narrow (options)
+  "Show only a part of the profile.
+OPTIONS is a text such as \"--thread=worker --time=2-3\".  It replaces the
+last one, so an empty text shows the whole profile again."
+  (interactive
+   (list (read-string "Options (--time=, --thread=, --command=, --focus=): "
+                      (combine-and-quote-strings mlannotate--narrowing))))
+  (mlannotate--shown)
+  (mlannotate--show mlannotate--request mlannotate--event (split-string-and-unquote options)))
 
 (defun mlannotate-next (&optional count)
   "Go to the next hottest line, or COUNT lines on."
@@ -319,9 +375,8 @@ There are none if another top-level definition starts in between."
 (defun mlannotate-callers ()
   "List the callers of the function that point is in, hottest first."
   (interactive)
-  (cond ((not mlannotate--profile) (user-error "No profile is shown; use M-x mlannotate"))
-        ((not (assq 'definitions mlannotate--profile))
-         (user-error "The profile has no stacks; record with mlrecord")))
+  (unless (assq 'definitions (mlannotate--shown))
+    (user-error "The profile has no stacks; record with mlrecord"))
   (let ((definitions (or (mlannotate--definitions-at-point)
                          (user-error "The function here is in no sample")))
         (directory default-directory)

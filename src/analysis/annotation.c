@@ -142,7 +142,7 @@ static void place_function(struct annotation *annotation, struct listed_function
 {
     const struct figures *figures = annotation->figures;
     const struct function *function = listed->row->function;
-    if (!function || !(listed->has_self || figures->has_stacks))
+    if (function ? !listed->has_self && !figures->has_stacks : !listed->definition.file)
         return;
     struct file_line shown = listed->definition;
     for (size_t i = 0; i < figures->events.count && !shown.file && function->source == NO_ID; i++)
@@ -161,6 +161,9 @@ static void place_functions(struct annotation *annotation)
         const struct function *function = listed->row->function;
         if (function)
             listed->definition = annotation_line(annotation, function->source, function->line);
+        if (listed->definition.file)
+            sums_add(figures, listed->definition.file->of_functions,
+                     listed->row->sums[figures->sort]);
         listed->hottest =
             figures_allocate(figures, figures->events.count * sizeof *listed->hottest);
         for (size_t event = 0; event < figures->events.count; event++)
@@ -194,6 +197,8 @@ static void finish_marks(struct annotation *annotation, struct source_file *file
         for (size_t i = 0; i < annotation->figures->events.count; i++)
             if (mark->self[i].percent > annotation->hottest_line[i].percent)
                 annotation->hottest_line[i] = mark->self[i];
+        if (mark->charged->weight > annotation->most_charged)
+            annotation->most_charged = mark->charged->weight;
         file->marks.items[kept++] = mark;
     }
     file->marks.count = kept;

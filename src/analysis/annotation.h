@@ -63,6 +63,8 @@ struct mark {
     uint32_t line;
     uint32_t column; /* of its first word, in bytes from 1 */
     struct amount *self, *total;
+    struct amount *charged; /* the samples whose innermost frame that is mine is here */
+    const struct figure_row *charged_row; /* that of one of them in the main event, or NULL */
     bool is_call;
     bool has_no_match; /* it cannot be found in the base, so no view shows a change for it */
     const struct part *hottest;              /* NULL if the line has no samples of its own */
@@ -83,12 +85,14 @@ struct source_file {
     bool is_newer;              /* than the program or the profile */
     uint32_t last_sampled_line; /* if that is past the end; else 0 */
     struct amount *sums;
-    ARRAY(struct mark *) marks; /* by line */
+    struct amount *of_functions; /* that it defines, by the figure that sorts them */
+    ARRAY(struct mark *) marks;  /* by line */
 };
 
 struct annotation {
     const struct figures *figures; /* of functions */
     int64_t saved_at;              /* when the profile was, as from modified_at; or 0 */
+    bool seeks_gone; /* find where my functions that only the base has samples of are defined now */
 
     bool has_places;                         /* some source was sought */
     ARRAY(struct source_file *) files;       /* hottest first */
@@ -102,13 +106,14 @@ struct annotation {
     struct amount *unplaced_sums, *by_placement[PLACEMENT_COUNT];
     ARRAY(struct amount *) unplaced_by_category; /* by rank */
     struct amount *hottest_line; /* the most self that any line has, in each event */
+    uint64_t most_charged;       /* to any line, in the main event */
 
     struct intern labels, mark_keys;
     ARRAY(struct mark *) marks; /* by key */
 };
 
-/* Fill in an ANNOTATION that has only its first two fields.  Warns of files that are missing, newer
-   than their program, or too short.  */
+/* Fill in an ANNOTATION that has only its first three fields.  Warns of files that are missing,
+   newer than their program, or too short.  */
 void annotation_make(struct annotation *annotation, struct finder *finder);
 void annotation_free(struct annotation *annotation);
 /* Its steps, in files.c and lines.c.  */

@@ -24,7 +24,6 @@ struct reckoner {
     struct row_finder finder;
     ARRAY(struct row_tally) tallies;
     ARRAY(uint32_t) function_rows[SIDE_COUNT]; /* for each function, plus one; or 0 */
-    ARRAY(bool) is_mine[SIDE_COUNT];           /* for each location */
     struct intern spending_keys;
     ARRAY(struct spending *) spendings;
     /* What each runner is charged for each of my functions, and the most for each runner.  */
@@ -101,7 +100,7 @@ static inline void count_in_total(struct reckoner *reckoner, const struct visit 
 
 static inline bool is_mine(const struct reckoner *reckoner, const struct visit *visit, size_t frame)
 {
-    return reckoner->is_mine[visit->side].items[visit->stack[frame]];
+    return reckoner->figures->is_mine_at[visit->side].items[visit->stack[frame]];
 }
 
 /* A function may have hundreds of labels.  Unless rows are lines, they all have one row.  */
@@ -115,11 +114,27 @@ static uint32_t row_of_frame(struct reckoner *reckoner, const struct visit *visi
     return *row - 1;
 }
 
+/* [not sampled] and [waiting for a CPU] have no stack, and are charged to themselves.  */
+static bool has_no_stack(const struct visit *visit)
+{
+    return visit->category->kind == CATEGORY_NOT_SAMPLED ||
+           (visit->category->kind == CATEGORY_WAITING && visit->sample->depth == 1);
+}
+
+uint32_t visit_charged_row(const struct figures *figures, const struct visit *visit)
+{
+    size_t frame = visit_my_frame(figures, visit);
+    return frame < visit->sample->depth ? visit_row(figures, visit, frame)
+           : has_no_stack(visit)        ? visit_row(figures, visit, 0)
+                                        : visit->category->row;
+}
+
 /* Counts totals and self, and gives the row to charge.  */
 static uint32_t count_frames(struct reckoner *reckoner, const struct visit *visit)
 {
     struct figures *figures = reckoner->figures;
-    uint32_t *row_at = figures->row_at[visit->side].items, charged = NO_ID, row = NO_ID;
+    uint32_t *row_at = figures->row_at[visit->side].items, row = NO_ID;
+    bool has_mine = false;
     if (visit->covered && figures->kind > LINE_ROWS)
         find_category_row(&reckoner->finder, visit->category);
     for (size_t i = visit->sample->depth; i-- > 0;) {
@@ -128,18 +143,12 @@ static uint32_t count_frames(struct reckoner *reckoner, const struct visit *visi
         row = visit_row(figures, visit, i);
         count_in_total(reckoner, visit, row);
         if (is_mine(reckoner, visit, i))
-            reckoner->tallies.items[charged = row].is_mine = true;
+            has_mine = reckoner->tallies.items[row].is_mine = true;
     }
     visit_count(visit, figures->rows.items[row].sums[SELF]);
-    if (charged != NO_ID)
-        return charged;
-    /* [not sampled] and [waiting for a CPU] have no stack, and are charged to themselves.  */
-    if (visit->category->kind == CATEGORY_NOT_SAMPLED ||
-        (visit->category->kind == CATEGORY_WAITING && visit->sample->depth == 1))
-        return row;
-    charged = find_category_row(&reckoner->finder, visit->category);
-    count_in_total(reckoner, visit, charged);
-    return charged;
+    if (!has_mine && !has_no_stack(visit))
+        count_in_total(reckoner, visit, find_category_row(&reckoner->finder, visit->category));
+    return visit_charged_row(figures, visit);
 }
 
 /* The same for a row that holds the whole sample.  */
@@ -150,9 +159,7 @@ static uint32_t count_runner(struct reckoner *reckoner, const struct visit *visi
     struct figure_row *row = &figures->rows.items[id];
     count_in_total(reckoner, visit, id);
     visit_count(visit, row->sums[SELF]);
-    size_t frame = 0;
-    while (frame < visit->sample->depth && !is_mine(reckoner, visit, frame))
-        frame++;
+    size_t frame = visit_my_frame(figures, visit);
     row->is_mine |= frame < visit->sample->depth;
     if (frame == visit->sample->depth || visit->series != 0)
         return id;
@@ -289,7 +296,7 @@ static void prepare_side(struct reckoner *reckoner, enum side side)
     ARRAY_EACH (location, figures->profiles[side]->locations) {
         *ARRAY_PUSH(figures->row_at[side]) = NO_ID;
         /* [not sampled] is nobody's, whatever --mine matches.  */
-        *ARRAY_PUSH(reckoner->is_mine[side]) =
+        *ARRAY_PUSH(figures->is_mine_at[side]) =
             is_selected(figures->mine, side, location->function) &&
             profile_function(figures->profiles[side], location->function)->kind !=
                 CATEGORY_NOT_SAMPLED;
@@ -331,7 +338,6 @@ void figures_make(struct figures *figures)
     row_finder_free(&reckoner.finder);
     ARRAY_FREE(reckoner.tallies);
     for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
-        ARRAY_FREE(reckoner.is_mine[side]);
         ARRAY_FREE(reckoner.function_rows[side]);
     }
     intern_free(&reckoner.spending_keys);
@@ -349,6 +355,7 @@ void figures_free(struct figures *figures)
     for (enum side side = CURRENT; side < SIDE_COUNT; side++) {
         ARRAY_FREE(figures->row_at[side]);
         ARRAY_FREE(figures->category_of[side]);
+        ARRAY_FREE(figures->is_mine_at[side]);
     }
     ARRAY_FREE(figures->other_programs);
     intern_free(&figures->other_commands);

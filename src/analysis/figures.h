@@ -124,6 +124,7 @@ struct figures {
     struct noise noise;
 
     ARRAY(struct category *) category_of[SIDE_COUNT]; /* for each function */
+    ARRAY(bool) is_mine_at[SIDE_COUNT];               /* for each location */
     struct category *other_category;
     struct intern other_commands; /* tagged with the side */
     ARRAY(uint32_t) series_of;    /* for each event of the current profile, plus one; or 0 */
@@ -190,6 +191,19 @@ static inline uint32_t visit_row(const struct figures *figures, const struct vis
     return frame < visit->covered && figures->rows.items[row].is_category ? visit->category->row
                                                                           : row;
 }
+
+/* The innermost frame that is mine, or the sample's depth if there is none.  */
+static inline size_t visit_my_frame(const struct figures *figures, const struct visit *visit)
+{
+    size_t frame = 0;
+    while (frame < visit->sample->depth &&
+           !figures->is_mine_at[visit->side].items[visit->stack[frame]])
+        frame++;
+    return frame;
+}
+
+/* The row that the sample is charged to.  The rows are not runners.  */
+uint32_t visit_charged_row(const struct figures *figures, const struct visit *visit);
 
 static inline void visit_count(const struct visit *visit, struct amount *sums)
 {

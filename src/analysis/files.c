@@ -94,28 +94,72 @@ static void check_builds(const struct annotation *annotation)
     free(is_shown);
 }
 
-/* Two sources may lead to one file.  */
-static void find_file(struct file_search *search, uint32_t source)
+/* Two sources may lead to one file.  NULL if none is found.  */
+static struct source_file *file_of_reference(struct file_search *search,
+                                             const struct reference *reference)
 {
     struct annotation *annotation = search->annotation;
-    const struct reference *reference = &search->references.list.items[source];
+    const struct figures *figures = annotation->figures;
     struct source_text text;
-    search->finder->is_quiet =
-        search->needs.items[source] == FOR_CALLS && reference->source.is_standard_library;
     if (!find_source(search->finder, reference, &text))
-        return;
+        return NULL;
     uint32_t id = intern_add(&search->paths, 0, span_of(text.real_path));
     if (id == annotation->files.count) {
-        struct source_file *file = figures_allocate(annotation->figures, sizeof *file);
-        *file = (struct source_file){text, id + 1, .sums = sums_new(annotation->figures)};
+        struct source_file *file = figures_allocate(figures, sizeof *file);
+        *file = (struct source_file){text, id + 1, .sums = sums_new(figures),
+                                     .of_functions = sums_new(figures)};
         *ARRAY_PUSH(annotation->files) = file;
     } else {
         source_text_free(&text);
     }
-    annotation->file_of.items[source] = annotation->files.items[id];
+    return annotation->files.items[id];
+}
+
+static void find_file(struct file_search *search, uint32_t source)
+{
+    struct annotation *annotation = search->annotation;
+    const struct reference *reference = &search->references.list.items[source];
+    search->finder->is_quiet =
+        search->needs.items[source] == FOR_CALLS && reference->source.is_standard_library;
+    struct source_file *file = annotation->file_of.items[source] =
+        file_of_reference(search, reference);
     /* A library may well have been installed after the program was built.  */
-    if (!reference->source.is_standard_library)
-        check_age(annotation->files.items[id], reference->source.program, annotation->saved_at);
+    if (file && !reference->source.is_standard_library)
+        check_age(file, reference->source.program, annotation->saved_at);
+}
+
+/* The base may have been built from an old copy, so its files are sought beside one of today's.  */
+static struct reference beside_my_code(const struct figures *figures)
+{
+    const struct profile *profile = figures->profiles[CURRENT];
+    ARRAY_EACH (id, figures->order) {
+        const struct figure_row *row = &figures->rows.items[*id];
+        if (row->is_mine && row->function && row->function->source != NO_ID)
+            return (struct reference){.source = profile->sources.items[row->function->source]};
+    }
+    return (struct reference){0};
+}
+
+static void find_gone(struct file_search *search)
+{
+    struct reference reference = beside_my_code(search->annotation->figures);
+    struct intern names = {0};
+    ARRAY(struct source_file *) files = {0}; /* for each name */
+    search->finder->is_quiet = true;
+    ARRAY_EACH (listed, search->annotation->functions) {
+        const struct figure_row *row = listed->row;
+        if (row->function || !row->is_mine || !row->file.len)
+            continue;
+        reference.source.name = row->file;
+        uint32_t id = intern_add(&names, 0, row->file);
+        if (id == files.count)
+            *ARRAY_PUSH(files) = file_of_reference(search, &reference);
+        struct source_file *file = files.items[id];
+        uint32_t line = file ? line_that_defines(&file->source, row->name) : 0;
+        listed->definition = (struct file_line){line ? file : NULL, line};
+    }
+    intern_free(&names);
+    ARRAY_FREE(files);
 }
 
 void annotation_find_files(struct annotation *annotation, struct finder *finder)
@@ -133,6 +177,8 @@ void annotation_find_files(struct annotation *annotation, struct finder *finder)
         if (!search.references.list.items[*source].landmarks.count)
             find_file(&search, *source);
     check_builds(annotation);
+    if (annotation->seeks_gone)
+        find_gone(&search);
     references_free(&search.references);
     ARRAY_FREE(search.needs);
     ARRAY_FREE(search.needed);

@@ -222,7 +222,16 @@ static void add_unless_idle(void *profile, const struct sample *sample, const ui
         profile_add_sample(profile, sample, locations);
 }
 
-uint64_t idle_drop(struct profile *profile)
+static void add_idle_apart(void *context, const struct sample *old, const uint32_t *locations)
+{
+    struct profile *profile = context;
+    struct sample sample = *old;
+    if (kind_at(profile, sample.top) == CATEGORY_IDLE)
+        sample.event = (uint32_t)profile->events.count - 1;
+    profile_add_sample(profile, &sample, locations);
+}
+
+uint64_t idle_drop(struct profile *profile, bool keeps_apart)
 {
     uint32_t event = profile_find_event(profile, SPAN(WALL_CLOCK_EVENT));
     uint64_t idle = 0;
@@ -234,7 +243,9 @@ uint64_t idle_drop(struct profile *profile)
     }
     if (!idle || !has_others)
         return 0;
-    profile_rebuild(profile, add_unless_idle, profile);
+    if (keeps_apart)
+        profile_event(profile, SPAN(IDLE_EVENT), profile->events.items[event].unit);
+    profile_rebuild(profile, keeps_apart ? add_idle_apart : add_unless_idle, profile);
     profile_share_out(profile);
     return idle;
 }

@@ -8,8 +8,10 @@
 
 /* Give each idle sample of a named and expanded profile the innermost frame IDLE_FRAME.  */
 void idle_mark(struct profile *profile, struct functions *functions);
-/* Drop those samples unless there are no others, and give the weight that is gone.  */
-uint64_t idle_drop(struct profile *profile);
+/* Drop those samples unless there are no others, and give the weight that is gone.  With
+ * KEEPS_APART they are not lost, but become a last event, IDLE_EVENT.  */
+uint64_t idle_drop(struct profile *profile, bool keeps_apart);
+#define IDLE_EVENT "idle wall-clock"
 
 /* The main event's weight that is not spent on a CPU, by its cause.  */
 struct waits {

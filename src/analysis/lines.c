@@ -19,7 +19,8 @@ struct mark *annotation_mark(struct annotation *annotation, struct file_line at)
     uint32_t id = intern_add(&annotation->mark_keys, at.file->number, BYTES_OF(at.line));
     if (id == annotation->marks.count) {
         struct mark *mark = figures_allocate(figures, sizeof *mark);
-        *mark = (struct mark){at.line, .self = sums_new(figures), .total = sums_new(figures)};
+        *mark = (struct mark){at.line, .self = sums_new(figures), .total = sums_new(figures),
+                              .charged = sums_new(figures)};
         *ARRAY_PUSH(annotation->marks) = *ARRAY_PUSH(at.file->marks) = mark;
     }
     return annotation->marks.items[id];
@@ -100,9 +101,22 @@ static void count_self(struct line_counter *counter, const struct visit *visit)
         visit_count(visit, part->mark->self);
 }
 
+static void count_charged(struct line_counter *counter, const struct visit *visit)
+{
+    size_t frame = visit_my_frame(counter->annotation->figures, visit);
+    const struct part *part =
+        frame < visit->sample->depth ? part_of_frame(counter, visit, frame) : NULL;
+    if (!part || !part->mark)
+        return;
+    visit_count(visit, part->mark->charged);
+    if (visit->is_main)
+        part->mark->charged_row = part->function->row;
+}
+
 static void count_current(struct line_counter *counter, const struct visit *visit)
 {
     count_self(counter, visit);
+    count_charged(counter, visit);
     for (size_t i = 0; i < visit->sample->depth; i++) {
         const struct sample **last = &counter->last_caller.items[visit->stack[i]];
         if (*last == visit->sample)

@@ -35,18 +35,21 @@ struct amount *collector_sums(const struct figures *figures)
     return sums;
 }
 
+enum effort effort_of(enum category_kind kind)
+{
+    return category_is_collector(kind)    ? EFFORT_COLLECTOR
+           : kind == CATEGORY_DOMAIN_SYNC ? EFFORT_BARRIER
+           : kind == CATEGORY_WAITING     ? EFFORT_WAITING
+           : kind == CATEGORY_IDLE        ? EFFORT_IDLE
+           : kind == CATEGORY_NOT_SAMPLED ? EFFORT_NOT_SAMPLED
+                                          : EFFORT_WORK;
+}
+
 struct efforts efforts_of(const struct spending *spendings)
 {
     struct efforts efforts = {0};
-    for (const struct spending *spending = spendings; spending; spending = spending->next) {
-        enum category_kind kind = spending->category->kind;
-        efforts.of[category_is_collector(kind)    ? EFFORT_COLLECTOR
-                   : kind == CATEGORY_DOMAIN_SYNC ? EFFORT_BARRIER
-                   : kind == CATEGORY_WAITING     ? EFFORT_WAITING
-                   : kind == CATEGORY_IDLE        ? EFFORT_IDLE
-                   : kind == CATEGORY_NOT_SAMPLED ? EFFORT_NOT_SAMPLED
-                                                  : EFFORT_WORK] += spending->weight;
-    }
+    for (const struct spending *spending = spendings; spending; spending = spending->next)
+        efforts.of[effort_of(spending->category->kind)] += spending->weight;
     return efforts;
 }
 

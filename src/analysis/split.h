@@ -34,6 +34,8 @@ enum effort {
     EFFORT_COUNT
 };
 
+enum effort effort_of(enum category_kind kind);
+
 struct efforts {
     uint64_t of[EFFORT_COUNT];
 };

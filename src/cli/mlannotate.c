@@ -82,6 +82,14 @@ static void parse_options(struct annotate_job *job, int argc, char **argv)
     /* These show no change, and a comparison merges the functions that it cannot match.  */
     if (job->write == write_callgrind || job->write == write_quickfix)
         job->study.sides[BASE].path = NULL;
+    /* The page adds up whole stacks for a stretch of time, and folds a copy of them.  */
+    if (job->write == write_html) {
+        job->study.keeps_times |= !job->study.sides[BASE].path;
+        if (job->study.narrowing.idle == IDLE_DROPPED && !job->study.sides[BASE].path)
+            job->study.narrowing.idle = IDLE_APART;
+        job->view.starts_folded = job->study.folds_recursion;
+        job->study.folds_recursion = false;
+    }
     job->study.shows_all_events = true;
     study_operands(&job->study, argc, argv);
 }
@@ -103,7 +111,8 @@ static bool run(struct annotate_job *job)
     struct study *study = &job->study;
     if (!study_load(study) || !study_check_events(study) || !study_reckon(study))
         return false;
-    struct annotation annotation = {&study->figures, .saved_at = study->sides[CURRENT].saved_at};
+    struct annotation annotation = {&study->figures, .saved_at = study->sides[CURRENT].saved_at,
+                                    .seeks_gone = job->write == write_html};
     struct buf advice = {0};
     if (add_advice(&advice, &study->figures) == ADVICE_MIXED_BLOCKS)
         diag_note("%s", buf_string(&advice));

@@ -132,8 +132,9 @@ bool narrow_profiles(struct narrow_options *options, struct figures *figures,
             figures->focused_percent =
                 100 * (double)figures_event(figures)->total.weight / (double)whole;
         /* Rows of categories, commands and threads have idle time apart as it is.  */
-        uint64_t idle =
-            options->idle == IDLE_DROPPED && figures->kind < CATEGORY_ROWS ? idle_drop(profile) : 0;
+        uint64_t idle = options->idle <= IDLE_APART && figures->kind < CATEGORY_ROWS
+                            ? idle_drop(profile, options->idle == IDLE_APART)
+                            : 0;
         figures->dropped_idle += side == CURRENT ? idle : 0;
         if (hide.count)
             profile_hide(profile, functions[side], &hide, side);

@@ -10,7 +10,8 @@ struct patterns_given {
     ARRAY(const char *) list;
 };
 
-enum idle_use { IDLE_DROPPED, IDLE_SHOWN, IDLE_UNMARKED };
+/* IDLE_APART is as IDLE_DROPPED, but keeps the samples in an event of their own.  */
+enum idle_use { IDLE_DROPPED, IDLE_APART, IDLE_SHOWN, IDLE_UNMARKED };
 
 struct narrow_options {
     struct patterns_given commands, threads, focus, hide;

@@ -1,10 +1,6 @@
 #include "profile/transform.h"
 
-/* For a place in a stack, the last before it of the same function, and the last up to it that
-   is no helper.  */
-struct earlier {
-    size_t same_function, program;
-};
+#include <libiberty.h>
 
 struct rewriter {
     struct profile *profile;
@@ -13,10 +9,7 @@ struct rewriter {
     struct functions *functions;
     void (*edit)(struct rewriter *, const struct sample *, const uint32_t *locations);
     ARRAY(uint32_t) stack; /* the new one; a sample with none is dropped */
-
-    /* For folding: each function's last place in the stack.  Places are numbered from 1.  */
-    ARRAY(size_t) places;
-    ARRAY(struct earlier) earlier;
+    struct stack_folder *folder;
 };
 
 static void add_edited(void *context, const struct sample *old, const uint32_t *locations)
@@ -30,17 +23,10 @@ static void add_edited(void *context, const struct sample *old, const uint32_t *
         profile_add_sample(rewriter->profile, &sample, rewriter->stack.items);
 }
 
-static void rewriter_free(struct rewriter *rewriter)
-{
-    ARRAY_FREE(rewriter->stack);
-    ARRAY_FREE(rewriter->places);
-    ARRAY_FREE(rewriter->earlier);
-}
-
 static void rewrite(struct rewriter *rewriter)
 {
     profile_rebuild(rewriter->profile, add_edited, rewriter);
-    rewriter_free(rewriter);
+    ARRAY_FREE(rewriter->stack);
 }
 
 static void expand(struct rewriter *rewriter, const struct sample *sample,
@@ -138,62 +124,85 @@ void profile_drop_callers(struct profile *profile)
     rewrite(&(struct rewriter){profile, .edit = drop_callers});
 }
 
-/* While it is folded, the stack runs from the outermost frame.  */
-static void unwind_to(struct rewriter *rewriter, size_t depth)
+/* For a place in a stack, the last before it of the same function, and the last up to it that
+   is no helper.  */
+struct earlier {
+    size_t same_function, program;
+};
+
+struct stack_folder {
+    const struct profile *profile;
+    ARRAY(uint32_t) stack; /* while it is folded, it runs from the outermost frame */
+    ARRAY(size_t) places;  /* each function's last place in the stack, from 1 */
+    ARRAY(struct earlier) earlier;
+};
+
+static void unwind_to(struct stack_folder *folder, size_t depth)
 {
-    for (; rewriter->earlier.count > depth; rewriter->earlier.count--) {
-        uint32_t function =
-            function_at(rewriter, rewriter->stack.items[rewriter->earlier.count - 1]);
-        rewriter->places.items[function] = ARRAY_LAST(rewriter->earlier).same_function;
+    for (; folder->earlier.count > depth; folder->earlier.count--) {
+        uint32_t location = folder->stack.items[folder->earlier.count - 1];
+        folder->places.items[folder->profile->locations.items[location].function] =
+            ARRAY_LAST(folder->earlier).same_function;
     }
 }
 
-static void fold_frame(struct rewriter *rewriter, uint32_t location)
+static void fold_frame(struct stack_folder *folder, uint32_t location)
 {
-    uint32_t function = function_at(rewriter, location);
-    const struct function *called = profile_function(rewriter->profile, function);
+    uint32_t function = folder->profile->locations.items[location].function;
+    const struct function *called = profile_function(folder->profile, function);
     bool is_program = !function_is_helper(called);
-    size_t *place = &rewriter->places.items[function];
+    size_t *place = &folder->places.items[function];
     /* One List.iter within another is no recursion, and the function between them must stay.  Nor
        need two frames without a symbol be one function.  */
     if (*place && !span_is(called->name, UNKNOWN_FRAME) &&
-        (is_program || ARRAY_LAST(rewriter->earlier).program < *place))
-        unwind_to(rewriter, *place - 1);
-    size_t depth = rewriter->stack.count = rewriter->earlier.count;
-    size_t program = is_program ? depth + 1 : depth ? ARRAY_LAST(rewriter->earlier).program : 0;
-    *ARRAY_PUSH(rewriter->earlier) = (struct earlier){*place, program};
-    *ARRAY_PUSH(rewriter->stack) = location;
+        (is_program || ARRAY_LAST(folder->earlier).program < *place))
+        unwind_to(folder, *place - 1);
+    size_t depth = folder->stack.count = folder->earlier.count;
+    size_t program = is_program ? depth + 1 : depth ? ARRAY_LAST(folder->earlier).program : 0;
+    *ARRAY_PUSH(folder->earlier) = (struct earlier){*place, program};
+    *ARRAY_PUSH(folder->stack) = location;
     *place = depth + 1;
+}
+
+struct stack_folder *folder_new(const struct profile *profile)
+{
+    struct stack_folder *folder = xcalloc(1, sizeof *folder);
+    folder->profile = profile;
+    ARRAY_REACH(folder->places, profile->functions->list.count);
+    return folder;
+}
+
+const uint32_t *folder_fold(struct stack_folder *folder, const uint32_t *locations, size_t *depth)
+{
+    folder->stack.count = 0;
+    for (size_t i = *depth; i-- > 0;)
+        fold_frame(folder, locations[i]);
+    unwind_to(folder, 0);
+    stack_reverse(folder->stack.items, *depth = folder->stack.count);
+    return folder->stack.items;
+}
+
+void folder_free(struct stack_folder *folder)
+{
+    if (!folder)
+        return;
+    ARRAY_FREE(folder->stack);
+    ARRAY_FREE(folder->places);
+    ARRAY_FREE(folder->earlier);
+    free(folder);
 }
 
 static void fold(struct rewriter *rewriter, const struct sample *sample, const uint32_t *locations)
 {
-    for (size_t i = sample->depth; i-- > 0;)
-        fold_frame(rewriter, locations[i]);
-    unwind_to(rewriter, 0);
-    stack_reverse(rewriter->stack.items, rewriter->stack.count);
+    size_t depth = sample->depth;
+    const uint32_t *folded = folder_fold(rewriter->folder, locations, &depth);
+    for (size_t i = 0; i < depth; i++)
+        *ARRAY_PUSH(rewriter->stack) = folded[i];
 }
 
 void profile_fold_recursion(struct profile *profile)
 {
-    struct rewriter rewriter = {.profile = profile, .edit = fold};
-    ARRAY_REACH(rewriter.places, profile->functions->list.count);
+    struct rewriter rewriter = {.profile = profile, .edit = fold, .folder = folder_new(profile)};
     rewrite(&rewriter);
-}
-
-struct profile profile_folded(const struct profile *profile)
-{
-    struct profile copy = {.functions = profile->functions};
-    struct rewriter rewriter = {.profile = &copy, .edit = fold};
-    ARRAY_EACH (event, profile->events)
-        profile_event(&copy, event->name, event->unit);
-    ARRAY_EACH (location, profile->locations)
-        *ARRAY_PUSH(copy.locations) = *location;
-    ARRAY_EACH (source, profile->sources)
-        *ARRAY_PUSH(copy.sources) = *source;
-    ARRAY_REACH(rewriter.places, profile->functions->list.count);
-    ARRAY_EACH (sample, profile->samples)
-        add_edited(&rewriter, sample, profile_stack(profile, sample));
-    rewriter_free(&rewriter);
-    return copy;
+    folder_free(rewriter.folder);
 }

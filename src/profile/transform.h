@@ -18,7 +18,12 @@ void profile_drop_callers(struct profile *profile);
 /* Where a function comes again, drop the frames from its first up to that one.  Each call that
    is left was really made, but a function that was only within the cycle has left the stack.  */
 void profile_fold_recursion(struct profile *profile);
-/* The same in a copy, which has only the events, locations, sources and samples.  */
-struct profile profile_folded(const struct profile *profile);
+
+/* The same for one stack at a time, which leaves the profile as it is.  */
+struct stack_folder *folder_new(const struct profile *profile);
+/* *DEPTH is that of LOCATIONS, and then of the result, which lasts until the next call.  */
+const uint32_t *folder_fold(struct stack_folder *folder, const uint32_t *locations, size_t *depth);
+/* FOLDER may be NULL.  */
+void folder_free(struct stack_folder *folder);
 
 #endif

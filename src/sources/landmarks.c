@@ -48,14 +48,65 @@ bool reference_is_named_in(const struct reference *reference, const struct sourc
     return 2 * named > checked;
 }
 
-static void add_landmark(struct reference *reference, struct span name, uint32_t line)
+static bool is_nameless(struct span part)
 {
     static const char *const nameless[] = {"", "(fun)", "fn", "entry", "<main>"};
+    return span_is_any(part, nameless, COUNT_OF(nameless)) || span_starts(part, "fun_");
+}
+
+/* Whether NAME follows "let", "fun" or the like, with only "rec" or an attribute between.  */
+static bool defines(struct span line, struct span name)
+{
+    static const char *const starts[] = {"let", "and", "fun", "val", "method"};
+    for (bool may_follow = false; line.len;) {
+        if (span_take(&line, "[@"))
+            span_take_field(&line, ']');
+        if (may_follow && span_equal(span_head(line, name.len), name) &&
+            !is_word(span_at(line, name.len)) && span_at(line, name.len) != '\'')
+            return true;
+        struct span word = span_take_while(&line, is_word);
+        if (!word.len)
+            line = span_from(line, 1);
+        else if (!span_is(word, "rec"))
+            may_follow = span_is_any(word, starts, COUNT_OF(starts));
+    }
+    return false;
+}
+
+/* The first line from FIRST on that defines NAME, or 0.  */
+static uint32_t next_definition(const struct source_text *source, struct span name, uint32_t first)
+{
+    struct span rest = source_text_lines(source);
+    for (uint32_t number = 1; rest.len; number++) {
+        struct span line = span_take_line(&rest);
+        if (number >= first && defines(line, name))
+            return number;
+    }
+    return 0;
+}
+
+uint32_t line_that_defines(const struct source_text *source, struct span name)
+{
+    uint32_t line = 0;
+    while (name.len) {
+        struct span part = path_take_part(&name);
+        if (is_nameless(part) || (*part.ptr >= 'A' && *part.ptr <= 'Z'))
+            continue;
+        uint32_t next = next_definition(source, path_unbracket(part), line);
+        if (!next || (!line && next_definition(source, path_unbracket(part), next + 1)))
+            return 0;
+        line = next;
+    }
+    return line;
+}
+
+static void add_landmark(struct reference *reference, struct span name, uint32_t line)
+{
     const char *dot = span_find(name, '.');
     if (dot && !reference->outer_module.len)
         reference->outer_module = span_between(name.ptr, dot);
     name = path_last_part(name);
-    if (!span_is_any(name, nameless, COUNT_OF(nameless)) && !span_starts(name, "fun_"))
+    if (!is_nameless(name))
         *ARRAY_PUSH(reference->landmarks) = (struct landmark){line, path_unbracket(name)};
 }
 

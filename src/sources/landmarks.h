@@ -38,5 +38,8 @@ enum likeness { FITS, CANNOT_TELL, DIFFERS };
 enum likeness reference_fit(const struct reference *reference, const struct source_text *source);
 /* Whether most of its functions are named somewhere in SOURCE, as they still are after an edit.  */
 bool reference_is_named_in(const struct reference *reference, const struct source_text *source);
+/* The line of SOURCE that defines the function of a whole NAME or, for a lambda, the function round
+   it.  It is 0 if there is none, or if several could be meant.  */
+uint32_t line_that_defines(const struct source_text *source, struct span name);
 
 #endif

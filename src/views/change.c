@@ -25,13 +25,18 @@ void add_whole_change(struct buf *out, const struct figures *figures)
         buf_printf(out, " (%+.1f%%)", 100 * ((double)figures->total->weight / (double)base - 1));
 }
 
-void add_margin(struct buf *out, const struct figures *figures, const struct amount *sums)
+uint64_t change_margin(const struct figures *figures, const struct amount *sums)
 {
     struct interval interval = change_interval(figures, sums);
     double change = (double)sums->weight - (double)sums_base(figures, sums).weight;
     double margin = fmax(interval.high - change, change - interval.low);
+    return (uint64_t)fmin(margin, (double)INT64_MAX);
+}
+
+void add_margin(struct buf *out, const struct figures *figures, const struct amount *sums)
+{
     buf_add_string(out, " \u00b1 ");
-    add_weight(out, figures, (uint64_t)fmin(margin, (double)INT64_MAX));
+    add_weight(out, figures, change_margin(figures, sums));
 }
 
 size_t change_width(const struct figures *figures)

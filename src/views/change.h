@@ -11,6 +11,7 @@ void add_marked_change(struct buf *out, const struct figures *figures, const str
 /* Of the whole profile: "+35 ms (+3.1%)".  */
 void add_whole_change(struct buf *out, const struct figures *figures);
 /* How far the true change may be from the one that is shown: " ± 14 ms".  */
+uint64_t change_margin(const struct figures *figures, const struct amount *sums);
 void add_margin(struct buf *out, const struct figures *figures, const struct amount *sums);
 /* No amount or change is wider.  */
 size_t change_width(const struct figures *figures);

@@ -6,7 +6,9 @@ libcore_a_SOURCES += \
 	src/views/page/changes.c \
 	src/views/page/data.c \
 	src/views/page/markup.c \
+	src/views/page/packing.c \
 	src/views/page/page.h \
+	src/views/page/samples.c \
 	src/views/page/source.c \
 	src/views/page/stacks.c \
 	src/views/page/summary.c \
@@ -40,24 +42,42 @@ PAGE_STYLE = \
 	src/views/page/style/layout.css \
 	src/views/page/style/table.css \
 	src/views/page/style/source.css \
+	src/views/page/style/timeline.css \
 	src/views/page/style/flame.css
 PAGE_SCRIPT = \
 	src/views/page/script/dom.js \
 	src/views/page/script/data.js \
 	src/views/page/script/amounts.js \
+	src/views/page/script/matching.js \
+	src/views/page/script/unpack.js \
+	src/views/page/script/samples.js \
+	src/views/page/script/stacks.js \
+	src/views/page/script/tally.js \
+	src/views/page/script/totals.js \
+	src/views/page/script/lanes.js \
+	src/views/page/script/narrowing.js \
 	src/views/page/script/address.js \
 	src/views/page/script/scroll.js \
-	src/views/page/script/events.js \
+	src/views/page/script/scope.js \
+	src/views/page/script/timeline_draw.js \
+	src/views/page/script/timeline.js \
+	src/views/page/script/stretch.js \
+	src/views/page/script/categories.js \
+	src/views/page/script/cells.js \
+	src/views/page/script/table_order.js \
 	src/views/page/script/table.js \
+	src/views/page/script/answer.js \
 	src/views/page/script/calls.js \
 	src/views/page/script/folds.js \
 	src/views/page/script/highlight.js \
+	src/views/page/script/gutters.js \
 	src/views/page/script/source.js \
-	src/views/page/script/stacks.js \
 	src/views/page/script/runs.js \
 	src/views/page/script/frames.js \
+	src/views/page/script/zoom.js \
 	src/views/page/script/flame_details.js \
 	src/views/page/script/flame_draw.js \
+	src/views/page/script/flame_search.js \
 	src/views/page/script/flame.js \
 	src/views/page/script/keys.js \
 	src/views/page/script/main.js

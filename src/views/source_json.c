@@ -2,6 +2,7 @@
 #include "analysis/calls.h"
 #include "analysis/noise.h"
 #include "base/json.h"
+#include "views/phrases.h"
 #include "views/source/wording.h"
 #include "views/source/writers.h"
 
@@ -146,6 +147,32 @@ static void add_mark(struct json_annotator *writer, const struct mark *mark)
     json_close(&writer->json, '}');
 }
 
+static void add_charged_lines(struct json_annotator *writer, const struct source_file *file)
+{
+    const struct annotation *annotation = writer->annotation;
+    struct buf amount = {0};
+    json_open(&writer->json, "charged", '[');
+    ARRAY_EACH (each, file->marks) {
+        const struct mark *mark = *each;
+        if (!mark->charged->weight)
+            continue;
+        amount.len = 0;
+        add_weight(&amount, annotation->figures, mark->charged->weight);
+        json_open_item(&writer->json);
+        json_ordinal(&writer->json, "line", mark->line);
+        json_ordinal(&writer->json, "column", mark->column);
+        json_text(&writer->json, "function", mark->charged_row->name);
+        json_count(
+            &writer->json, "heat",
+            (uint64_t)heat_beside((double)mark->charged->weight, (double)annotation->most_charged));
+        json_text(&writer->json, "amount", buf_span(&amount));
+        add_counts(writer, mark->charged);
+        json_close(&writer->json, '}');
+    }
+    json_close(&writer->json, ']');
+    buf_free(&amount);
+}
+
 static void add_files(struct json_annotator *writer)
 {
     json_open(&writer->json, "files", '[');
@@ -163,6 +190,8 @@ static void add_files(struct json_annotator *writer)
         json_close(&writer->json, ']');
         if (writer->annotation->figures->has_stacks)
             add_call_lines(writer, file);
+        if (annotation_goes_by_charged(writer->annotation))
+            add_charged_lines(writer, file);
         json_close(&writer->json, '}');
     }
     json_close(&writer->json, ']');

@@ -76,14 +76,22 @@ def tree_stacks(nodes: list[dict[str, Any]]) -> Iterator[tuple[list[str], int]]:
 
 
 def page_stacks(data: dict[str, Any]) -> Iterator[tuple[list[str], int]]:
-    values = numbers(iter(gzip.decompress(base64.b64decode(data["whole"]["packed"] + "=="))))
+    own, values = (numbers(iter(gzip.decompress(base64.b64decode(data[key]["packed"] + "=="))))
+                   for key in ("samples", "whole"))  # fmt: skip
+    weights = []
+    for _ in range(data["samples"]["count"]):
+        series, weight, *_, slices = (next(own) for _ in range(9))
+        weights.append(0 if series else weight)
+        for _ in range(3 * slices):
+            next(own)
     path: list[str] = []
-    for _ in range(data["whole"]["stacks"]):
+    sample = 0
+    for _ in weights:
         stem, more = next(values), next(values)
         path[stem:] = [data["rows"][data["sites"][2 * next(values)]]["name"] for _ in range(more)]
-        series, weight, _count = next(values), next(values), next(values)
-        if series == 0:
-            yield path, weight
+        sample = (sample + next(values)) % len(weights)
+        if weights[sample]:
+            yield path, weights[sample]
 
 
 def callgrind_figures(text: str) -> tuple[collections.Counter[str], collections.Counter[str]]:

@@ -9,6 +9,8 @@ import subprocess
 import unittest
 
 from annotate_support import annotate, project, record, stack, to_pprof, tower, tower_script
+from page_support import recorded_plant
+from record_support import needs_mlrecord
 from support import BUILD, DATA, SOURCE, needs, run, scratch, write
 
 CONTRIB = SOURCE / "contrib"
@@ -62,6 +64,31 @@ TOTALS = [
     for line, share in {3: 60, 6: 30, 9: 60, 10: 30, 15: 10, 16: 90}.items()
 ]
 ONLY_CALLS = stack(1, "compare_val", "survey+14", "build+24")
+
+
+def notes(mode, *options):
+    """The line and the text of each, for a recording of plant.ml."""
+    command = BUILD / "mlannotate", "--to=quickfix", *options, "ml.pprof"
+    text = run(*command, cwd=recorded_plant(mode)).stdout.decode()
+    return [[int(line), note] for line, note in re.findall(r":(\d+):\d+: note: (.*)", text)]
+
+
+def first_note(mode, *options):
+    return notes(mode, *options)[0]
+
+
+@needs_mlrecord("ocamlopt")
+class Quickfix(unittest.TestCase):
+    def test_a_leak_and_a_wait_are_on_my_lines(self):
+        line, note = first_note("--heap", "--event=inuse_space")
+        found = re.fullmatch(r"[\d.]+% \((\d+) MB of inuse_space\) charged to Plant.hoard", note)
+        # 400,000 pairs in a list, of six words each.
+        self.assertEqual(line, 19)
+        self.assertAlmostEqual(int(found[1]), 19.2, delta=5)
+        note = dict(notes("--wall"))[21]
+        found = re.fullmatch(r"[\d.]+% \((\d+) ms of wall-clock\) charged to Plant.rest", note)
+        self.assertAlmostEqual(int(found[1]), 400, delta=100)
+        self.assertNotIn(21, dict(notes("--wall", "--time=-0.3")))
 
 
 class VimTests:
@@ -144,6 +171,18 @@ class VimTests:
         )
         self.assertEqual(said[1][2:], [[15, "10.00% Tower.main calls Tower.lay"]])
         self.assertEqual(said[2:], [["tower.ml", 15, 3], []])
+
+    @needs_mlrecord("ocamlopt")
+    def test_another_event_and_a_stretch(self):
+        first = "call Say([getqflist()[0].lnum, getqflist()[0].text])"
+        steps = "MlAnnotate", "MlAnnotateNarrow --event=inuse_space", "MlAnnotateNarrow"
+        commands = [command for step in steps for command in (step, first)]
+        whole, live, again = self.drive(recorded_plant("--heap"), *commands)
+        self.assertEqual((whole, live), (again, first_note("--heap", "--event=inuse_space")))
+        self.assertNotEqual(whole, live)
+        stretch = "--time=0.1-0.3 --thread=plant"
+        said = self.drive(recorded_plant("--wall"), "MlAnnotate", f"MlAnnotateNarrow {stretch}", first)
+        self.assertEqual(said, [first_note("--wall", *stretch.split())])
 
     def test_why_there_are_no_callers(self):
         ask = "MlAnnotateCallers", "call Complaint()"
@@ -325,6 +364,17 @@ class Emacs(unittest.TestCase):
         forms = '(mlannotate) (find-file "shop.ml") (callers-at 21) (press-return) (where)'
         self.assertEqual(self.drive(recorded_shop(), forms), [["shop.ml", 26, 2]])
 
+    @needs_mlrecord("ocamlopt")
+    def test_another_event_and_a_stretch(self):
+        first = "(let ((spot (aref mlannotate--spots 0))) (say (vector (line-number-at-pos) (plist-get spot :text))))"
+        said = self.drive(
+            recorded_plant("--heap"),
+            f'''(mlannotate) (mlannotate-event "promoted_space") {first}
+            (mlannotate-narrow "--time=0.3- --thread=plant") {first}''',
+        )
+        options = "--event=promoted_space", "--time=0.3-", "--thread=plant"
+        self.assertEqual(said, [first_note("--heap", options[0]), first_note("--heap", *options)])
+
     def test_it_compiles_without_warnings(self):
         root = project()
         write(root, "mlannotate.el", (CONTRIB / "emacs/mlannotate.el").read_bytes())
@@ -349,7 +399,7 @@ class VsCode(unittest.TestCase):
 
     def test_the_tasks_for_a_recording(self):
         root = tower_with_pprof()
-        _, latest, named = json.loads((CONTRIB / "vscode/tasks.json").read_text())["tasks"]
+        _, latest, named, *_ = json.loads((CONTRIB / "vscode/tasks.json").read_text())["tasks"]
         # A task's input is a terminal.
         outer, terminal = pty.openpty()
         self.addCleanup(os.close, outer)
@@ -361,3 +411,13 @@ class VsCode(unittest.TestCase):
             )
             match = re.match(task["problemMatcher"]["pattern"]["regexp"], done.stdout.decode())
             self.assertEqual(match.groups()[:3], ("tower.ml", "2", "3"))
+
+    @needs_mlrecord("ocamlopt")
+    def test_the_tasks_for_an_event_and_for_a_part(self):
+        file = json.loads((CONTRIB / "vscode/tasks.json").read_text())
+        inputs = {each["id"]: each.get("default") or each["options"][3] for each in file["inputs"]}
+        for task, event in zip(file["tasks"][3:], ("inuse_space", "alloc_space"), strict=True):
+            words = [re.sub(r"\$\{input:(\w+)\}", lambda m: inputs[m[1]], w) for w in task["args"]]
+            done = run(BUILD / task["command"], *words, cwd=recorded_plant("--heap"))
+            match = re.match(task["problemMatcher"]["pattern"]["regexp"], done.stdout.decode(), re.M)
+            self.assertIn(f"B of {event}) charged to Plant.", match[4])

@@ -2,14 +2,16 @@
 
 import atexit
 import functools
+import shutil
 import sys
 import unittest
 
-from support import SOURCE, needs, scratch
+from support import BUILD, DATA, MLANNOTATE, SOURCE, needs, run, scratch
 
 sys.path.append(str(SOURCE / "bench"))
 from browser import TOOLS, Browser  # noqa: E402
 
+WIDE = 1280, 700
 NAMES = "#functions tbody .name"
 FIND = """
 const [selector, text] = arguments;
@@ -57,10 +59,22 @@ return [...document.querySelectorAll('body :not(script)')].filter(element => {
 
 
 @functools.cache
+def recorded_plant(*options, workers=2):
+    """A folder with plant.ml, ml.pprof and page.html."""
+    root = scratch()
+    shutil.copy(DATA / "live/plant.ml", root)
+    libraries = "-I", "+threads", "unix.cmxa", "threads.cmxa"
+    run("ocamlopt", "-g", *libraries, "plant.ml", "-o", "plant", cwd=root)
+    run(BUILD / "mlrecord", *options, "./plant", 0.4, workers, cwd=root)
+    run(MLANNOTATE, "--to=html", "-o", "page.html", "ml.pprof", cwd=root)
+    return root
+
+
+@functools.cache
 def browser_of(kind):
     browser = Browser(kind, scratch())
     atexit.register(browser.close)
-    browser.resize(1280, 700)
+    browser.resize(*WIDE)
     return browser
 
 
@@ -87,11 +101,17 @@ class PageUser:
             self.assertEqual(self.browser.call("/se/log", type="browser"), [])
 
     def await_page(self):
-        self.browser.wait_until(
-            "document.body.matches('.ready') && "
-            "(document.querySelector('#to-flame').hidden || !document.querySelector('[aria-busy]'))"
-        )
+        self.browser.wait_until("document.body.matches('.ready')")
         self.browser.run("window.errors = []; onerror = error => { errors.push(error); }")
+        self.settle()
+
+    def settle(self):
+        """Wait for the frames and the files that are off the screen."""
+        self.browser.wait_until("!document.querySelector('[aria-busy]')")
+
+    def narrow_window(self):
+        self.addCleanup(self.browser.resize, *WIDE)
+        self.browser.resize(900, 700)
 
     def open(self, path, address=""):
         self.browser.load(path, address)
@@ -127,11 +147,25 @@ class PageUser:
     def is_on_screen(self, selector, text=None):
         return self.browser.run(FIND + POINT + "return point() !== null", selector, text)
 
-    def click(self, selector, text=None):
+    def click(self, selector, text=None, times=1):
         scroll = "if (!point()) it.scrollIntoView({block: 'center'}); return point()"
         point = self.browser.run(FIND + POINT + scroll, selector, text)
         self.assertTrue(point, f"{selector} {text} cannot be clicked")
-        self.browser.click_at(*point)
+        # A browser takes two clicks on one spot for a double click, unless the mouse has left it.
+        self.browser.use_mouse((0, 0), point, *["Down", "Up"] * times)
+
+    def drag(self, selector, start, end):
+        """Between two fractions of an element's width."""
+        box = self.each(selector, "it.getBoundingClientRect().toJSON()")[0]
+        first, last = ((round(box["x"] + at * box["width"]), round(box["y"]) + 9) for at in (start, end))
+        self.browser.use_mouse(first, "Down", last, "Up")
+
+    def chips(self):
+        """What the page says is chosen, by its kind."""
+        return dict(self.each(".chip", "[it.dataset.kind, it.querySelector('b').textContent]"))
+
+    def undo(self, kind):
+        self.click(f".chip[data-kind='{kind}']")
 
     def has_focus(self, selector):
         return self.browser.run("return document.activeElement.matches(arguments[0])", selector)
@@ -152,12 +186,12 @@ class PageUser:
         return self.each("#functions tbody tr", "[...it.cells].map(cell => cell.textContent)")
 
     def frame_names(self, selector=".frame"):
-        self.browser.wait_until("!document.querySelector('[aria-busy]')")
+        self.settle()
         return self.each(selector, "it.firstChild.data")
 
     def frames(self):
         """(name, level, width in percent) of each frame, callers first."""
-        self.browser.wait_until("!document.querySelector('[aria-busy]')")
+        self.settle()
         found = "[it.firstChild.textContent, +it.ariaLevel, parseFloat(it.style.width)]"
         return [tuple(frame) for frame in self.each(".frame", found)]
 

@@ -147,7 +147,7 @@ class Page(PageUser):
         self.click(".frame[aria-level='101']")
         self.assertEqual(self.frames()[-1], ("even", 201, 100))
         self.assertLess(len(self.address()), 30)
-        self.press("r")
+        self.press("r", "u")
         self.assertEqual(
             [name for name, _, _ in self.frames()], ["all", "main", "even", "odd", "leaf", "other"]
         )
@@ -211,6 +211,6 @@ class Markup(unittest.TestCase):
         stacks = "".join(f"main;f{n};{'a;b;' * 1500}leaf 1\n" for n in range(1400))
         page = annotate(scratch(), "--to=html", report=stacks, names=()).out
         data = json.loads(re.search(r'id="data">(.*?)</script>', page, re.S)[1])
-        self.assertEqual((data["whole"]["limit"], data["whole"]["stacks"]), (1501, 1400))
+        self.assertEqual((data["whole"]["limit"], data["samples"]["count"]), (1501, 1400))
         self.assertEqual(data["folded"]["limit"], 0)
         self.assertLess(len(page), 1_000_000)

@@ -3,6 +3,7 @@
 let s:list = 0
 let s:profile = {}
 let s:files = {}
+let s:shown = []
 
 " Run the list a:command, with no shell, and send its output to the file a:output.
 " Gives its exit status and the lines of its standard error.
@@ -48,6 +49,19 @@ function! s:read(arguments) abort
   finally
     call delete(json)
   endtry
+endfunction
+
+" A heap or a wall recording goes by the lines that are charged.  A line may have samples of
+" another event alone.
+function! s:lines_of(file) abort
+  return filter(copy(get(a:file, 'charged', a:file.lines)), {_, line -> line.percents[0] > 0})
+endfunction
+
+function! s:text_for(line, event) abort
+  return has_key(a:line, 'amount')
+        \ ? printf('%.2f%% (%s of %s) charged to %s', a:line.percents[0], a:line.amount, a:event,
+        \          a:line.function)
+        \ : printf('%.2f%% in %s, by %s', a:line.percents[0], a:line.function, a:line.resolution)
 endfunction
 
 " A sign has room for two characters.
@@ -96,7 +110,7 @@ function! s:mark(buffer) abort
     return
   endif
   call sign_unplace('mlannotate', {'buffer': a:buffer})
-  for line in s:files[a:buffer].lines
+  for line in s:lines_of(s:files[a:buffer])
     call sign_place(0, 'mlannotate', s:sign_for(line), a:buffer, {'lnum': line.line})
   endfor
   call s:place_totals(a:buffer, get(s:files[a:buffer], 'calls', []))
@@ -116,16 +130,20 @@ endfunction
 
 " a:arguments are those of mlannotate, with any profile last.
 function! mlannotate#show(arguments) abort
+  if s:show(a:arguments)
+    let s:shown = [getcwd(), copy(a:arguments)]
+  endif
+endfunction
+
+function! s:show(arguments) abort
   let [profile, messages] = s:read(a:arguments)
   let [files, items, calls] = [{}, [], []]
   for file in get(profile, 'files', [])
     let buffer = bufadd(file.absolute)
     let files[buffer] = file
-    for line in file.lines
+    for line in s:lines_of(file)
       call add(items, {'bufnr': buffer, 'lnum': line.line, 'col': line.column,
-            \ 'percent': line.percents[0],
-            \ 'text': printf('%.2f%% in %s, by %s', line.percents[0], line.function,
-            \                line.resolution)})
+            \ 'percent': line.percents[0], 'text': s:text_for(line, profile.events[0].name)})
     endfor
     for each in get(file, 'calls', [])
       call add(calls, {'bufnr': buffer, 'lnum': each.line, 'col': each.column,
@@ -135,7 +153,7 @@ function! mlannotate#show(arguments) abort
   let items = empty(items) ? calls : items
   if empty(items)
     call s:say(messages + (empty(profile) ? [] : ['No sample is on a source line']), 'ErrorMsg')
-    return
+    return 0
   endif
 
   call mlannotate#clear()
@@ -153,14 +171,39 @@ function! mlannotate#show(arguments) abort
   let s:list = getqflist({'id': 0}).id
   cfirst
   call s:say(messages, 'WarningMsg')
+  return 1
 endfunction
 
 " A backslash quotes the next character, as in the names that completion gives.
-function! mlannotate#command(text) abort
+function! s:words(text) abort
   let arguments = []
   call substitute(a:text, '\%(\\.\|\S\)\+', '\=len(add(arguments, submatch(0)))', 'g')
   call map(arguments, {_, word -> substitute(word, '^\~\ze/', '\=escape($HOME, "\\")', '')})
-  call mlannotate#show(map(arguments, {_, word -> substitute(word, '\\\(.\)', '\1', 'g')}))
+  return map(arguments, {_, word -> substitute(word, '\\\(.\)', '\1', 'g')})
+endfunction
+
+function! mlannotate#command(text) abort
+  call mlannotate#show(s:words(a:text))
+endfunction
+
+" The options replace those of the last narrowing, and come after those of :MlAnnotate.
+function! mlannotate#narrow(text) abort
+  if empty(s:profile)
+    return s:say(['No profile is shown; use :MlAnnotate'], 'ErrorMsg')
+  endif
+  let [folder, arguments] = [s:shown[0], copy(s:shown[1])]
+  if folder !=# getcwd()
+    return s:say(['The profile was read in ' . folder . '; go there first'], 'ErrorMsg')
+  endif
+  let is_dashed = get(arguments, -1, '') =~# '^-' && filereadable(arguments[-1])
+  let at = index(arguments, '--') >= 0 ? index(arguments, '--') : len(arguments) - is_dashed
+  call s:show(extend(arguments, s:words(a:text), at))
+endfunction
+
+function! mlannotate#options(start, ...) abort
+  let events = map(copy(get(s:profile, 'events', [])), {_, event -> '--event=' . event.name})
+  return filter(events + ['--time=', '--thread=', '--command=', '--focus=', '--hide='],
+        \ {_, option -> stridx(option, a:start) == 0})
 endfunction
 
 " The functions of the nearest line at or above the cursor that the profile has.  There are none

@@ -3,6 +3,7 @@
 #include "analysis/split.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "builds/image_name.h"
 #include "views/page/page.h"
 
 /* IS_LOOSE is for a call of which only the caller's definition is known.  */
@@ -36,39 +37,39 @@ static void add_string(struct json *json, const char *key, struct span text)
 static void add_events(struct page *page, struct json *json)
 {
     json_open(json, "events", '[');
-    ARRAY_EACH (event, page->figures->events) {
+    for (size_t i = 0; i < page->event_count; i++) {
+        const struct event *event = &page->figures->events.items[i];
         json_open_item(json);
         add_string(json, "name", event->name);
-        json_flag(json, "isClock", event_is_clock(event));
+        add_string(json, "title", event_title(event));
+        add_string(json, "measure",
+                   span_of(event_is_clock(event)   ? "time"
+                           : event_is_bytes(event) ? "bytes"
+                                                   : ""));
+        add_string(json, "unit", event_has_counts(event) ? span_of(event->unit) : NO_TEXT);
+        json_count(json, "total", page->figures->total[i].weight);
+        json_count(json, "width", page_gutter_width(page, event));
         json_close(json, '}');
     }
     json_close(json, ']');
+}
+
+static void add_categories(struct page *page, struct json *json)
+{
+    static const char *const efforts[EFFORT_COUNT] = {
+        [EFFORT_WORK] = "work", [EFFORT_COLLECTOR] = "collector", [EFFORT_BARRIER] = "barrier",
+        [EFFORT_IDLE] = "idle", [EFFORT_WAITING] = "waiting",     [EFFORT_NOT_SAMPLED] = "other",
+    };
     json_open(json, "categories", '[');
     for (uint32_t id = 0; id < page->figures->categories.count; id++) {
         const struct category *category = page->figures->categories.items[id];
         json_open_item(json);
         add_string(json, "name", category->name);
         json_count(json, "color", page->colors.items[id]);
-        json_flag(json, "isCollector", category_is_collector(category->kind));
+        add_string(json, "effort", span_of(efforts[effort_of(category->kind)]));
         json_close(json, '}');
     }
     json_close(json, ']');
-}
-
-static void add_split(struct json *json, const struct figure_row *row)
-{
-    struct split split = split_of(row->spendings);
-    if (split.parts.count && row->is_mine) {
-        json_open(json, "spent", '[');
-        ARRAY_EACH (part, split.parts) {
-            json_open(json, NULL, '[');
-            add_string(json, NULL, part->name);
-            json_count(json, NULL, part->weight);
-            json_close(json, ']');
-        }
-        json_close(json, ']');
-    }
-    ARRAY_FREE(split.parts);
 }
 
 static void add_row(struct page *page, struct json *json, const struct listed_function *function)
@@ -79,8 +80,9 @@ static void add_row(struct page *page, struct json *json, const struct listed_fu
     json_count(json, "category", row->category->rank);
     json_count(json, "place",
                place_number(page, row->file,
-                            function->definition.file ? function->definition
-                                                      : (struct file_line){NULL, row->line},
+                            function->definition.file
+                                ? function->definition
+                                : (struct file_line){NULL, row->function ? row->line : 0},
                             false));
     json_open(json, "hottest", '[');
     for (size_t i = 0; i < page->figures->events.count; i++) {
@@ -93,8 +95,12 @@ static void add_row(struct page *page, struct json *json, const struct listed_fu
     json_close(json, ']');
     if (row->is_stand_in)
         json_flag(json, "isStandIn", true);
-    else if (page->figures->has_stacks)
-        add_split(json, row);
+    if (row->is_stand_in && row->category == page->figures->other_category)
+        json_flag(json, "goesLast", true);
+    if (row->is_mine)
+        json_flag(json, "isMine", true);
+    if (row->function && !row->file.len)
+        add_string(json, "image", image_file_name(row->function->image));
     json_close(json, '}');
 }
 
@@ -111,6 +117,9 @@ static void add_calls(struct page *page, struct json *json)
         if (figures_compare(page->figures)) {
             json_count(json, NULL, sums_base(page->figures, call->sums).weight);
             json_count(json, NULL, change_of(page->figures, call->sums));
+            json_count(json, NULL,
+                       noise_is_measured(page->figures) ? change_margin(page->figures, call->sums)
+                                                        : 0);
         }
         json_close(json, ']');
     }
@@ -138,12 +147,15 @@ void page_add_data(struct page *page)
     struct json json = {.out = &text};
     json_open(&json, NULL, '{');
     json_flag(&json, "hasBase", figures_compare(page->figures));
-    json_count(&json, "total", page->figures->total->weight);
+    json_flag(&json, "hasStacks", page->figures->has_stacks);
+    json_flag(&json, "startsFolded", page->view->starts_folded);
+    json_flag(&json, "showsOneEvent", page->shows_one_event);
     const struct noise *noise = &page->figures->noise;
     buf_printf(json_value(&json, "noise"),
                "{\"whole\":%.0f,\"common\":%g,\"own\":%g,\"errors\":%g,\"fewestSamples\":%u}",
                noise->whole, noise->common, noise->own, noise->errors, noise->fewest_samples);
     add_events(page, &json);
+    add_categories(page, &json);
     json_open(&json, "rows", '[');
     ARRAY_EACH (function, page->annotation->functions)
         add_row(page, &json, function);
@@ -152,8 +164,8 @@ void page_add_data(struct page *page)
     if (page->figures->has_stacks)
         add_calls(page, &json);
     json_close(&json, ']');
-    if (page->figures->has_stacks)
-        page_add_stacks(page, &json);
+    page_add_samples(page, &json);
+    page_add_stacks(page, &json);
     add_places(page, &json);
     json_close(&json, '}');
 

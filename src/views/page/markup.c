@@ -3,8 +3,6 @@
 #include "builds/image_name.h"
 #include "views/page/page.h"
 
-#include <inttypes.h>
-
 void page_add(struct page *page, const char *pattern, struct span text)
 {
     for (const char *at; (at = strstr(pattern, "%t")); pattern = at + 2) {
@@ -22,36 +20,34 @@ void page_add_text(struct page *page, const char *pattern)
 
 void page_add_sums(struct page *page, const char *pattern, const struct amount *sums)
 {
-    add_sums(&page->text, page->figures, sums);
+    if (page->shows_one_event) {
+        buf_printf(&page->text, "%.2f%% (", sums->percent);
+        add_weight(&page->text, page->figures, sums->weight);
+        buf_add_char(&page->text, ')');
+    } else {
+        add_sums(&page->text, page->figures, sums);
+    }
     page_add_text(page, pattern);
 }
 
-void page_add_event_titles(struct page *page)
+bool page_shows_sums(const struct page *page, const struct amount *sums)
 {
-    for (size_t i = 0; i < page->figures->events.count; i++) {
-        const struct event *event = &page->figures->events.items[i];
-        buf_printf(page->out, "<th class=\"n\" data-event=\"%zu\"", i);
-        page_add(page, " title=\"%t\">", event->name);
-        page_add(page, "%t</th>", page->figures->events.count > 1 ? event->name : SPAN("Share"));
-        if (event_has_counts(event))
-            buf_printf(page->out, "<th class=\"n\" data-event=\"%zu\">%c%s</th>", i,
-                       event->unit[0] - 'a' + 'A', event->unit + 1);
-    }
+    bool has_all = !page->shows_one_event || page_shows_bytes(page);
+    return sums->weight || sums_base(page->figures, sums).weight ||
+           (has_all && sums_reach(page->figures, sums, 0));
 }
 
-void page_add_share_cell(struct page *page, double percent)
+bool page_shows_bytes(const struct page *page)
 {
-    buf_printf(page->out, "<td class=\"n share%s\" style=\"--p:%.4f\">%.2f%%</td>",
-               percent > 0 ? "" : " zero", percent, percent);
+    return page->shows_one_event && event_is_bytes(figures_event(page->figures));
 }
 
-void page_add_event_cells(struct page *page, const struct amount *sums)
+void page_add_figure(const struct page *page, struct buf *out, uint64_t weight, double percent)
 {
-    for (size_t i = 0; i < page->figures->events.count; i++) {
-        page_add_share_cell(page, sums[i].percent);
-        if (event_has_counts(&page->figures->events.items[i]))
-            buf_printf(page->out, "<td class=\"n\">%" PRIu64 "</td>", sums[i].count);
-    }
+    if (page_shows_bytes(page))
+        add_bytes(out, weight);
+    else
+        buf_printf(out, "%.2f%%", percent);
 }
 
 void page_add_function_cells(struct page *page, const struct listed_function *function,
@@ -62,13 +58,16 @@ void page_add_function_cells(struct page *page, const struct listed_function *fu
     page_add(page, "<td class=\"name\" title=\"%t\">", function->label);
     if (at.file)
         buf_printf(page->out, "<a href=\"#f%u-%u\">", at.file->number, at.line);
-    page_add(page, at.file ? "%t</a></td>" : "%t</td>", row->name);
-    page_add(page, "<td class=\"place\">%t",
+    page_add(page, at.file ? "%t</a>" : "%t", row->name);
+    page_add_badges(page, row);
+    page_add(page, "</td><td class=\"place\">%t",
              row->file.len   ? span_basename(row->file)
              : row->function ? image_file_name(row->function->image)
                              : NO_TEXT);
-    if (row->file.len && row->line)
-        buf_printf(page->out, ":%u", row->line);
+    /* The line of a function that is gone is the base's.  */
+    uint32_t line = row->function ? row->line : function->definition.line;
+    if (row->file.len && line)
+        buf_printf(page->out, ":%u", line);
     buf_printf(page->out, "</td><td class=\"category c%u\"", page->colors.items[category->rank]);
     page_add(page, " title=\"%t\"><span>%t</span></td>", category->name);
 }

@@ -15,6 +15,47 @@ struct source_writer {
     size_t lines;         /* written so far */
 };
 
+static uint64_t longest_time(const struct figures *figures)
+{
+    uint64_t longest = 0;
+    ARRAY_EACH (event, figures->events)
+        longest = event->total.weight > longest ? event->total.weight : longest;
+    return longest;
+}
+
+size_t page_gutter_width(const struct page *page, const struct event *event)
+{
+    if (!page->shows_one_event)
+        return event_width(event);
+    /* Room for "999 MB" or "9.9 ms", or for the time of every thread, idle or not.  */
+    struct buf text = {0};
+    if (event_is_clock(event))
+        add_weight(&text, page->figures, page->figures->dropped_idle + longest_time(page->figures));
+    size_t width = text.len > strlen("999 MB") ? text.len : strlen("999 MB");
+    buf_free(&text);
+    return 1 + width + 1 + PERCENT_WIDTH;
+}
+
+static size_t self_width(const struct page *page)
+{
+    return page->shows_one_event ? page_gutter_width(page, page->figures->events.items)
+                                 : gutter_width(page->figures);
+}
+
+static void add_self(struct page *page, const struct amount *sums)
+{
+    if (!page->shows_one_event) {
+        add_gutter(page->out, page->figures, sums);
+        return;
+    }
+    if (sums->weight) {
+        add_weight(&page->text, page->figures, sums->weight);
+        buf_printf(&page->text, " %*.2f%%", PERCENT_WIDTH - 1, sums->percent);
+    }
+    buf_fill(page->out, ' ', self_width(page) - page->text.len);
+    page_add_text(page, "%t");
+}
+
 static void measure_changes(struct source_writer *writer)
 {
     struct page *page = writer->page;
@@ -51,13 +92,15 @@ static void add_line_figures(struct source_writer *writer, const struct mark *ma
     struct page *page = writer->page;
     const struct amount *cost = mark_cost(mark);
     buf_add_string(page->out, "<b>");
-    add_gutter(page->out, page->figures, mark->self);
+    add_self(page, mark->self);
     buf_printf(page->out, " %c", mark_letter(mark));
     if (mark->is_call) {
         double percent = figures_percent(page->figures, mark->total->weight);
         int heat = figures_compare(page->figures) ? 0 : heat_beside(percent, 100);
-        buf_printf(page->out, "<span class=\"total t%d\">%*.2f%%</span>", heat, TOTAL_WIDTH - 1,
-                   percent);
+        page_add_figure(page, &page->text, mark->total->weight, percent);
+        buf_printf(page->out, "<span class=\"total t%d\">%*s</span>", heat, TOTAL_WIDTH,
+                   buf_string(&page->text));
+        page->text.len = 0;
     } else if (page->figures->has_stacks) {
         buf_fill(page->out, ' ', TOTAL_WIDTH);
     }
@@ -65,8 +108,10 @@ static void add_line_figures(struct source_writer *writer, const struct mark *ma
         either_side_reaches(page->figures, cost, 0)) {
         add_change(&page->text, page->figures, cost);
         buf_fill(page->out, ' ', (size_t)writer->change_width - 2 - page->text.len);
-        buf_printf(page->out, "<span class=\"change %s\">", page_change_class(page, cost));
-        page_add_text(page, "%t</span>");
+        buf_printf(page->out, "<span class=\"change %s\" title=\"%s", page_change_class(page, cost),
+                   buf_string(&page->text));
+        add_margin(page->out, page->figures, cost);
+        page_add_text(page, "\">%t</span>");
     }
     buf_add_string(page->out, "</b>");
 }
@@ -74,19 +119,22 @@ static void add_line_figures(struct source_writer *writer, const struct mark *ma
 static void add_heading(struct page *page, const struct figure_row *row)
 {
     const struct figures *figures = page->figures;
-    if (figures->has_stacks && !row->is_in_main_event)
-        return;
-    page_add(page, "<h4>%t <span>", row->name);
-    if (figures->has_stacks && row->is_mine)
-        buf_printf(&page->text, "charged %.2f%%, ",
-                   figures_percent(figures, row->sums[CHARGED]->weight));
-    if (figures->has_stacks)
-        buf_printf(&page->text, "self %.2f%%, total %.2f%%",
-                   figures_percent(figures, row->sums[SELF]->weight),
-                   figures_percent(figures, row->sums[TOTAL]->weight));
-    else
+    buf_printf(page->out, "<h4 data-row=\"%td\">", row - figures->rows.items);
+    page_add(page, "%t <span>", row->name);
+    for (enum figure figure = row->is_mine ? CHARGED : SELF;
+         figures->has_stacks && figure < FIGURE_COUNT; figure++) {
+        uint64_t weight = row->sums[figure]->weight;
+        buf_printf(&page->text, "%s%s ", page->text.len ? ", " : "", figure_names[figure]);
+        page_add_figure(page, &page->text, weight, figures_percent(figures, weight));
+    }
+    if (!figures->has_stacks)
         add_sums(&page->text, figures, row->sums[SELF]);
-    page_add_text(page, "%t</span></h4>\n");
+    page_add_text(page, "%t</span>");
+    if (figures_compare(figures)) {
+        page_add_change(page, row->sums[row->is_mine ? figures->sort : SELF]);
+        page_add_badges(page, row);
+    }
+    buf_add_string(page->out, "</h4>\n");
 }
 
 static void add_line(struct source_writer *writer, const struct listed_line *line)
@@ -105,6 +153,8 @@ static void add_line(struct source_writer *writer, const struct listed_line *lin
             buf_add_string(page->out, i ? " " : "\" data-heat=\"");
             add_heat(writer, mark, i);
         }
+        if (mark_letter(mark) != ' ')
+            buf_printf(page->out, "\" data-letter=\"%c", mark_letter(mark));
         buf_add_string(page->out, "\">");
         if (mark->hottest || mark->is_call || sums_base(page->figures, mark->self).weight)
             add_line_figures(writer, mark);
@@ -126,7 +176,7 @@ static void open_fold(struct source_writer *writer, struct passage passage, uint
         passage.mark_count--;
     buf_printf(page->out, "<details id=\"f%zu-%u-%u\"><summary><b>", writer->file, passage.first,
                last);
-    add_gutter(page->out, page->figures, passage_sums(page->figures, &passage));
+    add_self(page, passage_sums(page->figures, &passage));
     buf_printf(page->out, "</b><span>lines %u to %u</span></summary>\n", passage.first, last);
 }
 
@@ -160,10 +210,10 @@ static void add_fold(struct source_writer *writer, struct passage *passage)
 static void add_titles(struct source_writer *writer)
 {
     struct page *page = writer->page;
-    if (page->figures->events.count > 1)
+    if (page->figures->events.count > 1 && !page->shows_one_event)
         add_gutter_titles(&page->text, page->figures);
     else if (page->figures->has_stacks || figures_compare(page->figures))
-        buf_printf(&page->text, "%*s", (int)gutter_width(page->figures), "Self");
+        buf_printf(&page->text, "%*s", (int)self_width(page), "Self");
     else
         return;
     buf_add_string(&page->text, "  ");
@@ -171,7 +221,8 @@ static void add_titles(struct source_writer *writer)
         buf_printf(&page->text, "%*s", TOTAL_WIDTH, "Total");
     if (figures_compare(page->figures))
         buf_printf(&page->text, "%*s", writer->change_width, "Change");
-    page_add_text(page, "<p class=\"titles\"><b>%t</b></p>\n");
+    page_add_text(page, "<p class=\"titles\"><b title=\"Self is what the line did itself. Total is "
+                        "that and all that it called.\">%t</b></p>\n");
 }
 
 static void add_file(struct source_writer *writer, const struct source_file *file)
@@ -184,11 +235,13 @@ static void add_file(struct source_writer *writer, const struct source_file *fil
     buf_printf(page->out,
                "<article id=\"f%zu\" style=\"--gutter:%zuch;--digits:%dch;--height:%zu\">\n",
                writer->file,
-               gutter_width(page->figures) + strlen(" f") + (size_t)writer->change_width +
+               self_width(page) + strlen(" f") + (size_t)writer->change_width +
                    (page->figures->has_stacks ? TOTAL_WIDTH : 0),
                digits_of(file->source.line_count), height);
     page_add(page, "<h3>%t ", span_of(file->source.path));
     page_add_sums(page, "<span>%t</span>", file->sums);
+    if (figures_compare(page->figures))
+        page_add_change(page, file->of_functions);
     buf_printf(page->out, "%s</h3>\n<div class=\"lines\">\n",
                file->is_newer ? " <em>changed since the build</em>" : "");
     add_titles(writer);
@@ -202,13 +255,34 @@ static void add_file(struct source_writer *writer, const struct source_file *fil
     buf_add_string(page->out, "</div>\n</article>\n");
 }
 
+static uint64_t real_change(const struct figures *figures, const struct source_file *file)
+{
+    return change_of(figures, file->of_functions) == CHANGE_NOISE
+               ? 0
+               : change_size(figures, file->of_functions);
+}
+
+/* With a base, the file whose functions have changed most comes first.  */
+static int compare_files(const void *left, const void *right, void *figures)
+{
+    const struct source_file *a = *(struct source_file *const *)left;
+    const struct source_file *b = *(struct source_file *const *)right;
+    int order = COMPARE(real_change(figures, b), real_change(figures, a));
+    return order ? order : COMPARE(a->number, b->number);
+}
+
 void page_add_files(struct page *page)
 {
     struct source_writer writer = {.page = page};
     if (figures_compare(page->figures))
         measure_changes(&writer);
-    ARRAY_EACH (file, page->annotation->files) {
+    ARRAY(struct source_file *) files = {0};
+    ARRAY_EACH (file, page->annotation->files)
+        *ARRAY_PUSH(files) = *file;
+    ARRAY_SORT_WITH(files, compare_files, page->figures);
+    ARRAY_EACH (file, files) {
         writer.file = (*file)->number;
         add_file(&writer, *file);
     }
+    ARRAY_FREE(files);
 }

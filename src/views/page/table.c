@@ -1,81 +1,186 @@
 /* The table of functions, and that of the samples with no source.  */
+#include "analysis/split.h"
 #include "views/page/page.h"
+
+#include <inttypes.h>
 
 /* Past this a page is slow to open, so the coldest functions share a row.  */
 enum { MOST_ROWS = 5000 };
 
-static const struct {
-    const char *title, *meaning;
-} columns[FIGURE_COUNT] = {
-    [CHARGED] = {"Charged", "the innermost frame that is mine"},
-    [SELF] = {"Self", "the innermost frame"},
-    [TOTAL] = {"Total", "anywhere on the stack"},
+/* What a column has, if it is no enum figure.  */
+enum { WAITING = FIGURE_COUNT, SAMPLE_COUNT, CHANGE_OF_SELF };
+/* The event of a column that the script makes follow the chosen one.  It starts as the first.  */
+#define CHOSEN_EVENT SIZE_MAX
+
+struct page_column {
+    int figure;
+    size_t event;
 };
 
-static bool has_column(const struct figures *figures, enum figure figure)
+struct page_columns {
+    ARRAY(struct page_column) list;
+};
+
+static const struct {
+    const char *key, *title, *meaning;
+} kinds[] = {
+    [CHARGED] = {"charged", "Charged", "in which it is the innermost frame that is mine"},
+    [SELF] = {"self", "Self", "in which it is the innermost frame"},
+    [TOTAL] = {"total", "Total", "in which it is anywhere on the stack"},
+    [WAITING] = {"waiting", "Waiting", "that are charged to it, and in which the thread waited"},
+    [SAMPLE_COUNT] = {"count", NULL, "in which it is the innermost frame, as a number"},
+    [CHANGE_OF_SELF] = {"self", "Change", "in which it is the innermost frame"},
+};
+
+static void add_self_columns(const struct page *page, struct page_columns *columns)
 {
-    return figures->has_stacks || (figures_compare(figures) && figure == SELF);
+    for (size_t event = 0; event < page->figures->events.count && !page->shows_one_event; event++) {
+        *ARRAY_PUSH(columns->list) = (struct page_column){SELF, event};
+        if (event_has_counts(&page->figures->events.items[event]))
+            *ARRAY_PUSH(columns->list) = (struct page_column){SAMPLE_COUNT, event};
+    }
+    if (page->shows_one_event)
+        *ARRAY_PUSH(columns->list) = (struct page_column){SELF, CHOSEN_EVENT};
 }
 
-static void add_titles(struct page *page)
+static struct page_columns function_columns(const struct page *page)
 {
-    for (enum figure figure = CHARGED; figure < FIGURE_COUNT; figure++)
-        if (has_column(page->figures, figure))
-            buf_printf(page->out,
-                       "<th class=\"n\" data-event=\"0\" title=\"%s in which it is %s\">%s</th>",
-                       figures_compare(page->figures) ? "The change of the samples" : "The samples",
-                       columns[figure].meaning,
-                       page->figures->has_stacks ? columns[figure].title : "Change");
-    if (!page->figures->has_stacks)
-        page_add_event_titles(page);
-    for (size_t i = 1; page->figures->has_stacks && i < page->figures->events.count; i++) {
-        buf_printf(page->out, "<th class=\"n\" data-event=\"%zu\"", i);
-        page_add(page, " title=\"Self, in %t\">%t</th>", page->figures->events.items[i].name);
+    const struct figures *figures = page->figures;
+    struct page_columns columns = {0};
+    bool compares = figures_compare(figures);
+    if (!figures->has_stacks) {
+        if (compares)
+            *ARRAY_PUSH(columns.list) = (struct page_column){CHANGE_OF_SELF, 0};
+        add_self_columns(page, &columns);
+        return columns;
     }
+    size_t main = compares ? 0 : CHOSEN_EVENT;
+    bool charges_each = page_shows_bytes(page) && !compares;
+    for (size_t event = 0; event < (charges_each ? figures->events.count : 1); event++)
+        *ARRAY_PUSH(columns.list) = (struct page_column){CHARGED, charges_each ? event : main};
+    if (page->shows_one_event && !page_shows_bytes(page) && !compares)
+        *ARRAY_PUSH(columns.list) = (struct page_column){WAITING, main};
+    *ARRAY_PUSH(columns.list) = (struct page_column){SELF, main};
+    *ARRAY_PUSH(columns.list) = (struct page_column){TOTAL, main};
+    for (size_t event = 1; event < figures->events.count && !page->shows_one_event; event++)
+        *ARRAY_PUSH(columns.list) = (struct page_column){SELF, event};
+    return columns;
+}
+
+static bool shows_change(const struct page *page, struct page_column column)
+{
+    return column.figure == CHANGE_OF_SELF ||
+           (figures_compare(page->figures) && page->figures->has_stacks && column.event == 0);
+}
+
+static void add_title(struct page *page, struct page_column column, bool is_change, bool is_sorted)
+{
+    const struct figures *figures = page->figures;
+    const struct event *event =
+        column.event == CHOSEN_EVENT ? NULL : &figures->events.items[column.event];
+    buf_printf(page->out, "<th class=\"n\" data-figure=\"%s\"%s", kinds[column.figure].key,
+               is_sorted ? " aria-sort=\"descending\"" : "");
+    if (event)
+        buf_printf(page->out, " data-event=\"%zu\"", column.event);
+    buf_printf(&page->text, "The %s%s %s", is_change ? "change of the " : "",
+               page_shows_bytes(page) ? "bytes" : "samples", kinds[column.figure].meaning);
+    if (event && figures->events.count > 1)
+        buf_printf(&page->text, ", of %.*s", SPAN_ARG(event->name));
+    if (event && event_meaning(event))
+        buf_printf(&page->text, ": %s", event_meaning(event));
+    page_add_text(page, " title=\"%t\">");
+    if (!event || is_change)
+        buf_add_string(page->out, kinds[column.figure].title);
+    else if (column.figure == SAMPLE_COUNT)
+        buf_printf(page->out, "%c%s", event->unit[0] - 'a' + 'A', event->unit + 1);
+    else
+        page_add(page, "%t", figures->events.count > 1 ? event_title(event) : SPAN("Share"));
+    buf_add_string(page->out, "</th>");
+}
+
+static void add_cell(struct page *page, struct page_column column, const struct amount *sums)
+{
+    const struct figures *figures = page->figures;
+    size_t event = column.event == CHOSEN_EVENT ? 0 : column.event;
+    if (column.figure == SAMPLE_COUNT) {
+        buf_printf(page->out, "<td class=\"n\">%" PRIu64 "</td>", sums[event].count);
+        return;
+    }
+    double percent =
+        column.event == CHOSEN_EVENT ? figures_percent(figures, sums->weight) : sums[event].percent;
+    buf_printf(page->out, "<td class=\"n share%s\" style=\"--p:%.4f\"", percent > 0 ? "" : " zero",
+               percent);
+    if (percent > 0 && event_has_counts(&figures->events.items[event])) {
+        buf_printf(page->out, " title=\"%.2f%%, ", percent);
+        add_event_weight(page->out, &figures->events.items[event], sums[event].weight);
+        buf_add_char(page->out, '"');
+    }
+    buf_add_char(page->out, '>');
+    page_add_figure(page, page->out, sums[event].weight, percent);
+    buf_add_string(page->out, "</td>");
 }
 
 /* Totals overlap, so a row that stands for many has none.  */
-static void add_amounts(struct page *page, const struct figure_row *row, bool has_total)
+static void add_amounts(struct page *page, const struct page_columns *columns,
+                        const struct figure_row *row, bool has_total)
+{
+    ARRAY_EACH (column, columns->list) {
+        const struct amount *sums =
+            row->sums[column->figure < FIGURE_COUNT ? column->figure : SELF];
+        struct amount waiting = {0};
+        if (column->figure == WAITING) {
+            struct efforts efforts = efforts_of(row->spendings);
+            waiting.weight = efforts.of[EFFORT_WAITING] + efforts.of[EFFORT_IDLE];
+            sums = &waiting;
+        }
+        if (column->figure == TOTAL && !has_total)
+            buf_add_string(page->out, "<td></td>");
+        else if (shows_change(page, *column))
+            page_add_change_cell(page, sums);
+        else
+            add_cell(page, *column, sums);
+    }
+}
+
+static void open_row(struct page *page, const struct listed_function *function, bool is_muted)
+{
+    buf_printf(page->out, "<tr data-row=\"%td\"%s>", function - page->annotation->functions.items,
+               is_muted ? " class=\"muted\"" : "");
+}
+
+/* A real change comes before any that is noise, however large.  */
+static void add_rows(struct page *page, const struct page_columns *columns)
 {
     const struct figures *figures = page->figures;
-    for (enum figure figure = CHARGED; figure < FIGURE_COUNT; figure++) {
-        if (!has_column(figures, figure))
-            continue;
-        if (figure == TOTAL && !has_total)
-            buf_add_string(page->out, "<td></td>");
-        else if (figures_compare(figures))
-            page_add_change_cell(page, row->sums[figure]);
-        else
-            page_add_share_cell(page, figures_percent(figures, row->sums[figure]->weight));
-    }
-    if (!figures->has_stacks)
-        page_add_event_cells(page, row->sums[SELF]);
-    for (size_t i = 1; figures->has_stacks && i < page->figures->events.count; i++)
-        page_add_share_cell(page, row->sums[SELF][i].percent);
-}
-
-static void add_rest(struct page *page, size_t shown)
-{
     struct figure_row rest = {0};
-    for (size_t i = shown; i < page->annotation->order.count; i++)
-        row_add(page->figures, &rest, page->annotation->order.items[i]->row);
+    size_t count = 0;
+    for (int is_noise = 0; is_noise <= 1; is_noise++) {
+        ARRAY_EACH (each, page->annotation->order) {
+            const struct figure_row *row = (*each)->row;
+            if ((change_of(figures, row->sums[figures->sort]) == CHANGE_NOISE) != is_noise ||
+                (page->shows_one_event && !page_shows_sums(page, row->sums[TOTAL])))
+                continue;
+            if (++count > MOST_ROWS && !page->view->whole_files) {
+                row_add(figures, &rest, row);
+                continue;
+            }
+            open_row(page, *each,
+                     is_noise && figures_compare(figures) &&
+                         change_of(figures, row->sums[TOTAL]) == CHANGE_NOISE);
+            add_amounts(page, columns, row, true);
+            page_add_function_cells(page, *each, row->category);
+            buf_add_string(page->out, "</tr>\n");
+            writer_drain(page->writer);
+        }
+    }
+    buf_add_string(page->out, "</tbody>\n");
+    if (!rest.sums[SELF])
+        return;
     buf_add_string(page->out, "<tfoot><tr>");
-    add_amounts(page, &rest, false);
+    add_amounts(page, columns, &rest, false);
     buf_printf(page->out,
                "<td colspan=\"3\">%zu colder functions, which --all lists</td></tr></tfoot>\n",
-               page->annotation->order.count - shown);
-}
-
-static void open_row(struct page *page, const struct listed_function *function)
-{
-    buf_printf(page->out, "<tr data-row=\"%td\">", function - page->annotation->functions.items);
-}
-
-static size_t rows_shown(const struct page *page)
-{
-    return page->annotation->order.count > MOST_ROWS && !page->view->whole_files
-               ? MOST_ROWS
-               : page->annotation->order.count;
+               count - MOST_ROWS);
 }
 
 #define LAST_TITLES                                                                                \
@@ -83,26 +188,30 @@ static size_t rows_shown(const struct page *page)
 
 void page_add_functions(struct page *page)
 {
-    buf_add_string(page->out,
-                   "<section id=\"functions\">\n<div class=\"tools\"><h2>Functions</h2>\n"
-                   "<output></output><button class=\"clear\" hidden>Show all</button>\n"
-                   "<input type=\"search\" placeholder=\"Filter\" autocomplete=\"off\" "
-                   "aria-label=\"Filter the functions\" hidden></div>\n"
-                   "<div class=\"scroll\"><table>\n<thead><tr>");
-    add_titles(page);
-    buf_add_string(page->out, LAST_TITLES "<tbody>\n");
-    for (size_t i = 0; i < rows_shown(page); i++) {
-        const struct listed_function *function = page->annotation->order.items[i];
-        open_row(page, function);
-        add_amounts(page, function->row, true);
-        page_add_function_cells(page, function, function->row->category);
-        buf_add_string(page->out, "</tr>\n");
-        writer_drain(page->writer);
+    const struct figures *figures = page->figures;
+    struct page_columns columns = function_columns(page);
+    buf_printf(page->out, "<section id=\"functions\"%s>\n",
+               columns.list.count > 4 || figures_compare(figures) ? " class=\"crowded\"" : "");
+    buf_add_string(page->out, "<div class=\"tools\"><h2>Functions</h2>\n"
+                              "<output></output><button class=\"clear\" hidden>Show all</button>\n"
+                              "<input type=\"search\" placeholder=\"Filter\" autocomplete=\"off\" "
+                              "aria-label=\"Filter the functions\" hidden></div>\n"
+                              "<div class=\"scroll\"><table>\n<thead><tr>");
+    bool has_sorted = false;
+    ARRAY_EACH (column, columns.list) {
+        bool is_sorted =
+            !has_sorted && (!figures->has_stacks || column->figure == (int)figures->sort);
+        add_title(page, *column, shows_change(page, *column), is_sorted);
+        has_sorted |= is_sorted;
     }
-    buf_add_string(page->out, "</tbody>\n");
-    if (rows_shown(page) < page->annotation->order.count)
-        add_rest(page, rows_shown(page));
+    /* Without totals, the bars would all be short.  */
+    double most = figures->has_stacks || !page->annotation->by_self.count
+                      ? 100
+                      : page->annotation->by_self.items[0]->row->sums[SELF]->percent;
+    buf_printf(page->out, LAST_TITLES "<tbody id=\"rows\" style=\"--most:%.4f\">\n", most);
+    add_rows(page, &columns);
     buf_add_string(page->out, "</table></div>\n</section>\n");
+    ARRAY_FREE(columns.list);
 }
 
 static int compare_unplaced(const void *left, const void *right)
@@ -113,11 +222,13 @@ static int compare_unplaced(const void *left, const void *right)
 }
 
 /* If this is only part of the function's self, the whole is given too.  */
-static void add_unplaced_row(struct page *page, const struct unplaced *unplaced)
+static void add_unplaced_row(struct page *page, const struct page_columns *columns,
+                             const struct unplaced *unplaced)
 {
     const struct amount *self = unplaced->function->row->sums[SELF];
-    open_row(page, unplaced->function);
-    page_add_event_cells(page, unplaced->sums);
+    open_row(page, unplaced->function, false);
+    ARRAY_EACH (column, columns->list)
+        add_cell(page, *column, unplaced->sums);
     page_add_function_cells(page, unplaced->function, unplaced->category);
     bool is_part = false;
     for (size_t i = 0; i < page->figures->events.count; i++)
@@ -132,29 +243,35 @@ void page_add_unplaced(struct page *page)
     enum { MOST_UNPLACED = 100 };
     ARRAY(struct unplaced) list = {0};
     ARRAY_EACH (unplaced, page->annotation->unplaced)
-        *ARRAY_PUSH(list) = *unplaced;
-    if (!list.count)
+        if (!page->shows_one_event || unplaced->sums->weight)
+            *ARRAY_PUSH(list) = *unplaced;
+    if (!page->annotation->unplaced.count)
         return;
     ARRAY_SORT(list, compare_unplaced);
     page_add_sums(page,
                   "<article id=\"unplaced\">\n<h3>No source <span>%t</span></h3>\n"
                   "<div class=\"wide\"><table>\n<thead><tr>",
                   page->annotation->unplaced_sums);
-    page_add_event_titles(page);
+    struct page_columns columns = {0};
+    add_self_columns(page, &columns);
+    ARRAY_EACH (column, columns.list)
+        add_title(page, *column, false, false);
     buf_add_string(page->out, LAST_TITLES "<tbody>\n");
     struct amount *rest = sums_new(page->figures);
     for (size_t i = 0; i < list.count; i++) {
         if (i < MOST_UNPLACED)
-            add_unplaced_row(page, &list.items[i]);
+            add_unplaced_row(page, &columns, &list.items[i]);
         else
             sums_add(page->figures, rest, list.items[i].sums);
     }
     if (list.count > MOST_UNPLACED) {
         buf_add_string(page->out, "<tr>");
-        page_add_event_cells(page, rest);
+        ARRAY_EACH (column, columns.list)
+            add_cell(page, *column, rest);
         buf_printf(page->out, "<td colspan=\"3\">%zu colder functions</td></tr>\n",
                    list.count - MOST_UNPLACED);
     }
     buf_add_string(page->out, "</tbody>\n</table></div>\n</article>\n");
     ARRAY_FREE(list);
+    ARRAY_FREE(columns.list);
 }

@@ -9,6 +9,7 @@ struct source_view {
     double threshold; /* percent */
     uint32_t context; /* lines round a hot one */
     bool color;
+    bool starts_folded; /* the page's flame graph */
 };
 
 struct passage {

@@ -1,6 +1,8 @@
 #include "views/source/wording.h"
 
 #include "base/text.h"
+#include "profile/waits.h"
+#include "views/phrases.h"
 
 #include <inttypes.h>
 
@@ -23,8 +25,15 @@ bool event_has_counts(const struct event *event)
     return strcmp(event->unit, "basis points") != 0;
 }
 
-/* An event's columns, with the blank before them.  */
-static size_t event_width(const struct event *event)
+bool figures_are_heap_or_wall(const struct figures *figures)
+{
+    const struct profile *profile = figures->profiles[CURRENT];
+    return figures->has_stacks && profile->run.is_by_mlrecord &&
+           (event_is_bytes(figures_event(figures)) ||
+            profile_find_event(profile, SPAN(WALL_CLOCK_EVENT)) != NO_ID);
+}
+
+size_t event_width(const struct event *event)
 {
     size_t width = PERCENT_WIDTH;
     if (event_has_counts(event))

@@ -15,6 +15,8 @@ bool event_has_counts(const struct event *event);
 void add_gutter(struct buf *out, const struct figures *figures, const struct amount *sums);
 /* The line that goes above them.  */
 void add_gutter_titles(struct buf *out, const struct figures *figures);
+/* An event's part of the gutter, with the blank before it.  */
+size_t event_width(const struct event *event);
 size_t gutter_width(const struct figures *figures);
 
 /* "22.31% (1225 samples)", for the first event and any other with samples.  Not yet escaped.  */
@@ -36,5 +38,14 @@ enum { HOTTEST = 4 };
 int heat_beside(double amount, double hottest);
 /* The same beside the hottest line in that event; 0 for no samples.  */
 int heat_of(const struct annotation *annotation, const struct amount *sums, size_t event);
+
+/* Whether they are of mlrecord --heap or --wall.  Amounts then say more than counts.  */
+bool figures_are_heap_or_wall(const struct figures *figures);
+/* Whether an editor should go to the lines that are charged.  A wait has no line of its own, and
+   most memory is allocated in libraries.  */
+static inline bool annotation_goes_by_charged(const struct annotation *annotation)
+{
+    return annotation->most_charged && figures_are_heap_or_wall(annotation->figures);
+}
 
 #endif

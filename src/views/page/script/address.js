@@ -9,19 +9,29 @@ const START = {
   category: '',
   sort: '', // a column, with '-' before it for the other way round
   event: '',
-  zoom: '', // see frames.js
+  time: '', // as --time takes it
+  lane: '', // the keys of lanes, with commas between them
+  idle: '',
+  open: '', // the fold that was last opened
+  zoom: '', // see zoom.js
+  callers: '',
   search: '',
   inverted: '',
-  folded: '',
+  folded: data.startsFolded ? '1' : '',
 };
 
-/** @typedef {typeof START} State */
+/**
+ * @typedef {typeof START} State
+ * @typedef {Partial<State> | (() => Partial<State>)} Changes  A function, if finding them is slow.
+ */
 
 let state = START;
 let shownAddress = '';
+/** The address and the key of the last change of a run, such as typing. */
+let runEnd = '';
 /** @type {((before: State) => void)[]} */
 const followers = [];
-/** @type {WeakMap<Element, Partial<State>>} */
+/** @type {WeakMap<Element, Changes>} */
 const linkChanges = new WeakMap();
 
 /** @param {State} wanted */
@@ -45,15 +55,21 @@ function stateOf(address) {
   const given = new URLSearchParams(address.slice(1 + head.length));
   const read = {...START};
   for (const key of /** @type {(keyof State)[]} */ (Object.keys(START))) {
-    read[key] = given.get(key) || '';
+    read[key] = given.get(key) ?? START[key];
   }
   read.view = head === 'flame' && hasStacks ? 'flame' : 'source';
   if (read.view === 'source') read.line = head;
   const line = sourceElement(read.line);
   if (!line || !line.closest('article')) read.line = '';
   if (!given.has('fn')) read.fn = ownerOfLine(read.line);
-  if (!data.rows[Number(read.fn)]) read.fn = '';
-  if (!data.events[Number(read.event)]) read.event = '';
+  if (!/^\d+$/.test(read.fn) || Number(read.fn) >= GAP_ROW) read.fn = '';
+  if (!Number(read.event) || !data.events[Number(read.event)]) read.event = '';
+  if (!all('[data-shares]').map(categoryKeyOf).includes(read.category)) read.category = '';
+  const stretch = outerLanes().length ? stretchOf(read.time) : null;
+  read.time = stretch ? stretchText(stretch) : '';
+  read.lane = chosenLanes(read.lane).map(lane => lane.key).join();
+  if (!hasIdleSamples()) read.idle = '';
+  if (!hasStacks) read.zoom = read.callers = '';
   return read;
 }
 
@@ -61,8 +77,20 @@ function stateOf(address) {
 function showState(next) {
   const before = state;
   state = next;
-  shownAddress = location.hash;
   for (const follow of followers) follow(before);
+}
+
+/** @type {number[]} */
+let recentChanges = [];
+
+/**
+ * Browsers refuse more than 200 changes in ten seconds, which a key that is held down would make.
+ * rememberScroll writes the address when it is let go.
+ */
+function mayChangeAddress() {
+  const [most, span] = [100, 10000];
+  recentChanges = recentChanges.filter(time => time > performance.now() - span);
+  return recentChanges.length < most && recentChanges.push(performance.now()) > 0;
 }
 
 /**
@@ -71,36 +99,60 @@ function showState(next) {
  * @param {boolean} isSmall  Whether it is not worth a step of Back.
  */
 function go(changes, isSmall = false) {
-  const next = {...state, ...changes};
+  const next = {...state, ...(changes.line ? {open: ''} : {}), ...changes};
   const address = addressOf(next);
   const changesView = next.view !== state.view;
-  const scroll = rememberScroll();
-  if (isSmall || address === location.hash) {
-    history.replaceState(null, '', address);
+  const scroll = isSmall ? null : rememberScroll(Boolean(changes.open));
+  const isSame = address === shownAddress;
+  shownAddress = address;
+  if (isSmall || isSame) {
+    if (mayChangeAddress()) history.replaceState(null, '', address);
   } else if (changes.line) {
     // As a link would, so that the browser too knows the target.
     sourceElement(changes.line);
-    shownAddress = address;
     location.hash = address;
   } else {
     history.pushState(null, '', address);
   }
   showState(next);
-  if (changes.line) revealLine(isSmall ? null : scroll);
+  if (changes.line) revealLine(scroll);
   else if (changesView) returnToView();
   rememberScrollSoon();
 }
 
 /**
- * @param {Partial<State>} changes
+ * A run of changes to one part of the state is one step of Back.
+ * @param {keyof State} key
+ * @param {string} value
+ */
+function goInRun(key, value) {
+  go({[key]: value}, runEnd === shownAddress + key);
+  runEnd = shownAddress + key;
+}
+
+/**
+ * @param {Changes} changes
  * @param {string} className
  * @param {(Node | string)[]} children
  */
 function linkTo(changes, className, ...children) {
   const link = make('a', className, ...children);
-  link.setAttribute('href', addressOf({...state, ...changes}));
+  link.setAttribute('href', '#');
   linkChanges.set(link, changes);
   return link;
+}
+
+/**
+ * Give a link the address that it leads to now, before the reader can copy it or follow it.
+ * @param {Event} event
+ */
+function aimLink(event) {
+  const link = targetOf(event, 'a');
+  const row = link && targetOf(event, 'tr[data-row]');
+  const given = row ? toFunction(Number(row.dataset.row)) : link && linkChanges.get(link);
+  const changes = typeof given === 'function' ? given() : given;
+  if (link && changes) link.setAttribute('href', addressOf({...state, ...changes}));
+  return changes;
 }
 
 /**
@@ -110,33 +162,38 @@ function linkTo(changes, className, ...children) {
  * @returns {Partial<State>}
  */
 function toLine(row, line) {
-  return line ? {view: 'source', fn: String(row), line} : {view: 'source', fn: String(row)};
+  return {view: 'source', fn: String(row), line};
+}
+
+/** @param {number} row */
+function hottestLineOf(row) {
+  const {hottest} = data.rows[row];
+  return (isRecounted && lineOfPlace(tallyOf().totals().hottest[row])) ||
+    hottest[Number(state.event)] || '';
 }
 
 /** @param {number} row */
 function toFunction(row) {
-  return toLine(row, data.rows[row].hottest[Number(state.event)] || '');
+  return toLine(row, hottestLineOf(row));
 }
 
 /**
- * Keep a field and a part of the state alike.  A run of typing is one step of Back.
+ * Keep a field and a part of the state alike.
  * @param {HTMLInputElement} input
  * @param {'filter' | 'search'} key
  */
 function bindField(input, key) {
-  let typedAt = '';
-  input.addEventListener('input', () => {
-    go({[key]: input.value}, typedAt !== '' && typedAt === location.hash);
-    typedAt = location.hash;
-  });
+  input.addEventListener('input', () => goInRun(key, input.value));
   followers.push(() => {
     if (input.value !== state[key]) input.value = state[key];
   });
 }
 
 function followAddress() {
+  shownAddress = location.hash;
   showState(stateOf(location.hash));
-  if (history.state) restoreScroll(history.state);
+  runEnd = '';
+  if (history.state) restoreStep(history.state);
   else if (state.view === 'source' && state.line) revealLine(null);
   else returnToView();
 }
@@ -147,11 +204,12 @@ function startAddress() {
     if (location.hash !== shownAddress) followAddress();
   });
   document.addEventListener('click', event => {
-    const link = targetOf(event, 'a');
-    const changes = link && linkChanges.get(link);
+    const changes = !event.defaultPrevented && aimLink(event);
     if (!changes || isForBrowser(event)) return;
     event.preventDefault();
-    go(changes);
+    // By the second click of a double click, another link is under the mouse.
+    if (event.detail < 2 || targetOf(event, '#views')) go(changes);
   });
+  for (const type of ['pointerover', 'focusin']) document.addEventListener(type, aimLink);
   followAddress();
 }

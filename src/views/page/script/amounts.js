@@ -6,12 +6,21 @@
 const CHANGE_CLASSES = ['noise', 'more', 'less'];
 const grouped = new Intl.NumberFormat('en');
 
+/** @param {number} bytes */
+function bytesText(bytes) {
+  const units = ['B', 'KB', 'MB', 'GB', 'TB'];
+  let [amount, unit] = [bytes, 0];
+  for (; amount >= 999.5 && unit + 1 < units.length; unit++) amount /= 1000;
+  return `${amount.toFixed(unit && amount < 9.95 ? 1 : 0)} ${units[unit]}`;
+}
+
 /**
  * @param {number} weight
  * @param {number} event
  */
 function weightText(weight, event) {
-  if (!data.events[event].isClock) return grouped.format(weight);
+  const {measure} = data.events[event];
+  if (measure !== 'time') return measure ? bytesText(weight) : grouped.format(weight);
   const time = weight / 1e6;
   return `${time && time < 10 ? time.toFixed(1) : grouped.format(Math.round(time))} ms`;
 }
@@ -20,8 +29,35 @@ function weightText(weight, event) {
  * @param {number} weight
  * @param {number} total
  */
+function percentOf(weight, total) {
+  return total ? 100 * weight / total : 0;
+}
+
+/**
+ * @param {number} weight
+ * @param {number} total
+ */
 function shareText(weight, total) {
-  return `${(total ? 100 * weight / total : 0).toFixed(2)}%`;
+  return `${percentOf(weight, total).toFixed(2)}%`;
+}
+
+/**
+ * A heap recording is given in bytes, and all else as a share.
+ * @param {number} weight
+ * @param {Tally} tally
+ */
+function figureText(weight, {event, total}) {
+  const isMemory = data.showsOneEvent && data.events[event].measure === 'bytes';
+  return isMemory ? bytesText(weight) : shareText(weight, total);
+}
+
+/**
+ * From 1 to 4, as heat_beside in views/source/wording.c gives it.
+ * @param {number} amount
+ * @param {number} hottest
+ */
+function heatBeside(amount, hottest) {
+  return 1 + [30, 8, 2].filter(part => amount > 0 && amount >= hottest / part).length;
 }
 
 /**

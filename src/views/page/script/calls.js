@@ -9,31 +9,35 @@ const callsPane = one('#calls');
  * @param {boolean} isCaller
  */
 function callItem(call, isCaller) {
-  const [caller, callee, place, weight, baseWeight, change] = call;
+  const [caller, callee, place, weight, baseWeight, change, margin] = call;
   const other = isCaller ? caller : callee;
   const line = lineOfPlace(place);
   const amount = data.hasBase
     ? changeElement(weight, baseWeight, CHANGE_CLASSES[change])
-    : shareText(weight, data.total);
+    : figureText(weight, tallyOf());
+  const cell = make('span', 'n', amount);
+  if (margin) cell.append(make('small', 'margin', ` \u00b1 ${weightText(margin, 0)}`));
+  cell.title = 'The samples in which this line makes this call';
   const loosely = isCaller ? 'defined at ' : 'from its caller at ';
-  const link = linkTo(line ? toLine(caller, line) : toFunction(other), 'call',
+  const link = linkTo(() => (line ? toLine(caller, line) : toFunction(other)), 'call',
     make('span', `category ${colorClassOf(other)}`, data.rows[other].name), ' ',
     make('span', 'site', (data.places[place][2] ? loosely : '') + data.places[place][0]));
-  const onward = linkTo(toFunction(other), 'onward', '\u2192');
+  const onward = linkTo(() => toFunction(other), 'onward', '\u2192');
   onward.title = onward.ariaLabel = `Go to ${data.rows[other].name}`;
-  return make('li', '', make('span', 'n', amount), link, onward);
+  return make('li', '', cell, link, onward);
 }
 
 /**
  * @param {number} row
+ * @param {number[][]} known
  * @param {boolean} ofCallers
  */
-function callList(row, ofCallers) {
-  const calls = data.calls.filter(call => call[ofCallers ? 1 : 0] === row);
+function callList(row, known, ofCallers) {
+  const calls = known.filter(call => call[ofCallers ? 1 : 0] === row);
   const itemsOf = (/** @type {number[][]} */ some) => some.map(call => callItem(call, ofCallers));
   const list = make('ul', '', ...itemsOf(calls.slice(0, CALLS_AT_FIRST)));
   const title = (ofCallers ? 'Callers' : 'Callees') +
-    (data.events.length > 1 ? ` in ${data.events[0].name}` : '');
+    (data.events.length > 1 && data.hasBase ? ` in ${data.events[0].title}` : '');
   const section = make('div', ofCallers ? 'callers' : 'callees', make('h2', '', title), list);
   if (!calls.length) section.append(make('p', 'none', 'None in the samples.'));
   if (calls.length > CALLS_AT_FIRST) {
@@ -51,30 +55,46 @@ function callList(row, ofCallers) {
 /** @param {number} id */
 function callsHeading(id) {
   const row = data.rows[id];
-  const close = linkTo({fn: ''}, 'close', '\u00d7');
+  const close = linkTo({fn: '', line: ''}, 'close', '\u00d7');
   close.title = close.ariaLabel = 'Close';
   const heading = make('div', 'heading', make('strong', '', row.name));
   if (lineOfPlace(row.place)) {
     heading.append(linkTo(toLine(id, lineOfPlace(row.place)), '', data.places[row.place][0]));
   }
-  const toFrames = {view: 'flame', search: `"${row.name}"`, category: '', zoom: ''};
-  heading.append(row.isStandIn ? '' : linkTo(toFrames, '', 'in the flame graph'), close);
+  const toFrames = {view: 'flame', search: searchFor(id), category: ''};
+  heading.append(hasStacks ? linkTo(toFrames, '', 'in the flame graph') : '', close);
   return heading;
 }
 
+/** @param {number} row */
+function noSourceNote(row) {
+  const [place] = data.places[data.rows[row].place];
+  return make('p', 'no-source', place
+    ? `The page does not have ${place}. Give mlannotate the folder of that file with -I DIR.`
+    : 'It has no source here. If it is yours, build it with lines and give its folder to -I.');
+}
+
+/** @param {number} id */
+function callsBody(id) {
+  const row = data.rows[id];
+  if (row.isStandIn) {
+    const text = 'No function: the samples of this category whose stacks have none of mine.';
+    return [make('p', '', text)];
+  }
+  const note = hottestLineOf(id) ? [] : [noSourceNote(id)];
+  if (!hasStacks) return note;
+  const spent = row.isMine && spentText(id);
+  const calls = isRecounted ? addUpCalls(tallyOf(), id) : data.calls;
+  return [...note, ...(spent ? [make('p', 'spent', `Charged to it: ${spent}`)] : []),
+    make('div', '', callList(id, calls, true), callList(id, calls, false))];
+}
+
 function showCalls() {
-  callsPane.hidden = !hasStacks || !state.fn;
-  if (callsPane.hidden) return;
-  const id = Number(state.fn);
   const hadFocus = callsPane.contains(document.activeElement);
-  const spent = (data.rows[id].spent || []).slice(0, 4)
-    .map(([category, weight]) => `${category} ${shareText(weight, data.total)}`);
-  callsPane.replaceChildren(
-    callsHeading(id),
-    spent.length ? make('p', 'spent', `Charged to it: ${spent.join(', ')}`) : '',
-    data.rows[id].isStandIn
-      ? make('p', '', 'No function: the samples of this category whose stacks have none of mine.')
-      : make('div', '', callList(id, true), callList(id, false)));
+  const body = state.fn ? callsBody(Number(state.fn)) : [];
+  callsPane.hidden = !body.length;
+  if (callsPane.hidden) return;
+  callsPane.replaceChildren(callsHeading(Number(state.fn)), ...body);
   callsPane.scrollTop = 0;
   if (hadFocus) callsPane.focus({preventScroll: true});
 }
@@ -98,6 +118,7 @@ function startCalls() {
   one('nav').append(callsPane);
   callsPane.addEventListener('keydown', moveInCalls);
   followers.push(before => {
-    if (before.fn !== state.fn || before.event !== state.event) showCalls();
+    const isNew = before.fn !== state.fn || before.view !== state.view || countsOthers(before);
+    if (isNew && state.view === 'source') showCalls();
   });
 }

@@ -6,42 +6,79 @@
  * @property {number} category
  * @property {number} place  Of its definition.
  * @property {string[]} hottest  The id of its hottest line in each event, or ''.
+ * @property {string} [image]  If it has no place.
+ * @property {boolean} [isMine]
  * @property {boolean} [isStandIn]
- * @property {[string, number][]} [spent]  The categories and weights of what is charged to it.
+ * @property {boolean} [goesLast]  However hot it is.
+ *
+ * @typedef {object} ProfileEvent
+ * @property {string} name
+ * @property {string} title
+ * @property {'time' | 'bytes' | ''} measure  What its weights are.
+ * @property {string} unit  Of its counts, or '' if it has none.
+ * @property {number} total  Its weight.
+ * @property {number} width  Of its part of a gutter, in characters.
+ *
+ * @typedef {object} Category
+ * @property {string} name
+ * @property {number} color
+ * @property {'work' | 'collector' | 'barrier' | 'waiting' | 'idle' | 'other'} effort
+ *
+ * @typedef {object} Runner  A thread, for as long as it ran one program.
+ * @property {string} command
+ * @property {string} name
+ * @property {number} thread  0 if it is not known.
+ * @property {number} start  In nanoseconds, as is the end.  Both are 0 if they are not known.
+ * @property {number} end
  *
  * @typedef {object} PackedStacks  See stacks.js.
  * @property {number} frames
- * @property {number} stacks
- * @property {number} limit  The depth that stacks were cut to, or 0.
+ * @property {number} limit  Stacks that are deeper lack calls that they repeat; or 0.
  * @property {string} packed
  *
  * @typedef {object} ProfileData
  * @property {boolean} hasBase
- * @property {number} total  The weight of the first event.
- * @property {Record<"whole" | "common" | "own" | "errors" | "fewestSamples", number>} noise  As in
+ * @property {boolean} hasStacks
+ * @property {boolean} startsFolded
+ * @property {boolean} showsOneEvent  In the gutters, and by its weight.
+ * @property {Record<'whole' | 'common' | 'own' | 'errors' | 'fewestSamples', number>} noise  As in
  *     struct noise.
- * @property {{name: string, isClock: boolean}[]} events
- * @property {{name: string, color: number, isCollector: boolean}[]} categories
+ * @property {ProfileEvent[]} events
+ * @property {Category[]} categories
  * @property {Row[]} rows
- * @property {number[][]} calls  Hottest first: caller, callee, place, weight and, with a
- *     base, its weight and an index of CHANGE_CLASSES.
+ * @property {number[][]} calls  Hottest first: caller, callee, place, weight and, with a base, its
+ *     weight, an index of CHANGE_CLASSES and the margin of the change.
  * @property {[string, number, number][]} places  'FILE:LINE'; the file's number if the page has it;
  *   and 1 if it stands for a call, but is only where the caller is defined.
- * @property {number[]} [sites]  In pairs: a row, and the place of its call.
- * @property {PackedStacks} [whole]
- * @property {PackedStacks} [folded]
+ * @property {number[]} sites  In pairs: a row, and the place that it is at.
+ * @property {Runner[]} runners
+ * @property {number} sliceLength  In nanoseconds; 0 if the samples have no times.
+ * @property {number} elapsed
+ * @property {{count: number, costs: number, packed: string}} samples  See samples.js.
+ * @property {PackedStacks} whole
+ * @property {PackedStacks} folded
  */
 
 /** @type {ProfileData} */
 const data = JSON.parse(String(one('#data').textContent));
-const hasStacks = data.whole !== undefined;
-const sites = data.sites || [];
+const {hasStacks} = data;
+const sites = Int32Array.from(data.sites);
 /** What stands for all the collector's categories, where one is chosen. */
 const WHOLE_COLLECTOR = '*GC';
 
-// The row of site 0, which is where stacks.c has cut the middle out of a stack.
-const gapCategory = data.categories.push({name: '', color: 10, isCollector: false}) - 1;
-data.rows.push({name: '[frames left out]', category: gapCategory, place: 0, hottest: []});
+/**
+ * A row that only the flame graph has.
+ * @param {string} name
+ * @param {Category} category
+ */
+function addFrameRow(name, category) {
+  const number = data.categories.push(category) - 1;
+  return data.rows.push({name, category: number, place: 0, hottest: [], isStandIn: true}) - 1;
+}
+
+/** The row of site 0, which is where stacks.c has cut frames out of a stack. */
+const GAP_ROW = addFrameRow('[frames left out]', {name: '', color: 10, effort: 'other'});
+const COLLECTOR_ROW = addFrameRow('<GC as a whole>', {name: 'GC', color: 3, effort: 'collector'});
 
 /**
  * The id of a place's line, or '' if the page does not have it.
@@ -52,29 +89,30 @@ function lineOfPlace(place) {
   return file ? `f${file}-${label.slice(label.lastIndexOf(':') + 1)}` : '';
 }
 
+/** The lines that have places, numbered so that arrays can hold their figures.  0 is no line. */
+const lineNumbers = new Map([['', 0]]);
+const lineAtPlace = Int32Array.from(data.places, (_, place) => {
+  const id = lineOfPlace(place);
+  if (!lineNumbers.has(id)) lineNumbers.set(id, lineNumbers.size);
+  return Number(lineNumbers.get(id));
+});
+
+/** @param {number} row */
+function categoryOf(row) {
+  return data.categories[data.rows[row].category];
+}
+
 /** @param {number} row */
 function colorClassOf(row) {
-  return `c${data.categories[data.rows[row].category].color}`;
+  return `c${categoryOf(row).color}`;
 }
 
 /**
- * A test of rows.  TEXT is part of a name or place, in any case; or several, with '|' between
- * them; or a whole name in quotes.
- * @param {string} text
- * @param {string} category  '' for any.
- * @returns {(row: number, place: () => string) => boolean}
+ * Its place, or else its image.
+ * @param {number} row
  */
-function rowMatcher(text, category) {
-  const exact = /^"(.+)"$/.exec(text.trim());
-  const parts = text.toLowerCase().split('|').map(part => part.trim()).filter(Boolean);
-  return (row, place) => {
-    const {name, isCollector} = data.categories[data.rows[row].category];
-    if (category && (category === WHOLE_COLLECTOR ? !isCollector : category !== name)) return false;
-    if (exact) return data.rows[row].name === exact[1];
-    if (!parts.length) return true;
-    const label = `${data.rows[row].name} ${place()}`.toLowerCase();
-    return parts.some(part => label.includes(part));
-  };
+function whereOf(row) {
+  return data.places[data.rows[row].place][0] || data.rows[row].image || '';
 }
 
 /** @type {Map<string, number>} */
@@ -85,7 +123,7 @@ const lineOwners = new Map();
  * @param {string} line
  */
 function ownerOfLine(line) {
-  if (!lineOwners.size) {
+  if (line && !lineOwners.size) {
     data.rows.forEach((row, id) => lineOwners.set(lineOfPlace(row.place), id));
     for (const [caller, , place] of [...data.calls].reverse()) {
       lineOwners.set(lineOfPlace(place), caller);

@@ -1,6 +1,21 @@
 // Finding and making elements.  Text goes in as text, never as markup.
 
 /**
+ * A value that is made when it is first asked for.
+ * @template T
+ * @param {() => T} maker
+ * @returns {() => T}
+ */
+function once(maker) {
+  /** @type {T[]} */
+  let made = [];
+  return () => {
+    if (!made.length) made = [maker()];
+    return made[0];
+  };
+}
+
+/**
  * An element that the page is sure to have.
  * @param {string} selector
  * @param {ParentNode} within

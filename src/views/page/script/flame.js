@@ -1,74 +1,29 @@
-// The flame graph: its search, and its mouse and keys.
+// The flame graph's mouse and keys.
 
-const searchField = /** @type {HTMLInputElement} */ (one('#flame input'));
-/** @type {{whole: Stacks, folded: Stacks} | null} */
-let unpacked = null;
-/** @type {Map<string, Frames>} */
-const graphs = new Map();
-let drawnFor = '';
+/** @type {{frame: Frame | null, width: number}} */
+let drawnFor = {frame: null, width: 0};
 
-/** Only once the stacks are unpacked. */
-function currentFrames() {
-  const {whole, folded} = /** @type {{whole: Stacks, folded: Stacks}} */ (unpacked);
-  const key = [state.inverted, state.folded, state.event].join();
-  const frames = graphs.get(key) ||
-    new Frames(state.folded ? folded : whole, Boolean(state.inverted), Number(state.event));
-  graphs.set(key, frames);
-  return frames;
-}
-
-/** @param {Stacks} whole */
-function markMatches(whole) {
-  const isSearching = Boolean(state.search.trim() || state.category);
-  const matches = rowMatcher(state.search, state.category);
-  const wanted = data.rows.map((row, id) => isSearching && id !== sites[0] && !row.isStandIn &&
-    matches(id, () => data.places[row.place][0]));
-  flameBox.classList.toggle('searching', isSearching);
-  for (const [element, frame] of drawnFrames) {
-    element.classList.toggle('match', Boolean(wanted[frame.row]));
+/** @param {boolean} isArriving  From the other view. */
+function showFlame(isArriving) {
+  if (state.view !== 'flame') return;
+  const frame = zoomedFrame();
+  if (frame !== drawnFor.frame || innerWidth !== drawnFor.width) {
+    const top = one('#flame').offsetTop - one('header').offsetHeight;
+    if (scrollY > top) scrollTo(0, top);
+    drawFlame(currentFrames(), frame);
+  } else if (isArriving) {
+    describeFrame(currentFrames(), frame);
   }
-  one('#flame output').replaceChildren(
-    ...(isSearching ? matchesText(whole, currentFrames(), wanted) : []));
-}
-
-function showFlame() {
-  if (state.view !== 'flame' || !unpacked) return;
-  const key = [state.zoom, state.inverted, state.folded, state.event, innerWidth].join();
-  if (key !== drawnFor) {
-    scrollTo(0, Math.min(scrollY, one('#flame').offsetTop - one('header').offsetHeight));
-    drawFlame(currentFrames());
-  }
-  drawnFor = key;
-  markMatches(unpacked.whole);
+  drawnFor = {frame, width: innerWidth};
+  markMatches();
   one('#inverted').setAttribute('aria-pressed', String(Boolean(state.inverted)));
   one('#folded').setAttribute('aria-pressed', String(Boolean(state.folded)));
-  one('#unzoom').setAttribute('aria-disabled', String(!state.zoom));
-}
-
-/** @param {Frame} frame */
-function zoomTo(frame) {
-  go({zoom: Frames.addressOf(frame)});
-}
-
-function zoomOut() {
-  const {parent} = unpacked ? currentFrames().find(state.zoom) : {parent: null};
-  if (parent) zoomTo(parent);
-}
-
-/** @param {'inverted' | 'folded'} key */
-function toggleFlame(key) {
-  go({[key]: state[key] ? '' : '1', zoom: ''});
+  one('#unzoom').setAttribute('aria-disabled', String(!state.zoom && !state.callers));
 }
 
 function focusFlame() {
   if (state.view !== 'flame') go({view: 'flame'});
   for (const stop of all('.frame[tabindex="0"]', flameBox)) stop.focus();
-}
-
-function focusWidestMatch() {
-  const [widest] = [...drawnFrames].filter(([element]) => element.classList.contains('match'))
-    .map(([, frame]) => frame).sort((a, b) => b.size - a.size);
-  if (widest) focusFrame(widest);
 }
 
 /** @param {KeyboardEvent} event */
@@ -83,7 +38,7 @@ function moveInFlame(event) {
   const moveTo = (/** @type {Frame | undefined | false} */ other) => () =>
     other && focusFrame(other);
   const site = callSiteOf(currentFrames(), frame);
-  const toOwnSource = () => go(frame.parent ? toFunction(frame.row) : {view: 'source'});
+  const toOwnSource = () => go(isFunction(frame) ? toFunction(frame.row) : {view: 'source'});
   dispatchKey(event, {
     ArrowUp: moveTo(before.find(each => each.depth < frame.depth)),
     ArrowDown: moveTo(next && next.depth > frame.depth && next),
@@ -98,12 +53,12 @@ function moveInFlame(event) {
   });
 }
 
-async function startFlame() {
-  if (!data.whole || !data.folded) return;
+function startFlame() {
   flameBox.addEventListener('click', event => {
     const element = targetOf(event, '.frame');
     const frame = element && drawnFrames.get(element);
-    if (frame && !targetOf(event, 'a') && !isForBrowser(event)) zoomTo(frame);
+    // By the second click of a double click, another frame is under the mouse.
+    if (frame && event.detail < 2 && !targetOf(event, 'a') && !isForBrowser(event)) zoomTo(frame);
   });
   flameBox.addEventListener('focusin', event => {
     const element = /** @type {HTMLElement} */ (targetOf(event, '.frame'));
@@ -113,23 +68,12 @@ async function startFlame() {
   flameBox.addEventListener('keydown', moveInFlame);
   bindField(searchField, 'search');
   searchField.addEventListener('keydown', event => dispatchKey(event, {
-    Enter: focusWidestMatch,
+    Enter: goToMatch,
     ArrowDown: focusFlame,
   }));
-  one('#inverted').addEventListener('click', () => toggleFlame('inverted'));
-  one('#folded').addEventListener('click', () => toggleFlame('folded'));
-  one('#unzoom').addEventListener('click', () => go({zoom: ''}));
-  addEventListener('resize', showFlame);
-  followers.push(before => {
-    showFlame();
-    if (unpacked && before.view !== 'flame' && state.view === 'flame') {
-      describeFrame(currentFrames(), currentFrames().find(state.zoom));
-    }
-  });
-
-  const [whole, folded] = await Promise.all([unpackStacks(data.whole), unpackStacks(data.folded)]);
-  unpacked = {whole, folded};
-  one('#flame').ariaBusy = null;
-  showFlame();
-  if (state.view === 'flame' && history.state) restoreScroll(history.state);
+  one('#inverted').addEventListener('click', toggleInverted);
+  one('#folded').addEventListener('click', toggleFolded);
+  one('#unzoom').addEventListener('click', () => go({zoom: '', callers: ''}));
+  addEventListener('resize', () => showFlame(false));
+  followers.push(before => showFlame(before.view !== 'flame'));
 }

@@ -5,12 +5,17 @@ function frameName(frame) {
   return frame.parent ? data.rows[frame.row].name : 'all';
 }
 
+/** @param {Frame} frame */
+function isFunction({row}) {
+  return row >= 0 && row < GAP_ROW;
+}
+
 /**
  * @param {Frames} frames
  * @param {Frame} frame
  */
 function frameAmount(frames, frame) {
-  const weight = weightText(frame.now.weight, frames.event);
+  const weight = weightText(frame.now.weight, frames.tally.event);
   if (!frames.compares) return `${shareText(frame.now.weight, frames.root.now.weight)}, ${weight}`;
   const noise = changeClass(frame.now, frame.base) === 'noise' ? ' (noise)' : '';
   return `${changeText(frame.now.weight, frame.base.weight)}${noise}, ` +
@@ -36,6 +41,7 @@ function callSitesLine(frames, frame) {
   const line = make('p', 'sites');
   const at = found.some(site => data.places[site.place][2]) ? 'in the function at' : 'at';
   if (!frame.parent) line.append('Click a frame to zoom, and to see which line made the call.');
+  else if (frame.row === COLLECTOR_ROW) line.append('Under it is what set the collector off.');
   else if (!found.length) line.append('The line of the call is not known.');
   else if (frames.showsCaller(frame)) line.append(`Calls ${frameName(frame.parent)} ${at}`);
   else line.append(`Called ${at}`);
@@ -44,7 +50,7 @@ function callSitesLine(frames, frame) {
     const id = lineOfPlace(place);
     const source = sourceElement(id);
     line.append(' ', id ? linkTo(toLine(row, id), 'site', label) : label);
-    if (found.length > 1) line.append(` (${shareText(weight, frames.root.now.weight)})`);
+    if (found.length > 1) line.append(` (${figureText(weight, frames.tally)})`);
     else if (source) line.append(' ', make('code', '', String(one('code', source).textContent)));
   }
   if (found.length > mostSites) line.append(` and ${found.length - mostSites} more`);
@@ -58,28 +64,12 @@ function callSitesLine(frames, frame) {
 function describeFrame(frames, frame) {
   const heading = make('p', '', make('strong', '', frameName(frame)), ' ',
     make('span', 'amount', frameAmount(frames, frame)));
-  if (frame.parent) {
+  if (isFunction(frame)) {
     heading.append(' ',
-      make('span', `category ${colorClassOf(frame.row)}`,
-        data.categories[data.rows[frame.row].category].name),
-      ' ', linkTo(toFunction(frame.row), 'function', 'source, callers and callees'));
+      make('span', `category ${colorClassOf(frame.row)}`, categoryOf(frame.row).name),
+      ' ', linkTo(() => toFunction(frame.row), 'function', 'source, callers and callees'));
   }
   one('#frame').replaceChildren(heading, callSitesLine(frames, frame));
-}
-
-/**
- * @param {Stacks} whole  Not the folded ones, which lack what was only within a recursion.
- * @param {Frames} frames
- * @param {boolean[]} wanted
- */
-function matchesText(whole, frames, wanted) {
-  const count = wanted.filter(Boolean).length;
-  const now = whole.costOfMatches(wanted, frames.event);
-  const share = `${shareText(now.weight, frames.root.now.weight)} of the profile`;
-  const text = count === 1 ? `1 function matches: ${share}` : `${count} functions match: ${share}`;
-  if (!frames.compares) return [text];
-  const base = whole.costOfMatches(wanted, data.events.length);
-  return [`${text} `, changeElement(now.weight, base.weight, changeClass(now, base))];
 }
 
 /**
@@ -89,11 +79,12 @@ function matchesText(whole, frames, wanted) {
 function flameNote(frames, isCut) {
   return [
     frames.isInverted ? 'Under each frame are its callers.' : 'Under each frame is what it calls.',
+    frames.fromRow >= 0 ? 'The graph starts from the function that was zoomed to.' : '',
     frames.compares ? 'A width is before and now together, and a colour is the change.' : '',
-    data.events.length > 1 ? `The event is ${data.events[frames.event].name}.` : '',
+    data.events.length > 1 ? `The event is ${data.events[frames.tally.event].title}.` : '',
     'Narrow frames appear as you zoom.',
     isCut ? 'The stacks go deeper: zoom to a frame of the last row, or fold recursion.' : '',
-    frames.stacks.limit ? `Stacks of more than ${frames.stacks.limit} frames lack their middles, ` +
-      'here and in a search.' : '',
+    frames.stacks.limit ? `Stacks of more than ${frames.stacks.limit} frames lack the calls that ` +
+      'they repeat in their middles.' : '',
   ].filter(Boolean).join(' ');
 }

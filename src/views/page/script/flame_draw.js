@@ -41,7 +41,7 @@ function fillFrame(element, frames, frame, {left, width, level, pixels}) {
   if (room > ROOM_FOR.amount) {
     element.append(frames.compares
       ? changeElement(frame.now.weight, frame.base.weight, changeClass(frame.now, frame.base))
-      : make('span', 'amount', shareText(frame.now.weight, frames.root.now.weight)));
+      : make('span', 'amount', figureText(frame.now.weight, frames.tally)));
   }
   const site = room > ROOM_FOR.site && callSiteOf(frames, frame);
   if (site) {
@@ -114,11 +114,13 @@ function attachFrames(depth) {
   frameTimer = setTimeout(attachFrames, FRAME_PAUSE, deeper);
 }
 
-/** @param {Frames} frames */
-function drawFlame(frames) {
+/**
+ * @param {Frames} frames
+ * @param {Frame} zoomed
+ */
+function drawFlame(frames, zoomed) {
   const pixels = flameBox.clientWidth;
   const levelsOnScreen = (innerHeight - flameBox.getBoundingClientRect().top) / LEVEL_PIXELS;
-  const zoomed = frames.find(state.zoom);
   const above = ancestorsOf(zoomed);
   const boxes = frames.layOut(zoomed, {...FLAME_LIMITS, width: FLAME_LIMITS.pixels / pixels});
   const hadFocus = flameBox.contains(document.activeElement);
@@ -133,7 +135,8 @@ function drawFlame(frames) {
   }
   for (const {frame, left} of boxes) {
     const level = above.length + frame.depth - zoomed.depth;
-    elements.push(drawFrame(frames, frame, {left, width: frame.size / zoomed.size, level, pixels}));
+    const width = frame === zoomed ? 1 : frame.size / zoomed.size;
+    elements.push(drawFrame(frames, frame, {left, width, level, pixels}));
   }
   flameBox.replaceChildren();
   flameBox.style.height = `${(above.length + depth + 1) * LEVEL_PIXELS}px`;

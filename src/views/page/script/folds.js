@@ -3,7 +3,7 @@
 /** @type {Set<string>} */
 const openFolds = new Set();
 
-/** @param {Element} fold */
+/** @param {HTMLElement} fold */
 function unpackFold(fold) {
   const packed = fold.lastElementChild;
   if (!packed || packed.localName !== 'noscript') return;
@@ -11,7 +11,7 @@ function unpackFold(fold) {
   // eslint-disable-next-line no-restricted-properties
   fold.insertAdjacentHTML('beforeend', String(packed.textContent));
   packed.remove();
-  showHeat(fold);
+  showFigures(fold);
 }
 
 /**
@@ -35,4 +35,13 @@ function startFolds() {
     openFolds[target.open ? 'add' : 'delete'](target.id);
     unpackFold(target);
   }, true);
+  // Opening a fold is a step, so that Back returns to the line from which the reader wandered off.
+  one('main').addEventListener('click', event => {
+    const fold = targetOf(event, 'summary')?.parentElement;
+    if (fold instanceof HTMLDetailsElement && !fold.open) go({open: fold.id});
+  });
+  followers.push(before => {
+    const fold = before === START && document.getElementById(state.open);
+    if (fold instanceof HTMLDetailsElement && fold.closest('main')) fold.open = true;
+  });
 }

@@ -16,15 +16,19 @@ class Frames {
   /**
    * @param {Stacks} stacks
    * @param {boolean} isInverted
-   * @param {number} event
+   * @param {number} fromRow  If it is not -1, an inverted graph has only this row's callers.
    */
-  constructor(stacks, isInverted, event) {
+  constructor(stacks, isInverted, fromRow) {
     this.stacks = stacks;
     this.isInverted = isInverted;
-    this.event = event;
-    this.compares = data.hasBase && event === 0;
-    this.now = stacks.runningSums(event);
-    this.base = this.compares ? stacks.runningSums(data.events.length) : null;
+    this.fromRow = fromRow;
+    this.tally = tallyOf();
+    this.compares = data.hasBase && !state.event;
+    this.now = this.tally.runningSums(stacks);
+    this.base = this.compares ? tallyOf(data.events.length).runningSums(stacks) : null;
+    const {base} = this;
+    /** The running sum of what gives a frame its width. */
+    this.sizes = base ? this.now.weight.map((sum, at) => sum + base.weight[at]) : this.now.weight;
     this.root = this.frameOf(-1, null, Int32Array.of(0, 0, stacks.top.length));
   }
 
@@ -42,13 +46,25 @@ class Frames {
   }
 
   /**
+   * @param {Frame} frame
+   * @returns {{row: number, runs: Int32Array}[]}
+   */
+  partsOf({row, parent, runs}) {
+    const {stacks, sizes, fromRow} = this;
+    if (!this.isInverted) return splitByRow(stacks, calleeRuns(stacks, runs, sizes));
+    if (row === COLLECTOR_ROW) return splitByRow(stacks, causeRuns(stacks, runs));
+    if (parent) return splitByRow(stacks, callerRuns(stacks, runs));
+    if (fromRow >= 0) return [{row: fromRow, runs: stacks.outermostRuns(onlyRow(fromRow))}];
+    return [{row: COLLECTOR_ROW, runs: innermostRuns(stacks, sizes, true)},
+      ...splitByRow(stacks, innermostRuns(stacks, sizes, false))];
+  }
+
+  /**
    * Widest first.
    * @param {Frame} frame
    */
   childrenOf(frame) {
-    if (frame.children) return frame.children;
-    const next = !this.isInverted ? calleeRuns : frame.parent ? callerRuns : innermostRuns;
-    frame.children = splitByRow(this.stacks, next(this.stacks, frame.runs))
+    frame.children = frame.children || this.partsOf(frame)
       .map(({row, runs}) => this.frameOf(row, frame, runs))
       .filter(child => child.size).sort((a, b) => b.size - a.size || a.row - b.row);
     return frame.children;
@@ -70,7 +86,7 @@ class Frames {
     /** @type {Map<number, {place: number, row: number, weight: number}>} */
     const found = new Map();
     const {runs} = frame;
-    for (let i = 0; frame.parent && i < runs.length; i += 3) {
+    for (let i = 0; frame.parent && frame.row !== COLLECTOR_ROW && i < runs.length; i += 3) {
       const node = this.showsCaller(frame) ? runs[i] : this.stacks.parent[runs[i]];
       const place = this.stacks.placeAt(node);
       const site = found.get(place) || {place, row: this.stacks.rowAt(node), weight: 0};
@@ -82,11 +98,41 @@ class Frames {
   }
 
   /**
-   * A stack that goes through the frame, and its depth: short, however deep it lies.
-   * @param {Frame} frame
+   * The rows of the frames that a sample goes through, from the top of the graph.
+   * @param {number} sample
    */
-  static addressOf(frame) {
-    return frame.parent ? `${frame.runs[1]}.${frame.depth}` : '';
+  pathOf(sample) {
+    const {stacks, fromRow} = this;
+    const stack = stacks.sample.indexOf(sample);
+    const rows = stack < 0 ? [] : stacks.rowsFrom(stacks.top[stack]);
+    if (!this.isInverted) return rows.reverse();
+    if (fromRow >= 0) return rows.includes(fromRow) ? rows.slice(rows.lastIndexOf(fromRow)) : [];
+    if (stack < 0 || !isCollecting(sample)) return rows;
+    return [COLLECTOR_ROW, ...stacks.rowsFrom(causeOf(stacks, stack))];
+  }
+
+  /**
+   * A sample that goes through the frame, and its depth: short, however deep it lies.
+   * @param {{runs: Int32Array, depth: number}} frame
+   */
+  addressOf({runs, depth}) {
+    for (let i = 0; depth && i < runs.length; i += 3) {
+      for (let stack = runs[i + 1]; stack < runs[i + 2]; stack++) {
+        const counts = this.sizes[stack + 1] > this.sizes[stack];
+        if (counts) return `${this.stacks.sample[stack]}.${depth}`;
+      }
+    }
+    return '';
+  }
+
+  /**
+   * The rows that lead to the frame at an address.
+   * @param {string} address
+   */
+  pathTo(address) {
+    const [sample, depth] = address.split('.').map(Number);
+    const path = this.pathOf(sample).slice(0, depth || 0);
+    return path.length || this.fromRow < 0 ? path : [this.fromRow];
   }
 
   /**
@@ -94,18 +140,28 @@ class Frames {
    * @param {string} address
    */
   find(address) {
-    const [stack, depth] = address.split('.').map(Number);
-    const rows = [];
-    for (let node = this.stacks.top[stack]; node; node = this.stacks.parent[node]) {
-      rows.push(this.stacks.rowAt(node));
-    }
     let frame = this.root;
-    for (const row of (this.isInverted ? rows : rows.reverse()).slice(0, depth || 0)) {
+    for (const row of this.pathTo(address)) {
       const child = this.childrenOf(frame).find(each => each.row === row);
       if (!child) break;
       frame = child;
     }
     return frame;
+  }
+
+  /**
+   * The address of a wide frame of a wanted row, or ''.  The graph is not inverted.
+   * @param {boolean[]} wanted
+   */
+  addressOfWidest(wanted) {
+    const runs = this.stacks.outermostRuns(wanted);
+    let [best, most] = [0, 0];
+    for (let i = 0; i < runs.length; i += 3) {
+      const size = this.sizes[runs[i + 2]] - this.sizes[runs[i + 1]];
+      if (size > most) [best, most] = [i, size];
+    }
+    const depth = most && this.stacks.rowsFrom(runs[best]).length;
+    return this.addressOf({runs: runs.subarray(best, best + 3), depth});
   }
 
   /**

@@ -15,16 +15,25 @@ function startViews() {
   }
 }
 
-startViews();
-startCategories();
-startCalls();
-startTable();
-startFolds();
-startSource();
-startFlame();
-startKeys();
-startScroll();
-tableBody.replaceChildren();
-document.body.classList.add('ready');
-startAddress();
-startHighlighting();
+async function startPage() {
+  await loadSamples();
+  startNarrowing();
+  startViews();
+  startTimeline();
+  startCategories();
+  startCalls();
+  startTable();
+  startFolds();
+  startSource();
+  startGutters();
+  startAnswer();
+  startFlame();
+  startScope();
+  startKeys();
+  startScroll();
+  document.body.classList.add('ready');
+  startAddress();
+  startHighlighting();
+}
+
+startPage();

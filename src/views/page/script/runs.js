@@ -3,7 +3,7 @@
 
 /**
  * @param {Int32Array} runs
- * @param {{weight: Float64Array, count: Float64Array}} sums
+ * @param {Sums} sums
  * @returns {Cost}
  */
 function costOfRuns(runs, sums) {
@@ -19,26 +19,67 @@ function costOfRuns(runs, sums) {
 /**
  * @param {Stacks} stacks
  * @param {Int32Array} runs
+ * @param {Float64Array} sizes  Running sums.  What has no size is left out.
  */
-function calleeRuns({endNode, firstStack, endStack}, runs) {
+function calleeRuns({endNode, firstStack, endStack}, runs, sizes) {
   const found = [];
   for (let i = 0; i < runs.length; i += 3) {
     for (let child = runs[i] + 1; child < endNode[runs[i]]; child = endNode[child]) {
+      if (sizes[endStack[child]] === sizes[firstStack[child]]) continue;
       found.push(child, firstStack[child], endStack[child]);
     }
   }
   return new Int32Array(found);
 }
 
-/** @param {Stacks} stacks */
-function innermostRuns({top}) {
+/** @param {number} sample */
+function isCollecting(sample) {
+  return data.categories[samples.category[sample]].effort === 'collector';
+}
+
+/**
+ * @param {Stacks} stacks
+ * @param {Float64Array} sizes
+ * @param {boolean} ofCollector  Whether of its samples, or of all the others.
+ */
+function innermostRuns({top, sample}, sizes, ofCollector) {
   const found = new Int32Array(3 * top.length);
+  let end = 0;
   for (let stack = 0; stack < top.length; stack++) {
-    found[3 * stack] = top[stack];
-    found[3 * stack + 1] = stack;
-    found[3 * stack + 2] = stack + 1;
+    if (sizes[stack + 1] === sizes[stack] || isCollecting(sample[stack]) !== ofCollector) continue;
+    found[end++] = top[stack];
+    found[end++] = stack;
+    found[end++] = stack + 1;
   }
-  return found;
+  return found.subarray(0, end);
+}
+
+/**
+ * The node that set the collector off: the one that is charged, or else the collector's caller.
+ * @param {Stacks} stacks
+ * @param {number} stack
+ */
+function causeOf(stacks, stack) {
+  const charged = samples.charged[stacks.sample[stack]];
+  let caller = 0;
+  for (let node = stacks.top[stack]; node; node = stacks.parent[node]) {
+    if (stacks.rowAt(node) === charged) return node;
+    if (categoryOf(stacks.rowAt(node)).effort === 'collector') caller = stacks.parent[node];
+  }
+  return caller;
+}
+
+/**
+ * @param {Stacks} stacks
+ * @param {Int32Array} runs  Of one stack each.
+ */
+function causeRuns(stacks, runs) {
+  const found = [];
+  for (let i = 0; i < runs.length; i += 3) {
+    const node = causeOf(stacks, runs[i + 1]);
+    if (node) found.push(node, runs[i + 1], runs[i + 2]);
+  }
+  return new Int32Array(found);
 }
 
 /**

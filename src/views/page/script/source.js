@@ -10,25 +10,42 @@ function markedLine() {
  */
 function layOutFileOf(element) {
   const article = element.closest('article');
-  if (article) article.classList.add('laid-out');
+  if (!article) return;
+  refreshFile(article);
+  article.classList.add('laid-out');
 }
 
 /**
- * Bring the marked line on screen, and give it the keys.
+ * @param {HTMLElement} line
  * @param {ScrollPosition | null} before  Where the window was.  It stays if the line was in sight.
  */
-function revealLine(before) {
-  const line = markedLine();
-  if (!line) return;
+function bringIntoSight(line, before = null) {
   layOutFileOf(line);
   for (let at = line.parentElement; at; at = at.parentElement) {
     if (at instanceof HTMLDetailsElement) at.open = true;
   }
   if (before && before.anchor) restoreWindowScroll(before);
-  const {top} = line.getBoundingClientRect();
-  if (top < innerHeight / 6 || top > innerHeight * 0.55) scrollBy(0, top - innerHeight * 0.35);
+  const {top, bottom} = uncoveredSpan();
+  const place = (line.getBoundingClientRect().top - top) / (bottom - top);
+  if (place < 0.12 || place > 0.75) scrollBy(0, (place - 0.35) * (bottom - top));
+  refreshFilesInSight();
+}
+
+/** @param {HTMLElement} line */
+function focusLine(line) {
   line.tabIndex = -1;
   line.focus({preventScroll: true});
+}
+
+/**
+ * Bring the marked line on screen, and give it the keys.
+ * @param {ScrollPosition | null} before
+ */
+function revealLine(before) {
+  const line = markedLine();
+  if (!line) return;
+  bringIntoSight(line, before);
+  focusLine(line);
 }
 
 /**
@@ -45,6 +62,7 @@ function goToLine(line, isSmall) {
  */
 function stepLine(by, selector) {
   const marked = markedLine();
+  staleFiles.forEach(refreshFile);
   const lines = all(marked ? `${selector}, #${marked.id}` : selector, one('main'));
   const next = lines[marked ? lines.indexOf(marked) + by : 0];
   if (next) goToLine(next.id, marked !== null);
@@ -52,7 +70,7 @@ function stepLine(by, selector) {
 
 /** @param {number} by */
 function stepToFigures(by) {
-  stepLine(by, '.lines > p[id]:has(b)');
+  stepLine(by, isRecounted ? '.lines p[id]:has(b)' : '.lines > p[id]:has(b)');
 }
 
 /** @param {number} by */

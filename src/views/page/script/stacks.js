@@ -1,57 +1,44 @@
-// The stacks as a tree of call sites, in flat arrays: there may be millions of nodes.
+// The samples' stacks as a tree of sites, in flat arrays: there may be millions of nodes.
 //
-// They come as gzip in base64.  Within, each stack is a run of varints: how many outer frames it
-// shares with the one before, how many follow, their sites, and its series, weight and count.  A
-// series is an event, or the base after the last event.
+// Each stack comes as a run of varints: how many outer frames it shares with the one before, how
+// many follow, their sites, and how far its sample's number is from that of the one before.
 
 class Stacks {
   /**
    * Node 0 is the root, and a node's descendants follow it.  So do their stacks.
    * @param {PackedStacks} source
-   * @param {Uint8Array} bytes
+   * @param {Varints} numbers
    */
-  constructor(source, bytes) {
+  constructor(source, numbers) {
     this.limit = source.limit;
     this.site = new Int32Array(source.frames + 1);
     this.parent = new Int32Array(source.frames + 1);
     this.endNode = new Int32Array(source.frames + 1);
     this.firstStack = new Int32Array(source.frames + 1);
     this.endStack = new Int32Array(source.frames + 1);
-    this.top = new Int32Array(source.stacks);
-    this.series = new Int32Array(source.stacks);
-    this.weight = new Float64Array(source.stacks);
-    this.count = new Float64Array(source.stacks);
-    /** @type {{weight: Float64Array, count: Float64Array}[]} */
-    this.sums = [];
-    this.read(bytes);
+    this.top = new Int32Array(samples.length);
+    this.sample = new Int32Array(samples.length);
+    this.read(numbers);
   }
 
-  /** @param {Uint8Array} bytes */
-  read(bytes) {
-    let at = 0;
-    const varint = () => {
-      let value = 0;
-      let scale = 1;
-      for (; bytes[at] >= 128; scale *= 128) value += (bytes[at++] - 128) * scale;
-      return value + bytes[at++] * scale;
-    };
-    let [nodes, node, depth] = [1, 0, 0];
-    for (let stack = 0; stack <= this.top.length; stack++) {
-      const stem = stack < this.top.length ? varint() : -1;
-      for (; depth > stem; depth--, node = this.parent[node]) {
-        this.endNode[node] = nodes;
-        this.endStack[node] = stack;
+  /** @param {Varints} numbers */
+  read(numbers) {
+    const {site, parent, endNode, firstStack, endStack, top} = this;
+    let [nodes, node, depth, sample] = [1, 0, 0, 0];
+    for (let stack = 0; stack <= top.length; stack++) {
+      const stem = stack < top.length ? numbers.next() : -1;
+      for (; depth > stem; depth--, node = parent[node]) {
+        endNode[node] = nodes;
+        endStack[node] = stack;
       }
       if (stem < 0) break;
-      for (let left = varint(); left > 0; left--, depth++, node = nodes++) {
-        this.site[nodes] = varint();
-        this.parent[nodes] = node;
-        this.firstStack[nodes] = stack;
+      for (let left = numbers.next(); left > 0; left--, depth++, node = nodes++) {
+        site[nodes] = numbers.next();
+        parent[nodes] = node;
+        firstStack[nodes] = stack;
       }
-      this.top[stack] = node;
-      this.series[stack] = varint();
-      this.weight[stack] = varint();
-      this.count[stack] = varint();
+      top[stack] = node;
+      this.sample[stack] = sample = (sample + numbers.next()) % top.length;
     }
   }
 
@@ -61,7 +48,7 @@ class Stacks {
   }
 
   /**
-   * The place where a node calls the next.
+   * The place where a node calls the next, or was sampled.
    * @param {number} node
    */
   placeAt(node) {
@@ -69,51 +56,30 @@ class Stacks {
   }
 
   /**
-   * The amounts of the stacks before each, so that those of a run are one subtraction.
-   * @param {number} series
+   * The rows from a node to the outermost.
+   * @param {number} node
    */
-  runningSums(series) {
-    if (!this.sums[series]) {
-      const weight = new Float64Array(this.top.length + 1);
-      const count = new Float64Array(this.top.length + 1);
-      for (let stack = 0; stack < this.top.length; stack++) {
-        const counts = this.series[stack] === series;
-        weight[stack + 1] = weight[stack] + (counts ? this.weight[stack] : 0);
-        count[stack + 1] = count[stack] + (counts ? this.count[stack] : 0);
-      }
-      this.sums[series] = {weight, count};
-    }
-    return this.sums[series];
+  rowsFrom(node) {
+    const rows = [];
+    for (let at = node; at; at = this.parent[at]) rows.push(this.rowAt(at));
+    return rows;
   }
 
   /**
-   * Of the stacks that hold a wanted row, each counted once.
+   * The nodes of wanted rows that lie under no other, as runs.  A stack is in one at most.
    * @param {boolean[]} wanted
-   * @param {number} series
-   * @returns {Cost}
    */
-  costOfMatches(wanted, series) {
-    const {weight, count} = this.runningSums(series);
-    const cost = {weight: 0, count: 0};
-    for (let node = 1; node < this.site.length;) {
-      if (wanted[this.rowAt(node)]) {
-        cost.weight += weight[this.endStack[node]] - weight[this.firstStack[node]];
-        cost.count += count[this.endStack[node]] - count[this.firstStack[node]];
-        node = this.endNode[node];
+  outermostRuns(wanted) {
+    const {site, endNode, firstStack, endStack} = this;
+    const found = [];
+    for (let node = 1; node < site.length;) {
+      if (wanted[sites[2 * site[node]]]) {
+        found.push(node, firstStack[node], endStack[node]);
+        node = endNode[node];
       } else {
         node++;
       }
     }
-    return cost;
+    return new Int32Array(found);
   }
-}
-
-/** @param {PackedStacks} source */
-async function unpackStacks(source) {
-  const text = atob(source.packed);
-  const packed = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-  // @ts-ignore: TypeScript 4.8 does not know DecompressionStream.
-  const stream = new Response(packed).body.pipeThrough(new DecompressionStream('gzip'));
-  return new Stacks(source, new Uint8Array(await new Response(stream).arrayBuffer()));
 }

@@ -1,22 +1,23 @@
 // The table of functions.  Its rows are put in as they are scrolled to, since thousands take a
 // browser seconds to lay out.
 
-const ROWS_AT_ONCE = 50;
+const ROWS_AT_ONCE = 40;
 const tableScroller = one('#functions .scroll');
-const tableBody = one('#functions tbody');
-const tableTitles = all('#functions th');
-const tableRows = all('tr', tableBody);
-const tableRowOf = new Map(tableRows.map(row => [String(row.dataset.row), row]));
 const filterField = /** @type {HTMLInputElement} */ (one('#functions input'));
-let sortedRows = tableRows;
-let matchingRows = tableRows;
+/** @type {number[]} */
+let sortedRows = [];
+/** @type {number[]} */
+let matchingRows = [];
 
 /** @param {number} count */
 function listRowsUpTo(count) {
-  const more = matchingRows.slice(tableBody.childElementCount, count);
-  for (const row of more) {
-    for (const stop of [row, ...all('a', row)]) stop.tabIndex = -1;
-    tableBody.append(row);
+  const figures = isRecounted ? tableColumns.map(figuresOfColumn) : [];
+  for (const row of matchingRows.slice(tableBody.childElementCount, count)) {
+    const element = (!isRecounted && markedUpRows.get(row)) || rowElement(row, categoryOf(row),
+      tableColumns.map((column, at) => figureCell(column, figures[at][row])));
+    for (const stop of [element, ...all('a', element)]) stop.tabIndex = -1;
+    element.classList.toggle('chosen', String(row) === state.fn);
+    tableBody.append(element);
   }
 }
 
@@ -27,102 +28,83 @@ function scrollTableTo(top) {
   tableScroller.scrollTop = top;
 }
 
-/** @param {HTMLElement} cell */
-function numberIn(cell) {
-  const exact = cell.getAttribute('style');
-  return Number(exact ? exact.slice('--p:'.length) : cell.textContent);
+/** @param {number} index  In the matching rows. */
+function listedRow(index) {
+  return /** @type {HTMLElement | undefined} */ (tableBody.children[index]);
 }
 
-/**
- * @param {number} column
- * @param {boolean} isNumeric
- * @param {number} sign
- */
-function rowsInOrder(column, isNumeric, sign) {
-  const cells = tableRows.map(row => /** @type {HTMLElement} */ (row.children[column]));
-  const order = cells.map((_, index) => index);
-  if (isNumeric) {
-    const numbers = cells.map(numberIn);
-    order.sort((a, b) => sign * (numbers[a] - numbers[b]));
-  } else {
-    const {compare} = new Intl.Collator('en', {numeric: true});
-    const texts = cells.map(cell => String(cell.textContent));
-    order.sort((a, b) => sign * compare(texts[a], texts[b]));
-  }
-  return order.map(index => tableRows[index]);
-}
-
-function sortRows() {
-  const column = tableTitles[Math.abs(Number(state.sort))] ? Math.abs(Number(state.sort)) : 0;
-  const isNumeric = tableTitles[column].classList.contains('n');
-  const sign = isNumeric === state.sort.startsWith('-') ? 1 : -1;
-  sortedRows = state.sort ? rowsInOrder(column, isNumeric, sign) : tableRows;
-  for (const title of tableTitles) title.removeAttribute('aria-sort');
-  tableTitles[column].setAttribute('aria-sort', sign < 0 ? 'descending' : 'ascending');
+function chosenIndex() {
+  return state.fn ? matchingRows.indexOf(Number(state.fn)) : -1;
 }
 
 function filterRows() {
   const isFiltered = Boolean(state.filter.trim() || state.category);
-  const matches = rowMatcher(state.filter, state.category);
-  matchingRows = sortedRows.filter(row => !isFiltered ||
-    matches(Number(row.getAttribute('data-row')), () => String(one('.place', row).textContent)));
-  const count = grouped.format(tableRows.length);
+  const hadFocus = tableBody.contains(document.activeElement);
+  const matches = matchRows(state.filter);
+  matchingRows = sortedRows.filter(row => matches[row]);
+  const count = grouped.format(sortedRows.length);
   one('#functions output').textContent =
     isFiltered ? `${grouped.format(matchingRows.length)} of ${count} match` : count;
   one('#functions .clear').hidden = !isFiltered;
+  for (const rest of all('#functions tfoot')) rest.hidden = isRecounted || isFiltered;
   tableBody.replaceChildren();
-  scrollTableTo(0);
-  if (matchingRows.length) makeTabStop(tableBody, matchingRows[0]);
+  listRowsUpTo(ROWS_AT_ONCE);
+  tableScroller.scrollTop = 0;
+  const first = listedRow(0);
+  if (first) makeTabStop(tableBody, first);
+  if (hadFocus && state.view === 'source') focusTable();
 }
 
-/** @param {HTMLElement | undefined} row */
-function bringRowOnScreen(row) {
-  const index = row ? matchingRows.indexOf(row) : -1;
-  if (!row || index < 0) return false;
+/** @param {number} index */
+function bringRowOnScreen(index) {
   listRowsUpTo(index + ROWS_AT_ONCE / 2);
+  const row = listedRow(index);
+  if (!row) return null;
   makeTabStop(tableBody, row);
   // Not scrollIntoView, which would move the window too.
   const [box, frame] = [row.getBoundingClientRect(), tableScroller.getBoundingClientRect()];
   const above = box.top - frame.top - tableTitles[0].offsetHeight;
   tableScroller.scrollTop += above < 0 ? above : Math.max(0, box.bottom - frame.bottom);
-  return true;
+  return row;
 }
 
-/** @param {HTMLElement | undefined} row */
-function focusRow(row) {
-  if (row && bringRowOnScreen(row)) row.focus();
+/** @param {number} index */
+function focusRow(index) {
+  const row = bringRowOnScreen(index);
+  if (!row) return;
+  row.focus({preventScroll: true});
+  if (isWide()) return;
+  // The header and the callers' pane lie over the page.
+  const {top, bottom} = row.getBoundingClientRect();
+  const free = uncoveredSpan();
+  scrollBy(0, top < free.top ? top - free.top : Math.max(0, bottom - free.bottom));
 }
 
 function focusTable() {
   if (state.view !== 'source') go({view: 'source'});
-  const chosen = tableRowOf.get(state.fn);
-  if (!matchingRows.length) filterField.focus();
-  else focusRow(chosen && matchingRows.includes(chosen) ? chosen : matchingRows[0]);
+  if (matchingRows.length) focusRow(Math.max(0, chosenIndex()));
+  else filterField.focus();
 }
+
+/** @type {Partial<State>} What the table shows.  It lags behind while the table is hidden. */
+let tableState = {};
 
 /** @param {State} before */
 function followInTable(before) {
-  const isFirst = !one('#functions output').textContent;
-  if (isFirst || before.sort !== state.sort) sortRows();
-  if (isFirst || before.sort !== state.sort || before.filter !== state.filter ||
-      before.category !== state.category) {
-    filterRows();
-  }
-  const [old, chosen] = [tableRowOf.get(before.fn), tableRowOf.get(state.fn)];
-  if (old) old.classList.remove('chosen');
-  if (chosen) chosen.classList.add('chosen');
+  if (countsOthers(before)) tableState = {};
+  if (state.view !== 'source') return;
+  const isResorted = tableState.sort !== state.sort;
+  if (isResorted) sortedRows = rowsInOrder();
+  const isRelisted = isResorted || tableState.filter !== state.filter ||
+    tableState.category !== state.category;
+  if (isRelisted) filterRows();
+  for (const old of all('.chosen', tableBody)) old.classList.remove('chosen');
+  const index = chosenIndex();
   // A cold row far down is not worth laying out all those above it.
-  const reach = tableBody.childElementCount + ROWS_AT_ONCE;
-  const isNear = chosen && matchingRows.indexOf(chosen) < reach;
-  if (before.fn !== state.fn && isNear) bringRowOnScreen(chosen);
-}
-
-/** @param {number} column */
-function sortByColumn(column) {
-  const {event} = tableTitles[column].dataset;
-  const isTurned = (state.sort || '0') === String(column);
-  const sort = isTurned ? `-${column}` : String(column || '');
-  go(event ? {sort, event: event === '0' ? '' : event} : {sort});
+  const isNear = index >= 0 && index < tableBody.childElementCount + ROWS_AT_ONCE;
+  if (isNear && tableState.fn !== state.fn) bringRowOnScreen(index);
+  listedRow(index)?.classList.add('chosen');
+  tableState = state;
 }
 
 /** @param {MouseEvent} event */
@@ -130,19 +112,19 @@ function openClickedRow(event) {
   const row = targetOf(event, 'tr[data-row]');
   if (!row || isForBrowser(event)) return;
   event.preventDefault();
-  go(toFunction(Number(row.dataset.row)));
+  if (event.detail < 2) go(toFunction(Number(row.dataset.row)));
 }
 
 /** @param {KeyboardEvent} event */
 function moveInTable(event) {
   const row = targetOf(event, 'tr');
   if (!row) return;
-  const last = matchingRows.length - 1;
+  const [last, id] = [matchingRows.length - 1, Number(row.dataset.row)];
   const step = (/** @type {number} */ by) => () =>
-    focusRow(matchingRows[Math.max(0, Math.min(last, matchingRows.indexOf(row) + by))]);
+    focusRow(Math.max(0, Math.min(last, matchingRows.indexOf(id) + by)));
   dispatchKey(event, {
     ArrowDown: step(1), ArrowUp: step(-1), PageDown: step(10), PageUp: step(-10),
-    Home: step(-last), End: step(last), Enter: () => go(toFunction(Number(row.dataset.row))),
+    Home: step(-last), End: step(last), Enter: () => go(toFunction(id)),
   });
 }
 
@@ -151,8 +133,7 @@ function startTable() {
     title.append(make('button', '', ...title.childNodes));
     title.addEventListener('click', () => sortByColumn(column));
   });
-  const most = all('.share', tableBody).map(numberIn).reduce((a, b) => Math.max(a, b), 0.01);
-  tableBody.style.setProperty('--most', String(most));
+  tableBody.replaceChildren();
   for (const body of all('tbody')) body.addEventListener('click', openClickedRow);
   tableBody.addEventListener('keydown', moveInTable);
   tableScroller.addEventListener('scroll', () => {
@@ -164,7 +145,7 @@ function startTable() {
 
   filterField.hidden = false;
   bindField(filterField, 'filter');
-  const toFirstRow = () => focusRow(matchingRows[0]);
+  const toFirstRow = () => focusRow(0);
   filterField.addEventListener('keydown', event =>
     dispatchKey(event, {Enter: toFirstRow, ArrowDown: toFirstRow}));
   one('#functions .clear').addEventListener('click', () => {
