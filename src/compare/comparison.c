@@ -1,6 +1,5 @@
 #include "compare/comparison.h"
 
-#include <libiberty.h>
 #include <math.h>
 
 enum { FEWEST_SAMPLES_IN_A_RUN = 5, WIDE_PERCENT = 10 };
@@ -10,10 +9,13 @@ static const double LEAST_CHANGES[QUANTITY_COUNT] = {[PEAK_MEMORY] = 1e6};
 
 void comparison_note(struct comparison *comparison, const char *format, ...)
 {
+    struct buf note = {0};
     va_list arguments;
     va_start(arguments, format);
-    *ARRAY_PUSH(comparison->notes) = xvasprintf(format, arguments);
+    buf_vprintf(&note, format, arguments);
     va_end(arguments);
+    buf_string(&note);
+    *ARRAY_PUSH(comparison->notes) = note.ptr;
 }
 
 static struct measurements values_of(const struct contender *contender, enum quantity quantity)
