@@ -15,10 +15,17 @@ void accounts_begin(struct tracer *tracer)
     tracer->recording->first_tid = tracer->program;
 }
 
+static void note_stillness(struct thread *thread)
+{
+    thread->still_in = (struct task_call){0};
+    task_read_call(thread->tid, &thread->still_in);
+    thread->still_since = time_now();
+}
+
 void accounts_skip_past(struct thread *thread)
 {
     task_read_times(thread->tid, &thread->times);
-    thread->still_since = time_now();
+    note_stillness(thread);
     thread->process->cpu_time = task_process_time(thread->process->pid);
 }
 
@@ -30,9 +37,11 @@ static void look(struct tracer *tracer, struct thread *thread)
     uint64_t now = time_now(), since = now - thread->looked_at;
     thread->looked_at = now;
     if (memcmp(&before, &thread->times, sizeof before) != 0) {
-        thread->still_since = thread->ran_at = now;
+        thread->ran_at = now;
         thread->changes++;
     }
+    if (thread->ran_at == now || !thread->still_in.pc)
+        note_stillness(thread);
     EACH_SAMPLER(tracer, look, tracer, thread, &before, since);
 }
 

@@ -74,7 +74,7 @@ static void start(struct tracer *tracer, struct thread *thread)
 static void hand_kernel_to_timer(struct tracer *tracer, struct thread *thread)
 {
     tap_close(&thread->counter.kernel_tap);
-    thread->may_have_stuck_sigtrap = true;
+    thread->may_have_stuck_signal = true;
     if (tracer->cpu.part == ALL_TIME)
         cpu_timer_want(thread);
     else if (tracer->cpu.part == KERNEL_TIME)

@@ -113,10 +113,17 @@ static void timer_was_set(struct tracer *tracer, struct thread *thread,
 static void timer_was_deleted(struct tracer *tracer, struct thread *thread,
                               const struct errand_call *call, int64_t result)
 {
-    (void)tracer;
     thread->process->timers.in_flight--;
     if (result == CALL_PUT_OFF)
         *ARRAY_PUSH(thread->process->timers.stale) = call->tag;
+    if (result != CALL_IS_FILTERED && result != CALL_OUT_OF_REACH)
+        return;
+    thread->process->timers.has_stuck = true;
+    if (tracer->phase == PHASE_LEAVING)
+        recording_note(
+            tracer->recording,
+            "%s now forbids deleting our timer, so ml-tracer stays with it until it ends.",
+            thread->process->program);
 }
 
 void cpu_timer_plan_making(struct thread *owner, clockid_t clock, enum timer_mark mark,

@@ -36,6 +36,7 @@ struct process_timers {
     unsigned wanted;    /* threads that have none yet */
     unsigned in_flight; /* calls that make or delete one */
     ARRAY(int) stale;
+    bool has_stuck;    /* one that may no longer be deleted */
     uint64_t asked_in; /* the last census that asked for a stop to make them */
 };
 

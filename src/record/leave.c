@@ -13,26 +13,49 @@ enum {
 enum harm { NO_HARM, MENDABLE, HARMFUL };
 
 /* The kernel makes these again, with the time that is left, as if nothing had happened.  */
-static const long restarted_calls[] = {
-    SYS_futex,  SYS_wait4,  SYS_waitid,        SYS_nanosleep, SYS_clock_nanosleep,
-    SYS_poll,   SYS_ppoll,  SYS_select,        SYS_pselect6,  SYS_restart_syscall,
-    SYS_pause,  SYS_flock,  SYS_rt_sigsuspend, SYS_read,      SYS_readv,
-    SYS_accept, SYS_accept4};
-static const long mended_calls[] = {SYS_epoll_wait, SYS_epoll_pwait, SYS_rt_sigtimedwait,
-                                    SYS_recvfrom,   SYS_recvmsg,     SYS_io_uring_enter};
+static const long restarted_calls[] = {SYS_futex,
+                                       SYS_wait4,
+                                       SYS_waitid,
+                                       SYS_nanosleep,
+                                       SYS_clock_nanosleep,
+                                       SYS_poll,
+                                       SYS_ppoll,
+                                       SYS_select,
+                                       SYS_pselect6,
+                                       SYS_restart_syscall,
+                                       SYS_pause,
+                                       SYS_flock,
+                                       SYS_rt_sigsuspend,
+                                       SYS_read,
+                                       SYS_readv,
+                                       SYS_accept,
+                                       SYS_accept4,
+                                       SYS_msgrcv,
+                                       SYS_fcntl,
+                                       SYS_openat,
+                                       SYS_recvfrom,
+                                       SYS_recvmsg,
+                                       449 /* futex_waitv */};
+static const long mended_calls[] = {SYS_epoll_wait,      SYS_epoll_pwait,   441 /* epoll_pwait2 */,
+                                    SYS_rt_sigtimedwait, SYS_semop,         SYS_semtimedop,
+                                    SYS_io_getevents,    SYS_io_uring_enter};
 
 static enum harm harm_of_stopping(const struct thread *thread)
 {
     struct task_call call;
     struct task_status status;
+    struct file_transfer transfer;
     if (thread->is_stopped_by_job_control)
         return NO_HARM;
     if (!task_read_call(thread->tid, &call))
         return task_read_status(thread->tid, &status) && status.state == 'R' ? MENDABLE : HARMFUL;
-    if (call_is_among(call.number, restarted_calls, COUNT_OF(restarted_calls)))
+    bool is_restarted = call_is_among(call.number, restarted_calls, COUNT_OF(restarted_calls));
+    if (is_restarted &&
+        !(mend_is_transfer(&call, &transfer) && mend_socket_timeout(thread, transfer)))
         return NO_HARM;
     /* A wait that began before we joined would start its timeout again.  */
-    return thread->ran_at && call_is_among(call.number, mended_calls, COUNT_OF(mended_calls))
+    return thread->ran_at && (is_restarted ||
+                              call_is_among(call.number, mended_calls, COUNT_OF(mended_calls)))
                ? MENDABLE
                : HARMFUL;
 }
@@ -70,12 +93,13 @@ void stop_one_thread(struct tracer *tracer, const struct process *process)
     interrupt_and_mend(best);
 }
 
-/* Once the taps are closed, a SIGTRAP of theirs can only be pending already.  */
-static void look_for_sigtrap(struct thread *thread)
+/* Once the taps are closed, a signal of theirs can only be pending already.  */
+static void look_for_stuck_signal(struct thread *thread)
 {
     struct task_status status;
-    thread->may_have_stuck_sigtrap =
-        task_read_status(thread->tid, &status) && (status.pending & SIGNAL_BIT(SIGTRAP));
+    thread->may_have_stuck_signal =
+        task_read_status(thread->tid, &status) &&
+        (status.pending & (SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SAMPLE_SIGNAL)));
 }
 
 /* Take the next step for one thread and its process.  True if none is left.  */
@@ -84,17 +108,20 @@ static bool tidy(struct tracer *tracer, struct thread *thread, uint64_t round)
     struct process *process = thread->process;
     bool has_ours = cpu_timer_remains(process) || process->cover == COVER_CHANGING ||
                     process->cover == COVER_OURS || process->cover == COVER_FLUSHED;
+    /* Its ticks must not reach a program that has no handler, or whose filter forbids one.  */
+    if (process->timers.has_stuck && !process->timers.stale.count)
+        return false;
     if (has_ours && process->tidied_in != round)
         stop_one_thread(tracer, process);
     process->tidied_in = round;
-    if ((thread->may_have_stuck_sigtrap || thread->watch.is_in_register) &&
+    if ((thread->may_have_stuck_signal || thread->watch.is_in_register) &&
         !is_about_to_stop(thread) && harm_of_stopping(thread) != HARMFUL)
         interrupt_and_mend(thread);
     if (thread->watch.is_in_register || thread->watch.has_pending_hit)
         return false;
     if (thread->errand.state != ERRAND_NONE)
-        return !has_ours && !thread->may_have_stuck_sigtrap && mend_can_be_left(tracer, thread);
-    return !has_ours && !thread->may_have_stuck_sigtrap && !thread->is_interrupted &&
+        return !has_ours && !thread->may_have_stuck_signal && mend_can_be_left(tracer, thread);
+    return !has_ours && !thread->may_have_stuck_signal && !thread->is_interrupted &&
            !thread->errand.has_changed_mask;
 }
 
@@ -127,7 +154,7 @@ static bool traces_any(void)
 void leave(struct tracer *tracer)
 {
     ARRAY_EACH (thread, tracer->threads)
-        look_for_sigtrap(*thread);
+        look_for_stuck_signal(*thread);
     bool is_tidy = tidy_all(tracer, PATIENCE);
     if (!traces_any())
         return;

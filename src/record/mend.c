@@ -5,7 +5,9 @@
 
 #include <sys/syscall.h>
 
-enum { URING_WAITS = 1, URING_HAS_TIMEOUT = 8 };
+enum { URING_WAITS = 1, URING_HAS_TIMEOUT = 8, URING_OTHER_TIMEOUTS = 32 | 64 };
+/* io_uring's timeout is behind the last word of a structure of three.  */
+enum { URING_ARGUMENT = 4, URING_WORDS = 3 };
 
 /* Waits that the kernel does not restart, and where their timeouts are.  */
 static const struct timed_wait {
@@ -25,32 +27,52 @@ static const struct timed_wait *find_timed_wait(long number)
     return NULL;
 }
 
+static bool read_uring_argument(struct thread *thread, const struct task_call *call,
+                                uint64_t words[URING_WORDS])
+{
+    size_t size = URING_WORDS * sizeof *words;
+    return call->number == SYS_io_uring_enter &&
+           (call->arguments[3] & (URING_HAS_TIMEOUT | URING_OTHER_TIMEOUTS)) == URING_HAS_TIMEOUT &&
+           proc_fetch(&thread->tid, call->arguments[URING_ARGUMENT], words, size) == size;
+}
+
 /* 0 if it has none.  */
 static uint64_t timeout_of(struct thread *thread, const struct task_call *call)
 {
     const struct timed_wait *wait = find_timed_wait(call->number);
     struct timespec time = {0};
     struct file_transfer transfer;
-    if (!wait)
+    uint64_t uring[URING_WORDS];
+    if (!wait && !read_uring_argument(thread, call, uring))
         return mend_is_transfer(call, &transfer) ? mend_socket_timeout(thread, transfer) : 0;
-    uint64_t argument = call->arguments[wait->argument];
-    if (wait->is_in_milliseconds)
+    uint64_t argument = wait ? call->arguments[wait->argument] : uring[URING_WORDS - 1];
+    if (wait && wait->is_in_milliseconds)
         return (int)argument > 0 ? (uint64_t)(int)argument * MILLISECOND : 0;
     proc_fetch(&thread->tid, argument, &time, sizeof time);
     return time.tv_sec < INT32_MAX ? from_timespec(time) : 0;
 }
 
-/* Nothing tells when a call began.  But if the thread has slept just once since we last looked,
-   then whatever time it has not spent running or ready was spent in this call.  The answer is never
-   too early, so no wait ends too soon.  */
+/* Nothing tells when a call began.  But if a look found the thread asleep in this call, and it has
+   not woken until now, then it began before that look.  So no wait ends too soon.  */
 static uint64_t asleep_since(const struct thread *thread)
 {
     struct task_times now;
-    if (!thread->still_since || !task_read_times(thread->tid, &now) ||
-        now.turns > thread->times.turns + 1)
-        return time_now();
-    return least(time_now(), thread->still_since + (now.running - thread->times.running) +
-                                 (now.ready - thread->times.ready));
+    struct task_call own = call_in_registers(&thread->errand.saved);
+    bool is_same = memcmp(&own, &thread->still_in, sizeof own) == 0 &&
+                   task_read_times(thread->tid, &now) && now.turns <= thread->times.turns + 1;
+    return is_same ? thread->still_since : time_now();
+}
+
+static uint64_t time_left(struct thread *thread, uint64_t timeout)
+{
+    if (!thread->mending.deadline)
+        thread->mending.deadline = asleep_since(thread) + timeout;
+    return excess(thread->mending.deadline, time_now());
+}
+
+int mend_milliseconds_left(struct thread *thread, uint64_t timeout)
+{
+    return (int)least((time_left(thread, timeout) + MILLISECOND - 1) / MILLISECOND, INT32_MAX);
 }
 
 void mend_finish(struct thread *thread, int64_t result)
@@ -68,7 +90,7 @@ static void wait_has_ended(struct tracer *tracer, struct thread *thread,
     if (result == CALL_PUT_OFF || is_interruption(result))
         return;
     if (call->number == SYS_poll && result == 0)
-        mend_finish(thread, -EAGAIN);
+        mend_finish(thread, thread->errand.saved.orig_rax == SYS_connect ? -EINPROGRESS : -EAGAIN);
     else if (call->number == SYS_poll || result <= CALL_OUT_OF_REACH)
         thread->mending = (struct mending){0};
     else
@@ -77,27 +99,27 @@ static void wait_has_ended(struct tracer *tracer, struct thread *thread,
 
 static bool plan_rest_of_wait(struct thread *thread, struct errand_call *call)
 {
-    struct mending *mending = &thread->mending;
     struct task_call own = call_in_registers(&thread->errand.saved);
-    if (!mending->deadline) {
-        uint64_t timeout = timeout_of(thread, &own);
-        if (!timeout)
-            return false;
-        mending->deadline = asleep_since(thread) + timeout;
-    }
-    uint64_t left = excess(mending->deadline, time_now());
-    int milliseconds = (int)least((left + MILLISECOND - 1) / MILLISECOND, INT32_MAX);
+    uint64_t timeout = timeout_of(thread, &own);
     const struct timed_wait *wait = find_timed_wait(own.number);
     struct file_transfer transfer;
-    if (wait) {
-        call->number = own.number;
-        memcpy(call->arguments, own.arguments, sizeof call->arguments);
-        call->data_size = wait->is_in_milliseconds ? 0 : sizeof(struct timespec);
-        call->arguments[wait->argument] = call->data_size ? call->address : (uint64_t)milliseconds;
-        call->data[0] = left / SECOND;
-        call->data[1] = left % SECOND;
+    if (!timeout)
+        return false;
+    struct timespec left = to_timespec(time_left(thread, timeout));
+    call->number = own.number;
+    memcpy(call->arguments, own.arguments, sizeof call->arguments);
+    if (wait && wait->is_in_milliseconds) {
+        call->arguments[wait->argument] = (uint64_t)mend_milliseconds_left(thread, timeout);
+    } else if (wait) {
+        call->arguments[wait->argument] = call->address;
+        memcpy(call->data, &left, call->data_size = sizeof left);
+    } else if (read_uring_argument(thread, &own, call->data)) {
+        call->arguments[URING_ARGUMENT] = call->address;
+        call->data[URING_WORDS - 1] = call->address + URING_WORDS * sizeof *call->data;
+        memcpy(call->data + URING_WORDS, &left, sizeof left);
+        call->data_size = URING_WORDS * sizeof *call->data + sizeof left;
     } else if (mend_is_transfer(&own, &transfer)) {
-        mend_plan_poll(call, transfer, milliseconds);
+        mend_plan_poll(call, transfer, mend_milliseconds_left(thread, timeout));
     }
     call->done = wait_has_ended;
     return true;

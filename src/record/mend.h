@@ -20,6 +20,8 @@ bool mend_may_be_needed(const struct user_regs_struct *registers);
 void mend(struct tracer *tracer, struct thread *thread);
 /* Whether the thread's errand will come out right with no tracer there.  */
 bool mend_can_be_left(struct tracer *tracer, struct thread *thread);
+/* Of a call with this TIMEOUT, which the thread has been asleep in.  */
+int mend_milliseconds_left(struct thread *thread, uint64_t timeout);
 /* The thread's call has its last result.  */
 void mend_finish(struct thread *thread, int64_t result);
 

@@ -39,6 +39,7 @@ static const struct transfer_call {
     {SYS_writev, true, .shape = VECTOR},
     {SYS_sendto, true, .shape = BUFFER, .flags = 3},
     {SYS_sendmsg, true, .shape = MESSAGE, .flags = 2},
+    {SYS_connect, true, .shape = NO_BYTES},
     {SYS_sendmmsg, true, .shape = NO_BYTES},
     {SYS_sendfile, true, .shape = COUNT, .count = 3},
     {SYS_copy_file_range, true, .shape = COUNT, .count = 4},
@@ -94,17 +95,23 @@ void mend_plan_poll(struct errand_call *call, struct file_transfer transfer, int
 
 enum file_kind { OTHER_FILE, REGULAR_FILE, PIPE, MEMORY_DEVICE, DEVICE, STREAM_SOCKET };
 
-static bool is_stream_socket(const char *path)
+static bool is_stream_socket(const struct thread *thread, int fd, const char *path)
 {
     char protocol[32] = "";
+    int type = 0;
     getxattr(path, "system.sockprotoname", protocol, sizeof protocol - 1);
-    return strstr(protocol, "TCP") || strcmp(protocol, "UNIX-STREAM") == 0 ||
-           strcmp(protocol, "UNIX") == 0;
+    if (strstr(protocol, "TCP") || strcmp(protocol, "UNIX-STREAM") == 0)
+        return true;
+    /* Before Linux 5.15, streams had the same name as the sockets that keep messages apart.  */
+    if (strcmp(protocol, "UNIX") == 0)
+        read_socket_option(thread, fd, SO_TYPE, &type, sizeof type);
+    return type == SOCK_STREAM;
 }
 
 /* A descriptor that does not wait has its own reasons to move less, and is none of these.  */
-static enum file_kind kind_of(pid_t tid, int fd)
+static enum file_kind kind_of(const struct thread *thread, int fd)
 {
+    pid_t tid = thread->tid;
     struct buf path = {0};
     buf_printf(&path, "fdinfo/%d", fd);
     bool waits = !(proc_field(tid, buf_string(&path), "flags:", 8) & O_NONBLOCK);
@@ -117,7 +124,7 @@ static enum file_kind kind_of(pid_t tid, int fd)
         kind = REGULAR_FILE;
     else if (S_ISCHR(mode) && major(status.st_rdev) == MEM_MAJOR && minor(status.st_rdev) <= 9)
         kind = MEMORY_DEVICE;
-    else if (waits && S_ISSOCK(mode) && is_stream_socket(buf_string(&path)))
+    else if (waits && S_ISSOCK(mode) && is_stream_socket(thread, fd, buf_string(&path)))
         kind = STREAM_SOCKET;
     else if (waits && (S_ISFIFO(mode) || S_ISCHR(mode)))
         kind = S_ISFIFO(mode) ? PIPE : DEVICE;
@@ -194,7 +201,7 @@ static void piece_was_moved(struct tracer *tracer, struct thread *thread,
     (void)call;
     if (result == CALL_PUT_OFF || is_interruption(result))
         return;
-    thread->mending.is_ready = false;
+    thread->mending = (struct mending){.is_due = true};
     if (result <= 0)
         mend_finish(thread, call_result(&thread->errand.saved));
     else
@@ -225,14 +232,14 @@ bool mend_plan_rest(struct tracer *tracer, struct thread *thread, struct errand_
         return false;
     struct file_transfer transfer = {(int)own.arguments[0], how->is_sending};
     struct piece piece = next_piece(thread, &own, how, done);
-    enum file_kind kind = piece.size ? kind_of(thread->tid, transfer.fd) : OTHER_FILE;
+    enum file_kind kind = piece.size ? kind_of(thread, transfer.fd) : OTHER_FILE;
     if (!would_go_on(thread, &own, how, kind, done))
         return false;
     /* A socket tells an error once, to a call that has moved nothing.  The program's own call has
        moved some, and would have left the error for its next.  */
     if (kind == STREAM_SOCKET && !thread->mending.is_ready) {
-        uint64_t timeout = mend_socket_timeout(thread, transfer) / MILLISECOND;
-        mend_plan_poll(call, transfer, timeout ? (int)least(timeout, INT32_MAX) : -1);
+        uint64_t timeout = mend_socket_timeout(thread, transfer);
+        mend_plan_poll(call, transfer, timeout ? mend_milliseconds_left(thread, timeout) : -1);
         call->done = socket_was_polled;
         return true;
     }

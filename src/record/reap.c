@@ -54,6 +54,9 @@ static void reap(struct tracer *tracer, pid_t tid, struct thread *thread)
     struct rusage usage = {0};
     int status = 0;
     if (thread) {
+        struct thread *parent = threads_find(&tracer->threads, thread->process->parent_tid);
+        if (parent && tid == thread->process->pid)
+            parent->process->children_reaped++;
         accounts_close(tracer, thread);
         errand_forget(tracer, thread);
         threads_remove(&tracer->threads, thread);

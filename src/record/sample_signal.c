@@ -46,7 +46,8 @@ bool sample_signal_plan(struct tracer *tracer, struct thread *thread, struct err
     bool is_ours = process->cover == COVER_OURS || process->cover == COVER_FLUSHED;
     if (tracer->phase == PHASE_RECORDING
             ? process->cover != COVER_MISSING
-            : tracer->phase != PHASE_LEAVING || !is_ours || cpu_timer_remains(process))
+            : tracer->phase != PHASE_LEAVING || !is_ours || cpu_timer_remains(process) ||
+                  process->timers.has_stuck)
         return false;
     /* glibc sets a handler when the first thread is started.  */
     if (task_read_status(thread->tid, &status) && (status.caught & SIGNAL_BIT(SAMPLE_SIGNAL))) {

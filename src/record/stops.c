@@ -20,9 +20,9 @@ static bool plan_for_samplers(struct tracer *tracer, struct thread *thread,
 /* True if the thread must be resumed for it, and will stop again at once.  */
 static bool start_errand(struct tracer *tracer, struct thread *thread)
 {
-    if (thread->may_have_stuck_sigtrap && tap_release_stuck_signal(thread))
+    if (thread->may_have_stuck_signal && tap_release_stuck_signal(thread))
         return true;
-    thread->may_have_stuck_sigtrap = false;
+    thread->may_have_stuck_signal = false;
     return errand_start(tracer, thread, plan_for_samplers, ERRAND_PLAIN);
 }
 
@@ -44,14 +44,21 @@ static void on_call_stop(struct tracer *tracer, struct thread *thread)
 {
     if (thread->errand.state != ERRAND_NONE) {
         errand_advance(tracer, thread);
-    } else if (is_entering_call(thread_registers(thread))) {
+        thread_resume(thread, 0);
+        return;
+    }
+    errand_cancel(tracer, thread);
+    if (is_entering_call(thread_registers(thread))) {
+        thread->reaped_at_entry = thread->process->children_reaped;
         tell_samplers(tracer, thread, STOP_CALL_ENTRY);
         errand_start(tracer, thread, plan_for_samplers, ERRAND_BEFORE_CALL);
     } else {
         tell_samplers(tracer, thread, STOP_CALL_EXIT);
         /* This stop may be the only sign of a signal that another thread has taken.  */
-        thread->mending.is_due = mend_may_be_needed(thread_registers(thread));
-        if (call_result(thread_registers(thread)) == -EINTR)
+        bool has_failed = call_result(thread_registers(thread)) == -EINTR;
+        thread->mending.is_due |=
+            has_failed || thread->reaped_at_entry != thread->process->children_reaped;
+        if (has_failed)
             thread_interrupt(thread);
         else
             mend(tracer, thread);
@@ -104,6 +111,12 @@ static void on_job_control_stop(struct tracer *tracer, struct thread *thread, in
 {
     thread->mending = (struct mending){0};
     thread->is_stopped_by_job_control = true;
+    /* A stop breaks such a call in any program, so it must not be taken for our doing.  */
+    struct user_regs_struct registers = *thread_registers(thread);
+    if (is_in_call(&registers) && call_result(&registers) == -EINTR) {
+        registers.orig_rax = NO_CALL;
+        thread_set_registers(thread, &registers);
+    }
     if (start_errand(tracer, thread)) {
         thread_resume(thread, 0);
         return;
@@ -141,7 +154,7 @@ static struct thread *thread_that_execs(struct tracer *tracer, struct thread *fi
     accounts_close(tracer, first);
     threads_remove(&tracer->threads, first);
     threads_renumber(&tracer->threads, thread, tid);
-    thread->has_registers = false;
+    thread->is_interrupted = thread->has_registers = false;
     return thread;
 }
 
@@ -158,6 +171,7 @@ static void on_exec(struct tracer *tracer, struct thread *thread)
     process->space.first_sp = thread_registers(thread)->rsp;
     process->call_site = 0;
     process->timers.stale.count = 0;
+    process->timers.has_stuck = false;
     process->cover = sample_signal_cover(&status, process->cover);
     process->has_looked_for_sigwait = false;
     if (tracer->phase == PHASE_STARTING) {

@@ -120,12 +120,23 @@ bool tap_is_blocked_by(uint64_t mask)
 }
 
 struct signal_habits {
-    bool fills_sets, waits, is_ml;
+    bool fills_sets, waits, has_other_library, is_ml;
 };
 
-static bool note_habit(void *context, struct span name)
+static bool is_plain_library(struct span name)
+{
+    static const char *const starts[] = {"libc.", "libm.",   "libdl.",    "libpthread.", "librt.",
+                                         "ld-",   "libgmp.", "libgcc_s.", "libstdc++."};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (span_starts(name, starts[i]))
+            return true;
+    return false;
+}
+
+static bool note_habit(void *context, struct span name, bool is_library)
 {
     struct signal_habits *habits = context;
+    habits->has_other_library |= is_library && !is_plain_library(name);
     habits->fills_sets |= span_is(name, "sigfillset");
     habits->waits |= span_is(name, "sigwait") || span_is(name, "sigwaitinfo") ||
                      span_is(name, "sigtimedwait") || span_is(name, "signalfd");
@@ -146,7 +157,8 @@ bool tap_could_be_taken(struct thread *thread)
         close(fd);
     process->has_looked_for_sigwait = true;
     process->may_wait_for_sigtrap =
-        !is_known || (habits.fills_sets && habits.waits && !habits.is_ml);
+        !is_known ||
+        (((habits.fills_sets && habits.waits) || habits.has_other_library) && !habits.is_ml);
     return process->may_wait_for_sigtrap;
 }
 
@@ -155,8 +167,9 @@ bool tap_release_stuck_signal(struct thread *thread)
     struct __ptrace_peeksiginfo_args which = {.nr = 1};
     siginfo_t info;
     for (bool is_late; ptrace(PTRACE_PEEKSIGINFO, thread->tid, &which, &info) == 1; which.off++)
-        if (is_our_sigtrap(&info, &is_late)) {
-            errand_change_mask(thread, ~SIGNAL_BIT(SIGTRAP));
+        if (is_our_sigtrap(&info, &is_late) ||
+            (info.si_signo == SAMPLE_SIGNAL && info.si_code == POLL_IN)) {
+            errand_change_mask(thread, ~SIGNAL_BIT(info.si_signo));
             return true;
         }
     return false;

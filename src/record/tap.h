@@ -31,7 +31,7 @@ bool tap_is_blocked_by(uint64_t mask);
 /* Whether the thread's program may block every signal and take them with sigwait or a signalfd.
    That brings no stop, so it would take a tap's SIGTRAP for its own.  */
 bool tap_could_be_taken(struct thread *thread);
-/* If a tap's SIGTRAP is stuck in the stopped thread, let it through at the next stop, and give
+/* If a tap's signal is stuck in the stopped thread, let it through at the next stop, and give
    true.  Then resume the thread.  */
 bool tap_release_stuck_signal(struct thread *thread);
 

@@ -129,7 +129,8 @@ void thread_set_signal_mask(const struct thread *thread, uint64_t mask)
 
 void thread_resume(struct thread *thread, int signal_number)
 {
-    bool watches = thread->watches_calls || thread->errand.state != ERRAND_NONE;
+    bool watches = thread->watches_calls || thread->errand.state != ERRAND_NONE ||
+                   thread->errand.has_changed_mask;
     ptrace(watches ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid, NULL, (long)signal_number);
 }
 

@@ -19,6 +19,7 @@ struct process {
     pid_t parent_tid;   /* the thread that started it, or 0 */
     bool awaits_parent; /* which has yet to report that it started this one */
     unsigned thread_count;
+    uint64_t children_reaped;
     char program[TASK_NAME_SIZE];
     struct address_space space;
     uint64_t cpu_time;  /* that has been counted, or was used before the recording */
@@ -39,18 +40,20 @@ struct thread {
 
     bool was_joined; /* so it has had no first stop */
     bool is_stopped_by_job_control;
-    bool is_interrupted;         /* and has not stopped yet */
-    bool watches_calls;          /* so it stops at each system call's entry and exit */
-    bool may_have_stuck_sigtrap; /* see tap.h */
-    bool has_registers;          /* of this stop */
+    bool is_interrupted;        /* and has not stopped yet */
+    bool watches_calls;         /* so it stops at each system call's entry and exit */
+    bool may_have_stuck_signal; /* see tap.h */
+    bool has_registers;         /* of this stop */
     struct user_regs_struct registers;
-    uint64_t stops, signals; /* so far; SIGNALS are the program's own */
+    uint64_t reaped_at_entry; /* its process's children, when it entered its call */
+    uint64_t stops, signals;  /* so far; SIGNALS are the program's own */
 
     struct task_times times; /* at the last look */
     uint64_t looked_at;
-    uint64_t changes;     /* the looks that found new times */
-    uint64_t ran_at;      /* the last look or stop that showed it to have run, or 0 */
-    uint64_t still_since; /* the first look that found those times */
+    uint64_t changes;          /* the looks that found new times */
+    uint64_t ran_at;           /* the last look or stop that showed it to have run, or 0 */
+    struct task_call still_in; /* the call that it slept in at STILL_SINCE, or zeros */
+    uint64_t still_since;      /* the first look that found those times */
 
     struct errand errand;
     struct mending mending;

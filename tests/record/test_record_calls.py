@@ -1,6 +1,7 @@
 """Under mlrecord, system calls, signals and timers give what they give alone."""
 
 import ctypes
+import errno
 import os
 import signal
 import subprocess
@@ -8,6 +9,8 @@ import unittest
 from pathlib import Path
 
 from record_support import (
+    CC,
+    PROGRAMS,
     AsNobody,
     Recorder,
     c_program,
@@ -19,7 +22,7 @@ from record_support import (
     wait_for,
     weight,
 )
-from support import needs, write
+from support import needs, run, write
 
 TRANSFERS = """
     write pipe  writev pipe  write unix  writev tcp  send tcp  sendmsg unix  sendfile unix  sendfile tcp
@@ -48,6 +51,23 @@ class Calls(Recorder, unittest.TestCase):
         # A timeout that began anew at each signal would never end.
         for name, _, milliseconds in rows:
             self.assertTrue(200 <= int(milliseconds) < 400, (name, milliseconds))
+
+    def test_messages_stay_apart(self):
+        self.assertEqual(self.rows(c_program("calls"), "winch", "messages"), [["5"]])
+
+    def test_a_stop_still_breaks_a_wait_and_none_times_out_early(self):
+        stopped, unblocked = self.rows("sh", "-c", f"{c_program('calls')} quiet interrupted; true")
+        self.assertEqual(int(stopped[1]), errno.EINTR)
+        self.assertTrue(int(unblocked[1]) == errno.EINTR or int(unblocked[2]) >= 300, unblocked)
+
+    def test_sigwait_in_a_library_gets_no_signal_of_ours(self):
+        source = PROGRAMS / "own_signals.c"
+        run(*CC, "-w", "-shared", "-fPIC", "-pthread", "-Dmain=enter", source, "-o", "libown.so", cwd=self.folder)
+        write(self.folder, "main.c", "int enter(int, char **); int main(int n, char **v) { return enter(n, v); }")
+        run(*CC, "main.c", "./libown.so", "-o", "main", cwd=self.folder)
+        process, _ = self.start("-F", "10000", "./main", "take-all")
+        process.terminate()
+        self.assertEqual(process.communicate(timeout=60)[0], b"15 0\n")
 
     def test_the_children_of_other_threads_break_no_wait(self):
         # The kernel leaves a window of microseconds; see docs/recording.md.

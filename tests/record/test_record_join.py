@@ -123,6 +123,25 @@ class Joining(Joiner, unittest.TestCase):
         for name, _, milliseconds in rows:
             self.assertTrue(200 <= int(milliseconds) < 400, (name, milliseconds))
 
+    def test_no_signal_of_ours_waits_in_a_process_that_blocks_them_all(self):
+        program, pid = self.serve(c_program("own_signals"), "deaf-until-input")
+        self.record("-p", pid, "--duration=0.1")
+        wait_for(lambda: not tracer_of(pid))
+        program.communicate(b"\n", timeout=60)
+        self.assertEqual(program.returncode, 0)
+
+    def test_the_tracer_stays_with_a_timer_that_it_may_not_delete(self):
+        program, pid = self.serve(c_program("own_signals"), "filter-on-input")
+        recorder = self.spawn(manners(), "no-perf", installed(), "-p", pid)
+        wait_for(lambda: Path(f"/proc/{pid}/timers").read_text())
+        os.write(program.stdin.fileno(), b"\n")
+        program.stdout.readline()
+        recorder.terminate()
+        self.assertIn(b"ml-tracer stays with it", recorder.communicate(timeout=60)[1])
+        self.assertTrue(tracer_of(pid))
+        program.communicate(b"\n", timeout=60)
+        self.assertEqual(program.returncode, 0)
+
     def test_ctrl_c_or_the_programs_end_finishes_the_recording(self):
         program, pid = self.serve(manners(), "spin", "stop")
         for end in lambda: os.killpg(recorder.pid, signal.SIGINT), lambda: write(self.folder, "stop", ""):

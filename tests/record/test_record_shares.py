@@ -106,7 +106,7 @@ class AsRoot(Shares, unittest.TestCase):
         stacks = self.record_steps(*self.command(folder / "pool"), "3")
         first, second = weight(stacks, "Pool.first"), weight(stacks, "Pool.second")
         self.check_share(100 * first / (first + second), 50, "first")
-        self.assertGreater(first + second, 0.85 * weight(stacks))
+        self.assertGreater(share(stacks, "Pool.first") + share(stacks, "Pool.second"), 90)
 
 
 class AsOrdinaryUser(AsNobody, AsRoot):

@@ -168,6 +168,50 @@ static void waits(void)
     WAIT("semtimedop", semtimedop(semaphore, &(struct sembuf){0, -1}, 1, &time));
     WAIT("recv", recv(ends[0], in, 1, 0));
     semctl(semaphore, 0, IPC_RMID);
+    setsockopt(ends[1], SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
+    WAIT("send", send(ends[1], out, SIZE, 0));
+    int ring = syscall(SYS_io_uring_setup, 4, &(struct io_uring_params){0});
+    struct io_uring_getevents_arg with_timeout = {.ts = (long)&time};
+    if (ring >= 0)
+        WAIT("io_uring_enter", syscall(SYS_io_uring_enter, ring, 0, 1, IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG,
+                                       &with_timeout, sizeof with_timeout));
+}
+
+/* Prints the length of the longest message, though each has five bytes. */
+static void messages(void)
+{
+    long longest = 0;
+    socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends);
+    for (double end = now() + 0.2; now() < end;) {
+        send(ends[1], out, 5, 0);
+        send(ends[1], out, 5, 0);
+        for (long left = 10, count; left > 0; left -= count)
+            if ((count = recv(ends[0], in, 10, MSG_WAITALL)) > longest)
+                longest = count;
+    }
+    printf("%ld\n", longest);
+}
+
+/* The first wait is stopped and continued, which breaks it in any program.  The second meets an
+   ignored signal at once, after a long sleep. */
+static void interrupted_waits(void)
+{
+    struct epoll_event event;
+    sigset_t child, none;
+    int poller = epoll_create1(0);
+    sigemptyset(&none);
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child, NULL);
+    if (!fork()) {
+        usleep(100000);
+        kill(getppid(), SIGSTOP);
+        usleep(100000);
+        _exit(kill(getppid(), SIGCONT));
+    }
+    WAIT("stopped", epoll_wait(poller, &event, 1, 5000));
+    usleep(400000);
+    WAIT("unblocked", epoll_pwait(poller, &event, 1, 300, &none));
 }
 
 static void short_waits(void)
@@ -213,6 +257,10 @@ int main(int argc, char **argv)
         waits();
     else if (strcmp(argv[2], "short-waits") == 0)
         short_waits();
+    else if (strcmp(argv[2], "messages") == 0)
+        messages();
+    else if (strcmp(argv[2], "interrupted") == 0)
+        interrupted_waits();
     else if (strcmp(argv[2], "io_uring") == 0)
         uring();
     for (int i = 2; i + 1 < argc; i += 2)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -159,16 +160,36 @@ static void crowd(int size, int times)
     }
 }
 
+static void work_until_input(void)
+{
+    char byte;
+    printf("%d\n", getpid());
+    while (poll(&(struct pollfd){0, POLLIN}, 1, 0) == 0)
+        work(1);
+    read(0, &byte, 1);
+}
+
 int main(int argc, char **argv)
 {
     pthread_t thread;
     setvbuf(stdout, NULL, _IOLBF, 0);
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
 #define MODE(name) if (strcmp(argv[1], name) == 0)
     MODE("take-all") take_all();
     MODE("deaf") {
         syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){-1}, NULL, 8);
         work(400);
         syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(long){0}, NULL, 8);
+    }
+    MODE("deaf-until-input") {
+        syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){-1}, NULL, 8);
+        work_until_input();
+        syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(long){0}, NULL, 8);
+    }
+    MODE("filter-on-input") {
+        work_until_input();
+        filtered();
+        work_until_input();
     }
     MODE("timers") timers();
     MODE("below-stack") printf("%ld\n", watch_below_stack());
