@@ -267,7 +267,7 @@ void match_functions(struct figures *figures)
 {
     struct matches *matches = figures_allocate(figures, sizeof *matches);
     figures->matches = matches;
-    for (enum side side = CURRENT; side < SIDE_COUNT && figures->profiles[side]; side++) {
+    for (enum side side = CURRENT; side <= (figures_compare(figures) ? BASE : CURRENT); side++) {
         size_t count = figures->profiles[side]->functions->list.count;
         matches->of[side] = figures_allocate(figures, count * sizeof *matches->of[side]);
         for (size_t id = 0; id < count; id++)

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "compare/settings.h"
 
+#include <libiberty.h>
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
@@ -17,7 +18,7 @@ struct schedule {
     struct launcher *launcher;
     size_t round_count;
     bool shows_progress;
-    ARRAY(double) seconds; /* that each command's last run took */
+    double *seconds; /* that each command's last run took */
 };
 
 static double seconds_now(void)
@@ -42,13 +43,14 @@ static size_t whose_turn(const struct schedule *schedule, size_t round, size_t t
 static void show_time_left(const struct schedule *schedule, size_t round, size_t turn)
 {
     double left = 0;
-    for (size_t at = 0; at < schedule->seconds.count; at++)
-        left += schedule->seconds.items[whose_turn(schedule, round, at)] *
+    size_t count = schedule->comparison->contenders.count;
+    for (size_t at = 0; at < count; at++)
+        left += schedule->seconds[whose_turn(schedule, round, at)] *
                 (double)(schedule->round_count - round - (at < turn));
     bool is_long = left > 2 * MINUTE;
     fprintf(stderr, "Round %zu of %zu, command %zu of %zu; about %.0f %s left", round + 1,
-            schedule->round_count, turn + 1, schedule->seconds.count,
-            ceil(is_long ? left / MINUTE : left), is_long ? "min" : "s");
+            schedule->round_count, turn + 1, count, ceil(is_long ? left / MINUTE : left),
+            is_long ? "min" : "s");
 }
 
 static bool run_timed(struct schedule *schedule, size_t id, struct buf *recording)
@@ -56,8 +58,7 @@ static bool run_timed(struct schedule *schedule, size_t id, struct buf *recordin
     double start = seconds_now();
     bool succeeded = launcher_run(schedule->launcher,
                                   schedule->comparison->contenders.items[id].command, recording);
-    ARRAY_REACH(schedule->seconds, id);
-    schedule->seconds.items[id] = seconds_now() - start;
+    schedule->seconds[id] = seconds_now() - start;
     clear_progress(schedule);
     return succeeded;
 }
@@ -102,7 +103,6 @@ static int warm_up(struct schedule *schedule)
         }
     }
     buf_free(&recording);
-    schedule->seconds.count = comparison->contenders.count;
     return status;
 }
 
@@ -122,8 +122,8 @@ static int run_round(struct schedule *schedule, size_t round)
 
 static bool runs_are_short(const struct schedule *schedule)
 {
-    ARRAY_EACH (seconds, schedule->seconds)
-        if (*seconds > SHORT_RUN_SECONDS)
+    for (size_t id = 0; id < schedule->comparison->contenders.count; id++)
+        if (schedule->seconds[id] > SHORT_RUN_SECONDS)
             return false;
     return true;
 }
@@ -134,6 +134,7 @@ int run_rounds(struct comparison *comparison, struct launcher *launcher, size_t 
     struct schedule schedule = {comparison, launcher, round_count,
                                 .shows_progress = isatty(STDERR_FILENO) &&
                                                   !(terminal && strcmp(terminal, "dumb") == 0)};
+    schedule.seconds = xcalloc(comparison->contenders.count + most_settings(), sizeof(double));
     int status = warm_up(&schedule);
     if (!status && !launcher_interruption() && !comparison->is_of_settings &&
         runs_are_short(&schedule))
@@ -143,6 +144,6 @@ int run_rounds(struct comparison *comparison, struct launcher *launcher, size_t 
     ARRAY_EACH (contender, comparison->contenders)
         if (contender->recordings.count > comparison->run_count)
             buf_free(&contender->recordings.items[--contender->recordings.count]);
-    ARRAY_FREE(schedule.seconds);
+    free(schedule.seconds);
     return status;
 }
