@@ -251,7 +251,7 @@ class Text(unittest.TestCase):
             SHOP.text(STACKS, "--threshold=16"),
             "shop: 100 ms of cpu-clock, 100 samples.  Mine: the sources in this project.\n"
             "mine 20.0%   GC 60.0% (major 40.0%, minor 20.0%)   compare and hash 20.0%\n"
-            "60% is in the collector: try its settings with mlcompare --gc COMMAND.\n\n"
+            "60% is in the collector: see who allocates with mlrecord --heap, or try mlcompare --gc COMMAND.\n\n"
             "Charged    Self   Total  Function                         Mostly in\n"
             "  35.0%    5.0%   55.0%  Shop.reprice [shop.ml:10]        GC 30.0%\n"
             "  20.0%           90.0%  Shop.entry [shop.ml:1]           GC 20.0%\n"
