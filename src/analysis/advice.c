@@ -92,8 +92,9 @@ static bool on_collector(struct buf *out, const struct figures *figures)
     if (percent <= MOST_PERCENT || figures_compare(figures) || figures->focused_percent > 0 ||
         !figures->stacks.has_ml || strcmp(event_weight_unit(figures_event(figures)), "bytes") == 0)
         return false;
-    buf_printf(out, "%.0f%% is in the collector: see who allocates with mlrecord --heap, or try "
-"mlcompare --gc COMMAND.",
+    buf_printf(out,
+               "%.0f%% is in the collector: see who allocates with mlrecord --heap, or try "
+               "mlcompare --gc COMMAND.",
                percent);
     return true;
 }

@@ -1,7 +1,7 @@
 #include "record/heap_process.h"
 
-/* A stop holds the program up for about 70 microseconds.  */
-enum { STOP_INTERVAL = 1000 * MICROSECOND, STOPS_BETWEEN_REVIEWS = 16 };
+/* A stop holds the program up for about 80 microseconds.  */
+enum { STOP_INTERVAL = 1250 * MICROSECOND, STOPS_BETWEEN_REVIEWS = 16 };
 /* A short run is sampled closely, whatever that costs: up to a tenth of a second in all.  */
 enum { FIRST_PERIOD = 16 * KIB, FEWEST_SAMPLES = 200 };
 

@@ -18,6 +18,7 @@ void add_weight(struct buf *out, const struct figures *figures, uint64_t weight)
 void add_profile_size(struct buf *out, const struct figures *figures, struct amount total);
 /* "Cart.reprice [cart.ml:40]" */
 void add_row_label(struct buf *out, const struct figure_row *row);
+enum { BYTES_WIDTH = sizeof "999 MB" - 1 };
 /* "212 MB", in powers of 1,000.  */
 void add_bytes(struct buf *out, uint64_t bytes);
 /* "412 ms" or "2.41 s" */

@@ -302,6 +302,13 @@ class Reports(unittest.TestCase):
         lines = self.show("mlreport", "--event=inuse_space", "--base=short.pprof").splitlines()
         self.assertRegex(lines[4], r" \+1\d MB +Steps.leaks")
 
+    def test_the_source_is_annotated_in_bytes(self):
+        text = self.show("mlannotate")
+        self.assertIn("Allocated  Promoted    Peak  At the end\n", text)
+        self.assertRegex(text, r"\n( +\d\d MB){4} +16 \| +kept :=")
+        self.assertRegex(text, r"\d\d MB\)? +26 \|.*sprintf")
+        self.assertRegex(self.show("mlannotate", "--to=quickfix"), r"steps.ml:16:5: note: .*\d\d MB")
+
     @needs("go")
     def test_pprof_has_the_same_figures(self):
         command = ["go", "tool", "pprof", "-top", "-unit=B", "-sample_index=inuse_space", "ml.pprof"]

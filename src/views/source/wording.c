@@ -35,6 +35,10 @@ bool figures_are_heap_or_wall(const struct figures *figures)
 
 size_t event_width(const struct event *event)
 {
+    if (event_is_bytes(event)) {
+        size_t title = span_head(event_title(event), LONGEST_TITLE).len;
+        return 2 + (title > BYTES_WIDTH ? title : BYTES_WIDTH);
+    }
     size_t width = PERCENT_WIDTH;
     if (event_has_counts(event))
         width += (size_t)digits_of(event->total.count) + 1;
@@ -50,6 +54,14 @@ size_t gutter_width(const struct figures *figures)
     return width;
 }
 
+void add_bytes_within(struct buf *out, uint64_t bytes, int width)
+{
+    struct buf text = {0};
+    add_bytes(&text, bytes);
+    buf_printf(out, "%*s", width, buf_string(&text));
+    buf_free(&text);
+}
+
 void add_gutter(struct buf *out, const struct figures *figures, const struct amount *sums)
 {
     for (size_t i = 0; i < figures->events.count; i++) {
@@ -57,6 +69,8 @@ void add_gutter(struct buf *out, const struct figures *figures, const struct amo
         int width = (int)event_width(event);
         if (!sums || !(sums[i].count || sums[i].weight))
             buf_fill(out, ' ', (size_t)width);
+        else if (event_is_bytes(event))
+            add_bytes_within(out, sums[i].weight, width);
         else if (event_has_counts(event))
             buf_printf(out, "%*" PRIu64 " %6.2f%%", width - PERCENT_WIDTH - 1, sums[i].count,
                        sums[i].percent);
@@ -68,7 +82,7 @@ void add_gutter(struct buf *out, const struct figures *figures, const struct amo
 void add_gutter_titles(struct buf *out, const struct figures *figures)
 {
     ARRAY_EACH (event, figures->events) {
-        struct span title = span_head(event->name, LONGEST_TITLE);
+        struct span title = span_head(event_title(event), LONGEST_TITLE);
         buf_fill(out, ' ', event_width(event) - title.len);
         add_printable(out, title);
     }
@@ -80,6 +94,13 @@ void add_sums(struct buf *out, const struct figures *figures, const struct amoun
         const struct event *event = &figures->events.items[i];
         if (i && !sums[i].count && !sums[i].weight)
             continue;
+        if (event_is_bytes(event)) {
+            buf_add_string(out, i ? ", " : "");
+            add_bytes(out, sums[i].weight);
+            if (figures->events.count > 1)
+                buf_printf(out, " %.*s", SPAN_ARG(event->name));
+            continue;
+        }
         buf_printf(out, "%s%.2f%%", i ? ", " : "", sums[i].percent);
         if (figures->events.count > 1)
             buf_printf(out, " %.*s", SPAN_ARG(event->name));

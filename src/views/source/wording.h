@@ -10,14 +10,15 @@ enum { PERCENT_WIDTH = sizeof "100.00%" - 1, TAB_STOP = 8 };
 /* False for a report of percentages only.  */
 bool event_has_counts(const struct event *event);
 
-/* For each event a count and a percentage in fixed columns, which are blank where it has no
-   samples.  SUMS may be NULL.  */
+/* For each event its bytes, or else a count and a percentage, in fixed columns, which are blank
+   where it has no samples.  SUMS may be NULL.  */
 void add_gutter(struct buf *out, const struct figures *figures, const struct amount *sums);
 /* The line that goes above them.  */
 void add_gutter_titles(struct buf *out, const struct figures *figures);
 /* An event's part of the gutter, with the blank before it.  */
 size_t event_width(const struct event *event);
 size_t gutter_width(const struct figures *figures);
+void add_bytes_within(struct buf *out, uint64_t bytes, int width);
 
 /* "22.31% (1225 samples)", for the first event and any other with samples.  Not yet escaped.  */
 void add_sums(struct buf *out, const struct figures *figures, const struct amount *sums);

@@ -67,10 +67,16 @@ static void print_function(struct source_printer *printer, const struct figure_r
         print_total(printer, row->name, row->sums[SELF]);
         return;
     }
-    buf_printf(&screen->text, "-- %.*s: self %.2f%%, charged %.2f%%, total %.2f%%",
-               SPAN_ARG(row->name), figures_percent(figures, row->sums[SELF]->weight),
-               figures_percent(figures, row->sums[CHARGED]->weight),
-               figures_percent(figures, row->sums[TOTAL]->weight));
+    static const enum figure shown[] = {SELF, CHARGED, TOTAL};
+    buf_printf(&screen->text, "-- %.*s:", SPAN_ARG(row->name));
+    for (size_t i = 0; i < COUNT_OF(shown); i++) {
+        uint64_t weight = row->sums[shown[i]]->weight;
+        buf_printf(&screen->text, "%s %s ", i ? "," : "", figure_names[shown[i]]);
+        if (event_is_bytes(figures_event(figures)))
+            add_bytes(&screen->text, weight);
+        else
+            buf_printf(&screen->text, "%.2f%%", figures_percent(figures, weight));
+    }
     if (figures_compare(figures)) {
         buf_add_string(&screen->text, " (");
         add_marked_change(&screen->text, figures, row->sums[TOTAL]);
@@ -83,10 +89,16 @@ static void print_function(struct source_printer *printer, const struct figure_r
  */
 static void add_line_costs(struct buf *out, const struct figures *figures, const struct mark *mark)
 {
-    if (mark && mark->is_call)
-        buf_printf(out, "(%6.2f%%) ", figures_percent(figures, mark->total->weight));
-    else if (figures->has_stacks)
+    if (mark && mark->is_call) {
+        buf_add_char(out, '(');
+        if (event_is_bytes(figures_event(figures)))
+            add_bytes_within(out, mark->total->weight, PERCENT_WIDTH);
+        else
+            buf_printf(out, "%6.2f%%", figures_percent(figures, mark->total->weight));
+        buf_add_string(out, ") ");
+    } else if (figures->has_stacks) {
         buf_fill(out, ' ', PERCENT_WIDTH + strlen("() "));
+    }
     if (figures_compare(figures))
         add_line_change(out, figures, mark);
 }

@@ -3,8 +3,6 @@
 #include "views/phrases.h"
 #include "views/table/view.h"
 
-enum { BYTES_WIDTH = sizeof "999 MB" - 1 };
-
 void add_heap_size(struct buf *out, const struct figures *figures)
 {
     static const char *const words[HEAP_COLUMNS] = {"allocated", "promoted", "live at the peak"};
