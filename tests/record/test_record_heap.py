@@ -306,7 +306,7 @@ class Reports(unittest.TestCase):
         text = self.show("mlannotate")
         self.assertIn("Allocated  Promoted    Peak  At the end\n", text)
         self.assertRegex(text, r"\n( +\d\d MB){4} +16 \| +kept :=")
-        self.assertRegex(text, r"\d\d MB\)? +26 \|.*sprintf")
+        self.assertRegex(text, r"\n +(\d\d MB) +\( +\1\) +26 \|.*sprintf")
         self.assertRegex(self.show("mlannotate", "--to=quickfix"), r"steps.ml:16:5: note: .*\d\d MB")
 
     @needs("go")

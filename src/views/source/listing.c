@@ -1,5 +1,7 @@
 #include "views/source/listing.h"
 
+#include "analysis/heap.h"
+
 /* Saying that so few lines are left out would take as much room as showing them.  */
 enum { SHORT_GAP = 1 };
 
@@ -11,6 +13,7 @@ static bool is_hot(const struct figures *figures, const struct mark *mark, doubl
              either_side_reaches(figures, each->row->sums[TOTAL], threshold)))
             return true;
     return sums_reach(figures, mark->self, threshold) ||
+           (figures_show_heap(figures) && sums_reach(figures, mark->charged, threshold)) ||
            ((mark->is_call || figures_compare(figures)) &&
             either_side_reaches(figures, mark_cost(mark), threshold));
 }

@@ -1,6 +1,7 @@
 /* The view for a terminal.  Each sample is in the gutter once, so the gutter adds up to the total;
    the totals of files, functions and categories stand to the right of it.  */
 #include "analysis/advice.h"
+#include "analysis/heap.h"
 #include "views/change.h"
 #include "views/phrases.h"
 #include "views/source/wording.h"
@@ -112,7 +113,10 @@ static void print_line(struct source_printer *printer, const struct listed_line 
         if (each->row->is_in_main_event || !printer->figures->has_stacks)
             print_function(printer, each->row);
 
-    put_gutter(printer, mark ? mark->self : NULL, false);
+    /* Most bytes are allocated in libraries, so my lines show what is charged to them.  */
+    bool is_charged = mark && figures_show_heap(printer->figures) &&
+                      sums_reach(printer->figures, mark->charged, 0);
+    put_gutter(printer, is_charged ? mark->charged : mark ? mark->self : NULL, false);
     buf_printf(&screen->text, " %c ", mark_letter(mark));
     if (printer->costs_width) {
         screen_put(screen, FAINT);
@@ -229,6 +233,8 @@ static void print_summary(struct screen *screen, const struct annotation *annota
 
 static void print_legend(struct screen *screen, const struct figures *figures)
 {
+    if (figures_show_heap(figures))
+        buf_add_string(&screen->text, "My lines show the bytes that are charged to them.  ");
     buf_add_string(&screen->text, "In brackets: the total of a line that makes a call.");
     screen_put_line(screen, PLAIN);
     buf_printf(&screen->text, "Charged: to the innermost function that is mine.  Mine: %.*s.",
