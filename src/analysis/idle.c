@@ -197,8 +197,9 @@ void idle_mark(struct profile *profile, struct functions *functions)
     if (finder.event == NO_ID)
         return;
     finder.idle_location = profile_stand_in(profile, functions, IDLE_FRAME, CATEGORY_IDLE);
+    ARRAY_REACH(finder.signs, functions->list.count);
     ARRAY_EACH (function, functions->list) {
-        *ARRAY_PUSH(finder.signs) = signs_of(function);
+        finder.signs.items[function - functions->list.items] = signs_of(function);
         finder.has_ml |= function_is_ml(function);
     }
     find_crowds(&finder);
