@@ -103,7 +103,7 @@ def agree_on_the_compiler(inputs: Inputs, folder: Path) -> None:
     output_of("ocamlopt", "-g", *COMPILER_LIBRARIES, *sources, "-o", "compiler", cwd=folder)
     library = sorted(Path(output_of("ocamlopt", "-where").strip()).glob("*.ml"))
     copies = [shutil.copy(source, folder / f"copy_{source.name}") for source in library]
-    record = [inputs.build / "mlrecord", "--heap", "-c", "100000"]
+    record: list[str | Path] = [inputs.build / "mlrecord", "--heap", "-c", "100000"]
     output_of(*record, "./compiler", "-g", "-w", "-a", "-c", *copies, cwd=folder)
     ours: Counter[str] = Counter()
     theirs: Counter[str] = Counter()

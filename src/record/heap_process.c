@@ -1,8 +1,8 @@
 #include "record/heap_process.h"
 
 /* A stop holds the program up for about 80 microseconds.  */
-enum { STOP_INTERVAL = 1250 * MICROSECOND, STOPS_BETWEEN_REVIEWS = 16 };
-/* A short run is sampled closely, whatever that costs: up to a tenth of a second in all.  */
+enum { STOP_INTERVAL = 1600 * MICROSECOND, STOPS_BETWEEN_REVIEWS = 16 };
+/* A short run is sampled closely, whatever that costs: about a tenth of a second in all.  */
 enum { FIRST_PERIOD = 16 * KIB, FEWEST_SAMPLES = 200 };
 
 struct memory *heap_memory(struct heap_process *process, struct thread *thread)

@@ -1,6 +1,6 @@
 (* Steps that count their own bytes.  The argument is the number of rounds. *)
 let kept = ref []
-let window = Array.make 20_000 [||]
+let window = Array.make 8000 [||]
 let place = ref 0
 
 let[@inline never] tuples n =
