@@ -96,8 +96,8 @@ def time_page(browser: Browser, path: Path) -> list[float]:
     browser.load(path, "#flame")
     times = [browser.run(PAINTED + SETTLED)]
     check(browser.value("document.querySelectorAll('.frame').length") > 200, "the flame graph")
-    check(browser.value("data.runners.length") >= THREADS, "the threads")
-    browser.run("for (const it of document.querySelectorAll('[aria-expanded=false] .opener')) it.click()")
+    browser.run("document.querySelector('[aria-expanded=false] .opener')?.click()")
+    check(browser.value("document.querySelectorAll('.lane').length") >= THREADS, "the threads")
     for selector in STEPS:
         before = browser.value("location.hash")
         is_drag = selector == DRAG

@@ -52,7 +52,7 @@ class Narrowing(PageUser):
     def assert_table_is_mlreports(self, *options, columns=(0, 1, 2)):
         """COLUMNS are those of charged, self and total."""
         report = self.output(BUILD / "mlreport", *options)
-        self.browser.run("listRowsUpTo(Infinity)")
+        self.browser.run("window.listRowsUpTo(Infinity)")
         rows = [row for row in self.table() if row[columns[2]] not in ("0.00%", "0 B")]
         least = 1 if "B" in rows[0][0] else report["total"] * 0.00005
         expected = [row for row in report["rows"] if row["total"] >= least]

@@ -45,6 +45,8 @@ void page_add_whole_change(struct page *page)
 {
     const struct figures *figures = page->figures;
     add_profile_size(&page->text, figures, sums_base(figures, figures->total));
+    if (figures->profiles[BASE]->run.count > 1)
+        buf_printf(&page->text, " in %u runs", figures->profiles[BASE]->run.count);
     page_add_text(page, "<p id=\"change\">Base: %t. Change: ");
     buf_printf(page->out, "<b class=\"change %s\">", page_change_class(page, figures->total));
     add_whole_change(&page->text, figures);

@@ -66,12 +66,14 @@ function showBlamedLine() {
 
 function startAnswer() {
   const element = one('#answer');
+  let isStale = true;
   followers.push(before => {
-    if (!countsOthers(before)) return;
+    isStale = isStale || countsOthers(before);
     one('#about').classList.toggle('narrowed', isNarrowed() || Boolean(state.event));
+    if (!isStale || state.view !== 'source') return;
+    isStale = false;
     blamedRow = -1;
     element.replaceChildren(...(data.hasBase && !state.event ? answerOfComparison() : answer()));
-    element.title = String(element.textContent);
-    if (before !== START) showBlamedLine();
+    if (before !== START && before.view === 'source') showBlamedLine();
   });
 }

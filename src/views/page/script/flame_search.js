@@ -20,8 +20,7 @@ function wantedRows() {
 function nodesThatLead({stacks, sizes, isInverted}, wanted) {
   const {site, parent, firstStack, endStack} = stacks;
   const leads = new Uint8Array(site.length);
-  const isWanted = Uint8Array.from({length: sites.length / 2},
-    (_, each) => Number(wanted[sites[2 * each]]));
+  const isWanted = new Uint8Array(sites.length / 2).map((_, at) => Number(wanted[sites[2 * at]]));
   for (let node = 1; node < site.length; node++) {
     if (isInverted) {
       leads[node] = leads[parent[node]] | isWanted[site[parent[node]]];
@@ -114,8 +113,10 @@ function markMatches() {
   const isSearching = Boolean(state.search.trim() || state.category);
   const frames = currentFrames();
   const wanted = isSearching ? wantedRows() : [];
-  const hiding = wanted.includes(true) ? framesThatHide(frames, wanted) : new Set();
-  const way = wanted.includes(true) && !widestDrawn(wanted) ? wayToMatch(wanted) : null;
+  // A category is everywhere, so what hides it is only marked when none of it is drawn.
+  const seeks = wanted.includes(true) && (state.search.trim() || !widestDrawn(wanted));
+  const hiding = seeks ? framesThatHide(frames, wanted) : new Set();
+  const way = seeks && !widestDrawn(wanted) ? wayToMatch(wanted) : null;
   if (way && !hiding.size) hiding.add(frames.root);
   flameBox.classList.toggle('searching', isSearching);
   for (const [element, frame] of drawnFrames) {

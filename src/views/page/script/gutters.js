@@ -128,6 +128,8 @@ function refreshFilesLater() {
   one('main').ariaBusy = staleFiles.size ? 'true' : null;
   if (!staleFiles.size) return;
   gutterTimer = setTimeout(() => {
+    // Behind the flame graph, this readies the table too.
+    if (isRecounted) tallyOf().totals();
     const end = performance.now() + slot;
     for (const file of staleFiles) if (performance.now() < end) refreshFile(file);
     refreshFilesLater();

@@ -63,7 +63,7 @@ function startKeys() {
     });
     if (hasStacks) dispatchKey(event, {f: focusFlame});
     dispatchKey(event, state.view === 'flame'
-      ? {i: toggleInverted, r: toggleFolded, n: goToMatch}
+      ? {i: toggleInverted, r: toggleFolded}
       : {c: focusCalls, n: () => stepToFigures(1), p: () => stepToFigures(-1)});
   });
   document.addEventListener('click', event => {

@@ -10,8 +10,9 @@
  */
 
 const SECOND = 1e9;
-/** @type {Map<number, Tally>} */
-const tallies = new Map();
+/** @type {Map<number, Tally>} They are kept, so that undoing a narrowing is quick. */
+const wholeTallies = new Map();
+let tallies = wholeTallies;
 /** The figures in the markup are of the whole profile.  They stay until the state first differs. */
 let isRecounted = false;
 
@@ -82,7 +83,8 @@ function tallyOf(series = Number(state.event)) {
 
 function startNarrowing() {
   followers.push(before => {
-    if (narrowingKey(before) !== narrowingKey(state)) tallies.clear();
+    if (!isNarrowed()) tallies = wholeTallies;
+    else if (narrowingKey(before) !== narrowingKey(state)) tallies = new Map();
     if (isNarrowed() || (state.event && hasStacks && !data.hasBase)) isRecounted = true;
   });
 }
