@@ -87,7 +87,7 @@ class Page(PageUser):
         self.click("#functions th button", "faults")
         for _ in "now", "after a reload":
             self.assertEqual(self.each(*heats), ["h0", "h4"])
-            self.assertEqual(self.text("#categories h2"), "Categories of faults")
+            self.assertEqual(self.text("#categories h2"), "Categories: faults")
             self.assertEqual(
                 self.texts("#categories li"), ["program 90.00%", "kernel 10.00%", "minor GC 0.00%"]
             )

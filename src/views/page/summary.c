@@ -129,7 +129,7 @@ void page_add_categories(struct page *page)
     const struct figures *figures = page->figures;
     buf_add_string(page->out, "<section id=\"categories\">\n<h2>Categories");
     if (figures->events.count > 1)
-        page_add(page, " of <span class=\"event\">%t</span>", event_title(figures->events.items));
+        page_add(page, ": <span class=\"event\">%t</span>", event_title(figures->events.items));
     buf_add_string(page->out, "</h2>\n");
     add_collector(page);
     buf_add_string(page->out, "<div class=\"split\">");

@@ -81,7 +81,7 @@ function callsBody(id) {
     const text = 'No function: the samples of this category whose stacks have none of mine.';
     return [make('p', '', text)];
   }
-  const note = hottestLineOf(id) ? [] : [noSourceNote(id)];
+  const note = hottestLineOf(id) || row.name.startsWith('[') ? [] : [noSourceNote(id)];
   if (!hasStacks) return note;
   const spent = row.isMine && spentText(id);
   const calls = isRecounted ? addUpCalls(tallyOf(), id) : data.calls;

@@ -32,7 +32,8 @@ function nodesThatLead({stacks, sizes, isInverted}, wanted) {
 }
 
 /**
- * The drawn frames that have a match under them, of which nothing more is drawn.
+ * The drawn frames that have a match under them, of which nothing more is drawn; and those on the
+ * way to them or to a match.
  * @param {Frames} frames
  * @param {boolean[]} wanted
  */
@@ -51,7 +52,7 @@ function framesThatHide(frames, wanted) {
     if (!hiding.has(frame) && !wanted[frame.row]) continue;
     for (let at = frame.parent; at && !passing.has(at); at = at.parent) passing.add(at);
   }
-  return hiding;
+  return {hiding, passing};
 }
 
 /**
@@ -115,13 +116,15 @@ function markMatches() {
   const wanted = isSearching ? wantedRows() : [];
   // A category is everywhere, so what hides it is only marked when none of it is drawn.
   const seeks = wanted.includes(true) && (state.search.trim() || !widestDrawn(wanted));
-  const hiding = seeks ? framesThatHide(frames, wanted) : new Set();
+  const {hiding, passing} =
+    seeks ? framesThatHide(frames, wanted) : {hiding: new Set(), passing: new Set()};
   const way = seeks && !widestDrawn(wanted) ? wayToMatch(wanted) : null;
   if (way && !hiding.size) hiding.add(frames.root);
   flameBox.classList.toggle('searching', isSearching);
   for (const [element, frame] of drawnFrames) {
     element.classList.toggle('match', Boolean(wanted[frame.row]));
     element.classList.toggle('hides', hiding.has(frame));
+    element.classList.toggle('leads', Boolean(way) && passing.has(frame));
     element.classList.toggle('chosen', String(frame.row) === state.fn);
   }
   const output = one('#flame output');

@@ -22,14 +22,11 @@ function busiestFirst(list) {
 
 function threadLanes() {
   const hasPrograms = data.runners.some(runner => runner.command !== data.runners[0].command);
-  const taken = new Set([0]);
   /** @type {Lane[]} */
   const found = data.runners.map(({command, name, thread}, id) => {
     const title = hasPrograms && name !== command ? `${command}: ${name}` : name;
     const label = thread ? `${title} (${thread})` : title;
-    // A thread that has run several programs has a lane for each.
-    const key = taken.has(thread) ? `${thread}.${id}` : String(thread);
-    taken.add(thread);
+    const key = `${thread}.${id}`;
     return {key, name: label, runners: [id], members: [], isIdle: false, weight: 0};
   });
   const idle = found.map(() => 0);
@@ -41,7 +38,14 @@ function threadLanes() {
   found.forEach((lane, runner) => {
     lane.isIdle = idle[runner] > lane.weight && lane.weight < IDLE_SHARE * data.events[0].total;
   });
-  return busiestFirst(found);
+  // A thread has a lane for each program that it ran, and its number alone means the busiest.
+  const taken = new Set([0]);
+  for (const lane of busiestFirst(found)) {
+    const {thread} = data.runners[lane.runners[0]];
+    if (!taken.has(thread)) lane.key = String(thread);
+    taken.add(thread);
+  }
+  return found;
 }
 
 /**
