@@ -122,8 +122,9 @@ function refreshFile(file) {
   if (staleFiles.delete(file)) showFigures(file);
 }
 
-function refreshFilesLater() {
-  const [pause, slot] = [30, 10]; // milliseconds
+/** @param {number} pause  In milliseconds.  The first is long, to let the screen be drawn. */
+function refreshFilesLater(pause = 200) {
+  const slot = 10;
   clearTimeout(gutterTimer);
   one('main').ariaBusy = staleFiles.size ? 'true' : null;
   if (!staleFiles.size) return;
@@ -132,7 +133,7 @@ function refreshFilesLater() {
     if (isRecounted) tallyOf().totals();
     const end = performance.now() + slot;
     for (const file of staleFiles) if (performance.now() < end) refreshFile(file);
-    refreshFilesLater();
+    refreshFilesLater(2 * slot);
   }, pause);
 }
 
