@@ -151,9 +151,10 @@ static void find_gone(struct file_search *search)
         if (row->function || !row->is_mine || !row->file.len)
             continue;
         reference.source.name = row->file;
-        uint32_t id = intern_add(&names, 0, row->file);
-        if (id == files.count)
-            *ARRAY_PUSH(files) = file_of_reference(search, &reference);
+        uint32_t known = intern_count(&names), id = intern_add(&names, 0, row->file);
+        ARRAY_REACH(files, id);
+        if (id == known)
+            files.items[id] = file_of_reference(search, &reference);
         struct source_file *file = files.items[id];
         uint32_t line = file ? line_that_defines(&file->source, row->name) : 0;
         listed->definition = (struct file_line){line ? file : NULL, line};
