@@ -13,14 +13,14 @@ from rows import Result, check
 
 Command = list[str | Path]
 
-# Below as many frames as the argument says, for half a second.  It prints the microseconds that
+# Below as many frames as the argument says, for a second and a half.  It prints the microseconds that
 # were not in a jump of 3 or more.
 OCAML = """
 let now () = int_of_float (Unix.gettimeofday () *. 1e6)
 let rec watch stop last used =
   let time = now () in
   if time >= stop then used else watch stop time (if time - last < 3 then used + time - last else used)
-let rec below n = if n = 0 then watch (now () + 500_000) (now ()) 0 else 1 + below (n - 1)
+let rec below n = if n = 0 then watch (now () + 1_500_000) (now ()) 0 else 1 + below (n - 1)
 let () = print_int (below (int_of_string Sys.argv.(1)))
 """
 SML = """
@@ -29,7 +29,7 @@ fun watch (stop, last, used) =
   let val time = now ()
   in if time >= stop then used
      else watch (stop, time, if time - last < 3 then used + time - last else used) end
-fun below n = if n = 0 then watch (now () + 500000, now (), 0) else 1 + below (n - 1)
+fun below n = if n = 0 then watch (now () + 1500000, now (), 0) else 1 + below (n - 1)
 val () = print (Int64.toString (below (valOf (Int.fromString (hd (CommandLine.arguments ()))))))
 """
 # The same beside so many sleeping threads, for so many seconds.  It prints an empty line when they
@@ -54,7 +54,7 @@ int main(int argc, char **argv) {
     printf("%f %f\n", used / length, longest);
 }
 """
-ROUNDS = 5
+ROUNDS = 3
 PERF: Command = [*"perf record -q -N -o perf.data -e cpu-clock -F 349 --call-graph dwarf".split()]
 
 
@@ -100,7 +100,7 @@ def pauses(inputs: Inputs, scale: int) -> Iterator[Result]:
         for depth in "0", "790":
             runs = in_turns(
                 ours | peers(),
-                lambda prefix: 500_000 / int(output_of(*prefix, folder / "watch", depth, cwd=folder)),
+                lambda prefix: 1_500_000 / int(output_of(*prefix, folder / "watch", depth, cwd=folder)),
             )
             yield Result(f"pauses {name}, {int(depth) + 10} frames", 0, runs[:2], runs[2:])
 
