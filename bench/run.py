@@ -5,7 +5,6 @@ import tempfile
 from pathlib import Path
 
 from heap import heap, heap_agreement
-from heap import heap, heap_agreement
 from inputs import Inputs, Missing
 from mapping import map_mlton, map_ocaml
 from page import page

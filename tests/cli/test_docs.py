@@ -19,6 +19,7 @@ FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
 # What a test cannot run, and why.
 NOT_RUN = {
     r"\./bootstrap ": "it runs this test; test_demo has what the demo shows",
+    r"mlrecord .*-p PID": "test_record_join and test_record_heap join processes of their own",
     r"sudo ": "it changes the machine",
     r"(\w+=\S+ )*make -C build (check|quick)\b": "these are the tests",
     r"make -C build bench\b": "the benchmark takes minutes",
@@ -41,6 +42,7 @@ SAMPLES = {
     "prog.sml": "contrib/demo/mlton/prog.sml",
     "bin/main.ml": "contrib/demo/ocaml/prog.ml",
     **{name: name for name in ("COPYING", "contrib/tuning/words.ml", "contrib/tuning/words.sml")},
+    "contrib/tuning/stock.ml": "contrib/tuning/stock.ml",
 }
 DUNE_FILES = {"dune-project": "(lang dune 2.0)\n", "bin/dune": "(executable (name main))\n"}
 
@@ -52,12 +54,13 @@ COMPLAINT = rf"(?im)^({'|'.join(OURS)}|bash): .*(error|fail|cannot|stale|another
 
 
 def commands(text):
-    """Each line of a block of shell, and what looks like a command in any other block."""
+    """Each line of a block of shell, and what looks like a command in any other block but output."""
     found = []
     for block in re.finditer(rf"{FENCE}|^    ([^\n]*)", text):
         language, body, indented = block.groups()
         for line in (indented or body or "").replace("\\\n", "").splitlines():
-            if language in ("sh", "bash") or re.match(LIKE_A_COMMAND, line):
+            is_output = language == "text" and not line.startswith("$ ")
+            if language in ("sh", "bash") or (re.match(LIKE_A_COMMAND, line) and not is_output):
                 found.append(re.sub(r"^\s*\$ |(^|\s)#.*", "", line).strip())
     return [command for command in found if command]
 

@@ -205,7 +205,8 @@ class Refusals(unittest.TestCase):
             done = run(*command, status=1)
             self.assertEqual(done.stdout, b"")
             self.assertRegex(
-                done.stderr.decode(), f"^mlmap: {re.escape(str(path))}: .*{cause}.*\n$"
+                done.stderr.decode(),
+                f"^{os.path.basename(command[0])}: {re.escape(str(path))}: .*{cause}.*\n$",
             )
 
     def test_foreign_files(self):
