@@ -85,7 +85,8 @@ class Shares(Recorder):
     def test_a_lock_under_contention(self):
         stacks = self.check("lock")
         in_lock = share(stacks, "compute_under_lock") - share(stacks, "compute_under_lock", "compute")
-        self.assertLess(in_lock, 5)
+        # perf gives the calls that wait for the lock 2%.
+        self.check_share(max(in_lock, 2), 2, "in the lock")
 
     def test_a_signal_handler(self):
         self.check("handler")
@@ -170,7 +171,7 @@ class BesidePerf(Recorder, unittest.TestCase):
             for mode in "lock", "uneven-pool":
                 perf = ["perf", "record", "-q", "-N", "-o", "perf.data", "-e", "cpu-clock:u", "-g", "-F", "997"]
                 done = self.run_as_user(*perf, "--user-callchains", *timer, installed(), c_program("steps"), mode, "2")
-                chains = self.run_as_user("perf", "script", "-F", "ip,sym").stdout.decode().split("\n\n")
+                chains = self.run_as_user("perf", "script", "-i", "perf.data", "-F", "ip,sym").stdout.decode().split("\n\n")
                 theirs = [sum(f" {step}\n" in f"{chain}\n" for chain in chains) for step in ("first", "second")]
                 ours = [weight(read_stacks(self.output), step) for step in ("first", "second")]
                 error = 50 * math.sqrt(1 / closing_line(done.stderr)[0] + 1 / sum(theirs))

@@ -55,13 +55,15 @@ class Steps(Wall):
     def test_each_step_has_its_own_wall_time(self):
         own, rows = self.record_waits(8, 0), self.rows()
         self.assertEqual(len(own), 4)
+        # A step's own clock also runs while it waits for a CPU, which is next to nothing when alone.
+        ready, bound = self.figure(rows, "[waiting for a CPU]"), 0.03 * sum(own.values())
         for step, spent in own.items():
-            self.assertAlmostEqual(self.figure(rows, step), spent, delta=0.03 * sum(own.values()), msg=step)
+            self.assertTrue(-bound < spent - self.figure(rows, step) < bound + ready, (step, spent, ready))
         stacks = self.report("--to=folded")
         for step, call in ("sleeps", "clock_nanosleep"), ("reads", "read"), ("locks", "(futex|fcntl)"):
             self.assertRegex(stacks, rf"\b{step} .*;\[waiting in {call}\] \d+\n")
         cpu = self.rows("--event=cpu-clock")
-        self.assertAlmostEqual(self.figure(cpu, "computes") / own["computes"], 1, delta=0.12)
+        self.assertAlmostEqual(self.figure(cpu, "computes") / self.figure(rows, "computes"), 1, delta=0.02)
         self.assertLess(self.figure(cpu, "sleeps"), own["sleeps"] / 20)
 
 
