@@ -93,6 +93,14 @@ uint64_t ocaml_block_holding(const struct ocaml_heap *heap, uint64_t first, uint
     return 0;
 }
 
+bool ocaml_may_be_unwritten(const struct ocaml_heap *heap, uint64_t first, uint64_t target)
+{
+    enum { FIRST_UNSCANNED_TAG = 251, FLOAT_TAG = 253 };
+    uint64_t block = ocaml_block_holding(heap, first, target), header;
+    return block && block != target && memory_word(heap->memory, block, &header) &&
+           (uint8_t)header >= FIRST_UNSCANNED_TAG && (uint8_t)header != FLOAT_TAG;
+}
+
 /* A promoted block has a header of 0, and its first field leads to the copy.  */
 bool ocaml_find_promoted(const struct ocaml_heap *heap, uint64_t first, uint64_t target,
                          struct old_block *block)

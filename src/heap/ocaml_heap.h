@@ -55,7 +55,10 @@ bool ocaml_old_block(const struct ocaml_heap *heap, uint64_t address, struct old
 /* The block that holds the word at TARGET, among those that lie side by side from FIRST.  0 if
    they make no sense.  */
 uint64_t ocaml_block_holding(const struct ocaml_heap *heap, uint64_t first, uint64_t target);
-/* The same at HOOK_MINOR_COLLECTION, for young blocks.  True if it was promoted, to BLOCK.  */
+/* Whether that block, if young, is of a kind whose maker need not write its body.  */
+bool ocaml_may_be_unwritten(const struct ocaml_heap *heap, uint64_t first, uint64_t target);
+/* As ocaml_block_holding, at HOOK_MINOR_COLLECTION, for young blocks.  True if it was promoted, to
+ * BLOCK.  */
 bool ocaml_find_promoted(const struct ocaml_heap *heap, uint64_t first, uint64_t target,
                          struct old_block *block);
 

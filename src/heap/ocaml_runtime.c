@@ -59,6 +59,7 @@ static bool read_5(struct heap_runtime *runtime, struct binary *binary)
     layout->allocated_words = 16 * WORD;
     layout->young_size = layout->counts - 14 * WORD;
     layout->id = layout->counts - 12 * WORD;
+    layout->lock_entry = heap_runtime_address(binary, "caml_acquire_domain_lock");
     layout->colours = heap_runtime_address(binary, "caml_global_heap_state");
     layout->cycles = heap_runtime_address(binary, "caml_major_cycles_completed");
     return layout->colours && layout->cycles &&
@@ -69,6 +70,20 @@ static bool read_5(struct heap_runtime *runtime, struct binary *binary)
            heap_runtime_hook(runtime, binary, HOOK_COMPACTION, "caml_memprof_scan_roots",
                              "caml_compact_heap") &&
            heap_runtime_hook(runtime, binary, HOOK_BLOCK_5, "caml_memprof_sample_block", NULL);
+}
+
+/* These leave a block's body unwritten, and a program may lack any of them.  ML code calls the
+   last three through a pointer, so their own last call is taken.  */
+static void hook_unwritten_blocks(struct heap_runtime *runtime, struct binary *binary)
+{
+    static const char *const makers[] = {"caml_floatarray_create", "caml_make_float_vect",
+                                         "caml_array_create_float"};
+    runtime->ocaml.float_maker = heap_runtime_address(binary, makers[0]);
+    heap_runtime_hook(runtime, binary, HOOK_FLOATS, "caml_alloc_float_array", NULL);
+    heap_runtime_hook(runtime, binary, HOOK_ANY_BLOCK, "caml_alloc", NULL);
+    for (size_t i = 0; i < COUNT_OF(makers); i++)
+        heap_runtime_hook(runtime, binary, HOOK_FLOATS_MADE,
+                          "caml_process_pending_actions_with_root", makers[i]);
 }
 
 bool ocaml_runtime_read(struct heap_runtime *runtime, struct binary *binary)
@@ -90,5 +105,6 @@ bool ocaml_runtime_read(struct heap_runtime *runtime, struct binary *binary)
         !heap_runtime_hook(runtime, binary, HOOK_RESIZING, "caml_set_minor_heap_size", NULL) ||
         !heap_runtime_hook(runtime, binary, HOOK_STRING, "caml_alloc_string", NULL))
         runtime->refusal = UNKNOWN_OCAML;
+    hook_unwritten_blocks(runtime, binary);
     return true;
 }

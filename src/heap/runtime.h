@@ -20,6 +20,9 @@ enum hook {
     HOOK_MLTON_NURSERY,
     HOOK_MLTON_SEQUENCE,
     HOOK_MLTON_END,
+    HOOK_FLOATS,      /* (words), before it is made */
+    HOOK_ANY_BLOCK,   /* (words, tag), likewise */
+    HOOK_FLOATS_MADE, /* (block) */
     HOOK_COUNT
 };
 
@@ -35,8 +38,9 @@ struct ocaml_layout {
         state; /* the variable that points to it: in 5, its distance below the thread pointer */
     uint64_t young_pointer, young_limit, young_start, young_size, id, counts;
     uint64_t allocated_words; /* a field in 5, and a variable in 4 */
-    uint64_t phase, first_chunk, colours, cycles;
+    uint64_t phase, first_chunk, colours, cycles, float_maker;
     uint64_t program_entry, thread_entry; /* by which C code starts ML code */
+    uint64_t lock_entry; /* in 5, a blocked thread has no state until this returns */
 };
 
 struct mlton_layout {

@@ -47,6 +47,8 @@ static void look(struct tracer *tracer, struct thread *thread)
 
 void accounts_open(struct tracer *tracer, struct thread *thread)
 {
+    if (tracer->phase == PHASE_LEAVING)
+        EACH_SAMPLER(tracer, come_late, tracer, thread);
     if (tracer->phase != PHASE_RECORDING)
         return;
     struct account *account = recording_open_account(thread->tid, thread->process->pid);

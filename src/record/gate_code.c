@@ -10,7 +10,8 @@ _Static_assert(offsetof(struct gate_data, state) == 256 &&
                    offsetof(struct gate_data, domains) == 640 &&
                    sizeof(struct gate_data) <= GATE_PAGE,
                "the code below has these offsets");
-_Static_assert(HOOK_COUNT == 13 && HOOK_STRING == 4 && HOOK_MLTON_SEQUENCE == 11,
+_Static_assert(HOOK_COUNT == 16 && HOOK_FLOATS == 13 && HOOK_STRING == 4 &&
+                   HOOK_MLTON_SEQUENCE == 11,
                "and these hooks");
 _Static_assert(SAMPLE_SIGNAL == 33 && SYS_getpid == 39 && SYS_gettid == 186 &&
                    SYS_rt_tgsigqueueinfo == 297,
@@ -105,19 +106,41 @@ __asm__(
     "MOMENT_GATE 2\n"
     "MOMENT_GATE 3\n"
 
-    /* HOOK_STRING never rings.  A string's body may be written late or never, so each word that
-       it is about to get is written here, unchanged, for a watchpoint to see.  */
-    ".Lgate4:\n"
-    "    SAVE\n"
-    "    cmp .Ltouches_below(%rip), %rdi; jae 2f\n"
+    /* These four never ring.  The body of a block that the collector does not scan may be written
+       late or never, so each word from %r8 down to %rax is written here, unchanged, for a
+       watchpoint to see.  */
+    ".Ltouch:\n"
+    "    sub $8, %r8; orq $0, (%r8)\n"
+    ".Ltouched:\n"
+    "    cmp %rax, %r8; ja .Ltouch\n"
+    "    ret\n"
+    /* For a block that is about to be made, as long as a string of %rax bytes.  */
+    ".macro TOUCH_AHEAD hook\n"
+    "    cmp .Ltouches_below(%rip), %rax; jae 2f\n"
     "    STATE\n"
     "    mov .Lyoung_pointer(%rip), %r8; mov (%r9,%r8), %r8\n"
-    "    lea 16(%rdi), %rax; and $-8, %rax; neg %rax; add %r8, %rax\n"
+    "    add $16, %rax; and $-8, %rax; neg %rax; add %r8, %rax\n"
     "    add .Lyoung_start(%rip), %r9; cmp (%r9), %rax; jb 2f\n"
-    "1:  sub $8, %r8; orq $0, (%r8)\n"
-    ".Ltouched:\n"
-    "    cmp %rax, %r8; ja 1b\n"
-    "2:  GO_ON 4\n"
+    "    mov $\\hook, %r9d; call .Ltouch\n"
+    "2:  GO_ON \\hook\n"
+    ".endm\n"
+    ".Lgate4:\n"
+    "    SAVE; mov %rdi, %rax\n"
+    "    TOUCH_AHEAD 4\n"
+    ".Lgate13:\n"
+    "    SAVE; lea -1(,%rdi,8), %rax\n"
+    "    TOUCH_AHEAD 13\n"
+    ".Lgate14:\n"
+    "    SAVE; cmp $251, %esi; jb 2f; lea -1(,%rdi,8), %rax\n"
+    "    TOUCH_AHEAD 14\n"
+    /* HOOK_FLOATS_MADE has the block, which is young if the pointer is at its header.  */
+    ".Lgate15:\n"
+    "    SAVE; cmpq $0, .Ltouches_below(%rip); je 2f\n"
+    "    STATE\n"
+    "    add .Lyoung_pointer(%rip), %r9; lea -8(%rdi), %rax; cmp (%r9), %rax; jne 2f\n"
+    "    mov (%rax), %r8; shr $10, %r8; lea (%rdi,%r8,8), %r8\n"
+    "    mov $15, %r9d; call .Ltouch\n"
+    "2:  GO_ON 15\n"
 
     /* The five kinds of block.  */
     ".Lgate5:\n"
@@ -163,7 +186,7 @@ __asm__(
     ".balign 4\n"
     "gate_offsets:\n"
     "    .long .Lend - .Lcode, .Lbell - .Lcode, .Ltouched - .Lcode\n"
-    ".irp hook, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12\n"
+    ".irp hook, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
     "    .long .Lgate\\hook - .Lcode\n"
     ".endr\n"
     ".popsection\n");

@@ -35,7 +35,7 @@ struct gate_frame {
 struct gate_offsets {
     uint32_t size;
     uint32_t bell;    /* just after the system call that rings */
-    uint32_t touched; /* just after a string's word is touched; %rax is then its header */
+    uint32_t touched; /* just after a block's word is touched; %rax is its header, %r9 the hook */
     uint32_t gates[HOOK_COUNT];
 };
 

@@ -63,12 +63,22 @@ static bool is_running(const struct thread *thread)
     return task_read_status(thread->tid, &status) && status.state == 'R';
 }
 
+/* Its child may have a copy of the gates, and we must stay to hear of it.  */
+static bool is_forking(const struct thread *thread)
+{
+    struct task_call call;
+    struct task_status status;
+    return task_read_status(thread->tid, &status) && status.state == 'D' &&
+           task_read_call(thread->tid, &call) &&
+           (call.number == SYS_fork || call.number == SYS_clone);
+}
+
 /* No thread may run a call while its operand is half written.  Their stops are taken later.  */
 static void hold_running_threads(struct tracer *tracer, const struct process *process)
 {
     uint64_t end = time_now() + LONGEST_HOLD;
     ARRAY_EACH (thread, tracer->threads)
-        if ((*thread)->process == process && is_running(*thread)) {
+        if ((*thread)->process == process && (is_running(*thread) || is_forking(*thread))) {
             (*thread)->mending.is_due = true;
             thread_interrupt(*thread);
         }
@@ -192,7 +202,7 @@ bool gates_read_touch(const struct gates *gates, struct thread *thread,
         return false;
     *header = now->rax;
     *registers = *now;
-    registers->rsp += sizeof(struct gate_frame) - offsetof(struct gate_frame, r9);
-    registers->rip = function_of(gates, HOOK_STRING);
+    registers->rsp += sizeof(struct gate_frame) - offsetof(struct gate_frame, into_gate);
+    registers->rip = function_of(gates, (enum hook)(now->r9 % HOOK_COUNT));
     return true;
 }

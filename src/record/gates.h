@@ -38,7 +38,7 @@ void gates_remove(const struct gates *gates, struct tracer *tracer, struct threa
 bool gates_have_sent(const siginfo_t *info);
 /* False if the thread no longer stands where it rang.  It will ring again.  */
 bool gates_read_ring(const struct gates *gates, struct thread *thread, struct ring *ring);
-/* For a thread that has touched a string, as at the start of the function that will make it.  */
+/* For a thread that has touched a block, as at the start of the hook's function.  */
 bool gates_read_touch(const struct gates *gates, struct thread *thread,
                       struct user_regs_struct *registers, uint64_t *header);
 

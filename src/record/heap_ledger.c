@@ -6,15 +6,25 @@
 /* Each marking reads the header of every block that is followed.  */
 enum { MOST_ACCOUNTS = 256, MOST_FOLLOWED = 32768 };
 
-struct account *heap_ledger_open(struct heap_ledger *ledger, const struct account *like)
+struct account *heap_ledger_open(struct heap_ledger *ledger, uint32_t slot,
+                                 const struct account *like)
 {
-    if (ledger->accounts.count == MOST_ACCOUNTS)
-        return ARRAY_LAST(ledger->accounts);
+    ARRAY_REACH(ledger->nurseries, slot);
+    heap_accounts *own = &ledger->nurseries.items[slot].accounts;
+    if (ledger->accounts.count >= MOST_ACCOUNTS && own->count)
+        return ARRAY_LAST(*own);
     struct account *account = recording_open_account(like->tid, like->pid);
     account->start = like->start;
     memcpy(account->program, like->program, sizeof account->program);
     memcpy(account->name, like->name, sizeof account->name);
+    *ARRAY_PUSH(*own) = account;
     return *ARRAY_PUSH(ledger->accounts) = account;
+}
+
+void heap_ledger_count(struct heap_ledger *ledger, uint32_t slot, uint64_t allocated)
+{
+    ARRAY_REACH(ledger->nurseries, slot);
+    ledger->nurseries.items[slot].allocated += allocated;
 }
 
 /* Under every event, a sample has the time at which its block was made.  */
@@ -89,17 +99,17 @@ void heap_ledger_compact(struct heap_ledger *ledger, const struct ocaml_heap *he
     ARRAY_FREE(blocks);
 }
 
-static uint64_t sampled(const struct heap_ledger *ledger, enum heap_event event)
+static uint64_t sampled(const heap_accounts *accounts, enum heap_event event)
 {
     uint64_t sum = 0;
-    ARRAY_EACH (account, ledger->accounts)
+    ARRAY_EACH (account, *accounts)
         sum += (*account)->sampled[event];
     return sum;
 }
 
-static void scale(struct heap_ledger *ledger, enum heap_event event, double factor)
+static void scale(const heap_accounts *accounts, enum heap_event event, double factor)
 {
-    ARRAY_EACH (account, ledger->accounts) {
+    ARRAY_EACH (account, *accounts) {
         (*account)->sampled[event] = 0;
         ARRAY_EACH (cost, (*account)->costs) {
             if (cost->event != event)
@@ -116,21 +126,20 @@ static void scale(struct heap_ledger *ledger, enum heap_event event, double fact
 }
 
 /* Where chance gave too many samples, all weigh less.  Too few are never made up for.  */
-static double factor_to_fit(const struct heap_ledger *ledger, enum heap_event event,
-                            uint64_t counted)
+static double factor_to_fit(const heap_accounts *accounts, enum heap_event event, uint64_t counted)
 {
-    uint64_t sum = sampled(ledger, event);
+    uint64_t sum = sampled(accounts, event);
     return sum > counted ? (double)counted / (double)sum : 1;
 }
 
 /* What rounding has left over goes to the heaviest stack, and any more is [not sampled].  */
-static void make_up(struct heap_ledger *ledger, struct live_recording *recording,
+static void make_up(const heap_accounts *accounts, struct live_recording *recording,
                     enum heap_event event, uint64_t counted, bool is_from_rounding)
 {
-    struct heap_sample rest = {ledger->accounts.items[0], NO_ID,
-                               excess(counted, sampled(ledger, event)), 0};
+    struct heap_sample rest = {accounts->items[0], NO_ID, excess(counted, sampled(accounts, event)),
+                               0};
     struct stack_cost *heaviest = NULL;
-    ARRAY_EACH (account, ledger->accounts)
+    ARRAY_EACH (account, *accounts)
         ARRAY_EACH (cost, (*account)->costs)
             if (cost->event == event && (!heaviest || cost->weight > heaviest->weight))
                 heaviest = cost;
@@ -145,13 +154,17 @@ static void make_up(struct heap_ledger *ledger, struct live_recording *recording
 
 static void square(struct heap_ledger *ledger, struct live_recording *recording)
 {
-    double factor = factor_to_fit(ledger, ALLOC_SPACE, ledger->counted.allocated);
-    for (enum heap_event event = 0; event < HEAP_EVENTS; event++)
-        scale(ledger, event, factor);
-    make_up(ledger, recording, ALLOC_SPACE, ledger->counted.allocated, factor < 1);
-    factor = factor_to_fit(ledger, PROMOTED_SPACE, ledger->counted.promoted);
-    scale(ledger, PROMOTED_SPACE, factor);
-    make_up(ledger, recording, PROMOTED_SPACE, ledger->counted.promoted, factor < 1);
+    ARRAY_EACH (nursery, ledger->nurseries) {
+        if (!nursery->accounts.count)
+            continue;
+        double factor = factor_to_fit(&nursery->accounts, ALLOC_SPACE, nursery->allocated);
+        for (enum heap_event event = 0; event < HEAP_EVENTS; event++)
+            scale(&nursery->accounts, event, factor);
+        make_up(&nursery->accounts, recording, ALLOC_SPACE, nursery->allocated, factor < 1);
+    }
+    double factor = factor_to_fit(&ledger->accounts, PROMOTED_SPACE, ledger->promoted);
+    scale(&ledger->accounts, PROMOTED_SPACE, factor);
+    make_up(&ledger->accounts, recording, PROMOTED_SPACE, ledger->promoted, factor < 1);
 }
 
 void heap_ledger_close(struct heap_ledger *ledger, struct live_recording *recording)
@@ -168,6 +181,9 @@ void heap_ledger_close(struct heap_ledger *ledger, struct live_recording *record
                        ledger->accounts.items[0]->program);
     ARRAY_EACH (account, ledger->accounts)
         recording_close_account(recording, *account);
+    ARRAY_EACH (nursery, ledger->nurseries)
+        ARRAY_FREE(nursery->accounts);
+    ARRAY_FREE(ledger->nurseries);
     ARRAY_FREE(ledger->accounts);
     ARRAY_FREE(ledger->old);
     ARRAY_FREE(ledger->peak);

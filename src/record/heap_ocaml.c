@@ -43,10 +43,8 @@ static void read_pointer(struct domain_visit *visit, uint64_t state)
 static void note_counts(struct domain_visit *visit)
 {
     struct nursery *nursery = visit->nursery;
-    struct heap_counts *counted = &visit->process->ledger.counted;
     if (visit->domain.collected < nursery->collected) {
-        counted->allocated += excess(nursery->last.allocated, nursery->first.allocated);
-        counted->promoted += excess(nursery->last.promoted, nursery->first.promoted);
+        nursery_hand_in_counts(visit->process, nursery);
         nursery->first = (struct heap_counts){0};
     }
     nursery->collected = visit->domain.collected;
@@ -89,19 +87,32 @@ static void stop_at_code(struct domain_visit *visit, uint64_t address)
     watch_set(visit->thread, visit->process->tracer->heap->way, WATCH_CODE, address);
 }
 
+/* With no watchpoint so far, the thread may have gone past the next sample.  */
+static void catch_up(struct domain_visit *visit)
+{
+    struct nursery *nursery = visit->nursery;
+    if (!nursery->round)
+        begin_here(visit);
+    else if (nursery_target(nursery))
+        heap_pass_points(visit->process, &nursery->words,
+                         excess(nursery->origin, visit->domain.pointer));
+}
+
 static void greet(struct heap_process *process, struct thread *thread)
 {
     struct domain_visit visit = visit_of(process, thread);
     const struct ocaml_layout *layout = visit.heap.layout;
-    bool is_main = thread->tid == thread->process->pid;
-    if (!is_main || !enter_domain(&visit, true)) {
-        stop_at_code(&visit,
-                     visit.heap.bias + (is_main ? layout->program_entry : layout->thread_entry));
+    bool is_main = thread->tid == thread->process->pid, has_run = thread->heap.is_older_than_gates;
+    if (!(is_main || has_run) || !enter_domain(&visit, !is_in_call(thread_registers(thread)))) {
+        uint64_t entry = is_main ? layout->program_entry : layout->thread_entry;
+        stop_at_code(&visit, visit.heap.bias +
+                                 (has_run && layout->lock_entry ? layout->lock_entry : entry));
         return;
     }
     /* A child's counters are as its parent left them.  */
-    gates_store(thread->tid, GATE_FIELD(&process->gates, domains[0].blocks), 0);
-    begin_here(&visit);
+    if (!has_run)
+        gates_store(thread->tid, GATE_FIELD(&process->gates, domains[0].blocks), 0);
+    catch_up(&visit);
     nursery_aim(process, thread);
 }
 
@@ -123,7 +134,7 @@ static void take_promotions(struct domain_visit *visit)
         if (!ocaml_find_promoted(&visit->heap, young->first, young->target, &block))
             continue;
         heap_ledger_add(process->tracer->recording, PROMOTED_SPACE, &young->sample);
-        process->ledger.counted.promoted += young->is_outside ? young->sample.weight : 0;
+        process->ledger.promoted += young->is_outside ? young->sample.weight : 0;
         follow_old(visit, young->sample, block);
     }
     visit->nursery->young.count = 0;
@@ -163,7 +174,8 @@ static void follow_block(struct domain_visit *visit, struct heap_sample sample, 
 {
     struct old_block block;
     /* The runtime has no count of what custom blocks hold, such as a Bigarray's elements.  */
-    visit->process->ledger.counted.allocated += is_outside ? sample.weight : 0;
+    heap_ledger_count(&visit->process->ledger, visit->nursery->slot,
+                      is_outside ? sample.weight : 0);
     if (is_young(visit, header) && visit->nursery->round) {
         *ARRAY_PUSH(visit->nursery->young) =
             (struct young_sample){sample, header, header, is_outside};
@@ -271,17 +283,42 @@ static void answer(struct heap_process *process, struct thread *thread, const st
     gates_store(thread->tid, ring->counter, is_needless ? GATE_SILENT : 0);
 }
 
-static void sample_word(struct domain_visit *visit, uint64_t target, uint64_t weight,
-                        const struct user_regs_struct *at_string)
+/* The hook that follows the making of a float array allocates nothing, so it is left out.  */
+static uint32_t stack_at_touch(struct domain_visit *visit, struct user_regs_struct registers)
 {
     struct heap_process *process = visit->process;
-    uint32_t node = at_string ? heap_stack_at_call(process, visit->thread, at_string)
-                              : heap_stack_at_write(process, visit->thread);
+    uint64_t return_address = 0;
+    if (registers.r9 != HOOK_FLOATS_MADE)
+        return heap_stack_at_call(process, visit->thread, &registers);
+    memory_word(visit->heap.memory, registers.rsp, &return_address);
+    ARRAY_EACH (site, process->gates.runtime->sites)
+        if (visit->heap.bias + site->operand + sizeof(int32_t) == return_address)
+            return stack_of_block(visit, &(struct ring){HOOK_FLOATS_MADE, .registers = registers});
+    /* The maker has jumped to the hook, so the stack is as it was at the maker's start.  */
+    registers.rip = visit->heap.bias + visit->heap.layout->float_maker;
+    return heap_stack_at_call(process, visit->thread, &registers);
+}
+
+static void sample_word(struct domain_visit *visit, uint64_t target, uint64_t weight,
+                        const struct user_regs_struct *at_touch)
+{
+    struct heap_process *process = visit->process;
+    uint32_t node =
+        at_touch ? stack_at_touch(visit, *at_touch) : heap_stack_at_write(process, visit->thread);
     struct heap_sample sample = heap_take_sample(process, visit->thread, node, weight);
-    /* A string is touched before it is made, and a collection may yet come between.  */
-    if (!at_string || visit->domain.pointer >= visit->domain.limit)
+    /* Most blocks are touched before they are made, and a collection may yet come between.  */
+    if (!at_touch || visit->domain.pointer >= visit->domain.limit)
         *ARRAY_PUSH(visit->nursery->young) =
             (struct young_sample){sample, visit->domain.pointer, target, false};
+}
+
+/* Whether C code made the block, and has returned to ML code since.  */
+static bool is_written_late(struct domain_visit *visit, uint64_t target)
+{
+    const struct user_regs_struct *registers = thread_registers(visit->thread);
+    return target >= visit->domain.pointer && registers->r14 == visit->nursery->state &&
+           is_young(visit, registers->r15) && registers->r15 <= visit->domain.pointer &&
+           ocaml_may_be_unwritten(&visit->heap, visit->domain.pointer, target);
 }
 
 static void take_write(struct domain_visit *visit)
@@ -290,20 +327,23 @@ static void take_write(struct domain_visit *visit)
     struct thread *thread = visit->thread;
     struct nursery *nursery = visit->nursery;
     struct user_regs_struct registers;
-    bool is_string = gates_read_touch(&process->gates, thread, &registers, &visit->domain.pointer);
+    bool is_touch = gates_read_touch(&process->gates, thread, &registers, &visit->domain.pointer);
     uint64_t target = thread->watch.address;
+    bool is_late = !is_touch && is_written_late(visit, target);
     if (target < visit->domain.pointer)
         read_pointer(visit, nursery->state);
+    /* An exec gives no chance to read them.  */
+    note_counts(visit);
     uint64_t pointer = visit->domain.pointer;
     /* Any other write is to a block that was made long ago, maybe by another thread.  */
     bool is_fresh =
-        target - pointer < LARGEST_YOUNG_BLOCK &&
-        (is_string || thread_registers(thread)->rip - process->gates.address > GATE_PAGE);
+        !is_late && target - pointer < LARGEST_YOUNG_BLOCK &&
+        (is_touch || thread_registers(thread)->rip - process->gates.address > GATE_PAGE);
     heap_pace(process);
     if (nursery->has_standing_watches) {
         if (is_fresh && thread->heap.sampled_in != nursery->round) {
             thread->heap.sampled_in = nursery->round;
-            sample_word(visit, target, nursery->length, is_string ? &registers : NULL);
+            sample_word(visit, target, nursery->length, is_touch ? &registers : NULL);
             return;
         }
         /* The word may be a variable in a loop.  */
@@ -311,7 +351,7 @@ static void take_write(struct domain_visit *visit)
     } else if (target == nursery_target(nursery)) {
         uint64_t weight = heap_pass_points(process, &nursery->words, nursery->words.next + 1);
         if (is_fresh)
-            sample_word(visit, target, weight, is_string ? &registers : NULL);
+            sample_word(visit, target, weight, is_touch ? &registers : NULL);
         heap_pass_points(process, &nursery->words, excess(nursery->origin, pointer));
     }
     nursery_aim(process, thread);
@@ -324,6 +364,8 @@ static void take_arrival(struct domain_visit *visit)
     if (!visit->nursery->round || thread->heap.awaits_resizing ||
         visit->nursery->threads.count == 1)
         begin_here(visit);
+    else
+        catch_up(visit);
     thread->heap.awaits_resizing = false;
     nursery_aim(visit->process, thread);
 }
@@ -331,7 +373,12 @@ static void take_arrival(struct domain_visit *visit)
 static void take_hit(struct heap_process *process, struct thread *thread)
 {
     struct domain_visit visit = visit_of(process, thread);
-    if (!enter_domain(&visit, false)) {
+    uint64_t return_address;
+    if (thread->watch.kind == WATCH_CODE &&
+        thread->watch.address == visit.heap.bias + visit.heap.layout->lock_entry &&
+        memory_word(visit.heap.memory, thread_registers(thread)->rsp, &return_address)) {
+        stop_at_code(&visit, return_address);
+    } else if (!enter_domain(&visit, false)) {
         if (thread->watch.kind == WATCH_CODE && !process->nurseries.count)
             heap_refuse(process, thread, UNKNOWN_OCAML);
         watch_set(thread, process->tracer->heap->way, WATCH_NOTHING, 0);

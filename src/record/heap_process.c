@@ -84,7 +84,8 @@ uint32_t heap_stack_at_call(struct heap_process *process, struct thread *thread,
 struct account *heap_account(struct heap_process *process, struct thread *thread)
 {
     if (!thread->heap.account)
-        thread->heap.account = heap_ledger_open(&process->ledger, thread->account);
+        thread->heap.account =
+            heap_ledger_open(&process->ledger, thread->heap.nursery->slot, thread->account);
     return thread->heap.account;
 }
 

@@ -61,6 +61,7 @@ struct heap_process {
     struct gates gates;
     enum gate_progress progress;
     uint64_t pages;
+    bool was_running; /* this program, when we joined */
     unsigned thread_count;
     ARRAY(struct nursery *) nurseries; /* by slot; NULL where there is none */
     struct heap_ledger ledger;
@@ -110,6 +111,8 @@ struct heap_sample heap_take_sample(struct heap_process *process, struct thread 
 bool nursery_enter(struct heap_process *process, struct thread *thread, uint64_t state,
                    uint32_t slot, struct heap_counts counts);
 void nursery_leave(struct thread *thread);
+/* Add what the runtime has counted, from FIRST to LAST, to the ledger.  */
+void nursery_hand_in_counts(struct heap_process *process, const struct nursery *nursery);
 /* A round begins.  RING is NULL if no collection has led to it.  Then call nursery_aim.  */
 void nursery_begin_round(struct heap_process *process, struct nursery *nursery, uint64_t origin,
                          uint64_t length, const struct ring *ring);

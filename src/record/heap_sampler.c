@@ -25,13 +25,16 @@ static struct heap_process *new_process(struct tracer *tracer, struct thread *th
     *process = (struct heap_process){
         tracer, runtime->kind == RUNTIME_OCAML ? &ocaml_driver : &mlton_driver,
         .gates = {.runtime = runtime, .bias = bias}, .paced_at = time_now()};
+    process->was_running = thread->was_joined && !thread->stops;
     tracer->heap->has_met_ml = true;
     if (runtime->refusal)
         heap_refuse(process, thread, runtime->refusal);
     else if (gates_find(&process->gates, thread->tid))
-        process->progress = GATES_IN;
+        /* Those that a killed tracer has left are silent, and so are installed afresh.  */
+        process->progress = thread->was_joined ? GATES_MAPPED : GATES_IN;
     else if (!thread->was_joined && !thread->heap.awaits_loader)
         thread_interrupt(thread);
+    process->pages = process->gates.address;
     return process;
 }
 
@@ -51,6 +54,25 @@ static void start(struct tracer *tracer, struct thread *thread)
     find_process(tracer, thread);
 }
 
+static void come_late(struct tracer *tracer, struct thread *thread)
+{
+    struct gates gates = {0};
+    if (thread->tid != thread->process->pid)
+        return;
+    gates.runtime = heap_programs_find(&tracer->heap->programs, tracer, thread, &gates.bias);
+    if (gates.runtime && gates.runtime->kind && !gates.runtime->refusal &&
+        gates_find(&gates, thread->tid))
+        gates_remove(&gates, tracer, thread);
+}
+
+/* A thread that ran before the gates were in needs a stop to get its watchpoint.  */
+static void call_for_greeting(struct thread *thread)
+{
+    if (thread->heap.is_older_than_gates && !thread->heap.is_greeted &&
+        thread->heap.process->progress == GATES_IN)
+        stop_if_harmless(thread);
+}
+
 /* A process that we joined has no stop of its own at which to map the pages.  */
 static void look(struct tracer *tracer, struct thread *thread, const struct task_times *before,
                  uint64_t since)
@@ -58,7 +80,10 @@ static void look(struct tracer *tracer, struct thread *thread, const struct task
     (void)before;
     (void)since;
     const struct heap_process *process = thread->heap.process;
-    if (process && !tracer->recording->end && thread->was_joined &&
+    if (!process || tracer->recording->end)
+        return;
+    call_for_greeting(thread);
+    if (thread->was_joined &&
         (process->progress == GATES_MISSING || process->progress == GATES_MAPPED))
         stop_one_thread(tracer, thread->process);
 }
@@ -69,6 +94,17 @@ static void greet(struct heap_process *process, struct thread *thread)
     /* The runtime's counts are gone once the thread has ended.  */
     ptrace(PTRACE_SETOPTIONS, thread->tid, NULL, (long)(TRACING_OPTIONS | PTRACE_O_TRACEEXIT));
     process->driver->greet(process, thread);
+}
+
+static void greet_all(struct heap_process *process, struct thread *stopped)
+{
+    ARRAY_EACH (thread, process->tracer->threads)
+        if ((*thread)->heap.process == process) {
+            (*thread)->heap.is_older_than_gates = process->was_running;
+            if (*thread != stopped)
+                call_for_greeting(*thread);
+        }
+    greet(process, stopped);
 }
 
 static void call_was_made(struct tracer *tracer, struct thread *thread,
@@ -89,7 +125,7 @@ static void call_was_made(struct tracer *tracer, struct thread *thread,
         process->progress = GATES_MAPPED;
     } else if (gates_install(&process->gates, tracer, thread, process->pages)) {
         process->progress = GATES_IN;
-        greet(process, thread);
+        greet_all(process, thread);
     } else {
         heap_refuse(process, thread, "this system lets no tracer write a program's code");
     }
@@ -164,13 +200,11 @@ static bool take_signal(struct tracer *tracer, struct thread *thread, const sigi
 
 static void close_process(struct heap_process *process)
 {
-    struct heap_counts *counted = &process->ledger.counted;
     ARRAY_EACH (each, process->nurseries) {
         struct nursery *nursery = *each;
         if (!nursery)
             continue;
-        counted->allocated += excess(nursery->last.allocated, nursery->first.allocated);
-        counted->promoted += excess(nursery->last.promoted, nursery->first.promoted);
+        nursery_hand_in_counts(process, nursery);
         ARRAY_FREE(nursery->young);
         ARRAY_FREE(nursery->threads);
         free(nursery);
@@ -194,7 +228,7 @@ static void stop(struct tracer *tracer, struct thread *thread)
     thread->heap = (struct thread_heap){0};
     if (!process || --process->thread_count)
         return;
-    if (runs_on)
+    if (tracer->recording->end && process->progress != GATES_REFUSED)
         gates_remove(&process->gates, tracer, thread);
     if (thread->process->heap == process)
         thread->process->heap = NULL;
@@ -219,6 +253,7 @@ static void finish(struct tracer *tracer)
 }
 
 static const struct sampler heap_sampler = {.start = start,
+                                            .come_late = come_late,
                                             .take_signal = take_signal,
                                             .at_stop = at_stop,
                                             .plan = plan,

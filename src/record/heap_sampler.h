@@ -14,7 +14,7 @@ struct thread_heap {
     struct heap_process *process; /* NULL unless it runs an ML program that can be sampled */
     struct nursery *nursery;
     struct account *account; /* in the ledger */
-    bool is_greeted, awaits_loader, awaits_resizing;
+    bool is_older_than_gates, is_greeted, awaits_loader, awaits_resizing;
     uint64_t sampled_in; /* the nursery's round, for a watchpoint that stands */
 };
 

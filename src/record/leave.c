@@ -72,6 +72,12 @@ static void interrupt_and_mend(struct thread *thread)
     thread_interrupt(thread);
 }
 
+void stop_if_harmless(struct thread *thread)
+{
+    if (!is_about_to_stop(thread) && harm_of_stopping(thread) != HARMFUL)
+        interrupt_and_mend(thread);
+}
+
 void stop_one_thread(struct tracer *tracer, const struct process *process)
 {
     struct thread *best = NULL;
@@ -114,9 +120,8 @@ static bool tidy(struct tracer *tracer, struct thread *thread, uint64_t round)
     if (has_ours && process->tidied_in != round)
         stop_one_thread(tracer, process);
     process->tidied_in = round;
-    if ((thread->may_have_stuck_signal || thread->watch.is_in_register) &&
-        !is_about_to_stop(thread) && harm_of_stopping(thread) != HARMFUL)
-        interrupt_and_mend(thread);
+    if (thread->may_have_stuck_signal || thread->watch.is_in_register)
+        stop_if_harmless(thread);
     if (thread->watch.is_in_register || thread->watch.has_pending_hit)
         return false;
     if (thread->errand.state != ERRAND_NONE)

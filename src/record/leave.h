@@ -13,5 +13,7 @@
 void leave(struct tracer *tracer);
 /* Have some thread of PROCESS stop for an errand, unless that would harm each of them.  */
 void stop_one_thread(struct tracer *tracer, const struct process *process);
+/* Have this thread stop, unless it is about to, or that would harm it.  */
+void stop_if_harmless(struct thread *thread);
 
 #endif

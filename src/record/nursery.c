@@ -25,14 +25,22 @@ bool nursery_enter(struct heap_process *process, struct thread *thread, uint64_t
     if (is_new) {
         nursery = process->nurseries.items[slot] = xmalloc(sizeof *nursery);
         *nursery = (struct nursery){.state = state, .slot = slot, .first = counts, .last = counts};
-        heap_account(process, thread);
     }
     if (thread->heap.nursery != nursery) {
         nursery_leave(thread);
         *ARRAY_PUSH(nursery->threads) = thread;
         thread->heap.nursery = nursery;
     }
+    if (is_new)
+        heap_account(process, thread);
     return is_new;
+}
+
+void nursery_hand_in_counts(struct heap_process *process, const struct nursery *nursery)
+{
+    heap_ledger_count(&process->ledger, nursery->slot,
+                      excess(nursery->last.allocated, nursery->first.allocated));
+    process->ledger.promoted += excess(nursery->last.promoted, nursery->first.promoted);
 }
 
 void nursery_begin_round(struct heap_process *process, struct nursery *nursery, uint64_t origin,

@@ -20,6 +20,8 @@ enum stop_kind {
 struct sampler {
     /* The thread has a new account: it is new, or was joined, or has made an exec.  */
     void (*start)(struct tracer *, struct thread *);
+    /* Instead, while we leave.  A new process has a copy of what we had put into its parent.  */
+    void (*come_late)(struct tracer *, struct thread *);
     /* The thread has stopped for a signal.  True if that is the sampler's own, which then goes no
        further.  A signal can come late, when the thread has no account.  */
     bool (*take_signal)(struct tracer *, struct thread *, const siginfo_t *);

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import unittest
 from collections import Counter
+from unittest import mock
 
 from record_support import (
     AsNobody,
@@ -100,6 +101,25 @@ class OCaml(Heap):
         self.assert_shares(self.counts(*self.habit("stubs")))
         self.assertGreater(weight(self.heap(), "from_c", "stub_list"), 80e6)
 
+    def test_float_arrays_count_where_they_are_made(self):
+        counts = self.counts(*self.habit("floats"), options=["--heap", "-c", 30_000])
+        self.assert_shares(counts)
+        self.assertEqual(weight(self.heap(), "fills"), 0)
+        self.assertGreater(weight(self.heap(), "scratch", "caml_floatarray_create"), 35e6)
+
+    def test_a_block_that_is_written_late_is_not_the_writers(self):
+        self.record(*CLOSELY, *self.habit("unwritten"))
+        self.assertAlmostEqual(weight(self.heap()) / 40_400_000, 1, delta=0.03)
+        self.assertEqual(weight(self.heap(), "fills"), 0)
+
+    def test_an_exec_loses_nothing(self):
+        options, large = ["--heap", "-c", 20_000], {"OCAMLRUNPARAM": "s=16M"}
+        self.assert_shares(self.counts(*self.habit("execs"), options=options, env=large))
+
+    def test_children_forked_while_we_leave_are_unharmed(self):
+        for _ in range(2):
+            self.assertEqual(self.record("--heap", *self.habit("daemon")).stdout, b"harmed 0\n")
+
     def test_a_nursery_that_moves(self):
         self.assert_shares(self.counts(*self.habit("resizes"), options=["--heap", "-c", 20_000]))
 
@@ -153,11 +173,24 @@ class OCaml(Heap):
         process.kill()
         self.assert_runs_on(process, pid)
 
-    def test_joining_twice_leaves_the_code_as_it_was(self):
+    def start_alone(self, habit):
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
         user = [word for word in self.prefix if word in AsNobody.prefix]
-        process = subprocess.Popen([*user, *self.habit("serves")], process_group=0, **streams)
+        process = subprocess.Popen([*user, *self.habit(habit)], process_group=0, **streams)
         self.addCleanup(self.finish, process)
+        return process
+
+    def test_threads_that_already_run_are_sampled(self):
+        process = self.start_alone("pool")
+        self.assertEqual(process.stdout.readline(), b"ready\n")
+        self.record("--heap", "-c", 10_000, "-p", process.pid, "--duration=0.7")
+        process.kill()
+        stacks = self.heap()
+        for name in "pairs", "triples":
+            self.assertAlmostEqual(weight(stacks, name) / weight(stacks), 0.5, delta=0.15, msg=name)
+
+    def test_joining_twice_leaves_the_code_as_it_was(self):
+        process = self.start_alone("serves")
         pid = int(process.stdout.readline())
         before = code_of(pid)
         for _ in range(2):
@@ -184,6 +217,10 @@ class WithoutPerf:
         super().setUp()
         self.prefix = [*self.prefix, manners(), "no-perf", "/usr/bin/env"]
 
+    def test_threads_that_already_run_are_sampled(self):
+        with mock.patch.dict(os.environ, OCAMLRUNPARAM="s=4k"):
+            super().test_threads_that_already_run_are_sampled()
+
     def test_threads(self):
         """They give one sample for each collection, so that must be frequent."""
         self.assert_shares(self.counts(*self.habit("threads"), env={"OCAMLRUNPARAM": "s=8k"}))
@@ -199,9 +236,15 @@ class OCaml4(OCaml, unittest.TestCase):
         self.assertAlmostEqual(weight(self.heap()) / sum(counts.values()), 1, delta=0.03)
         self.assertLess(weight(self.heap(), "[not sampled]") / weight(self.heap()), 0.03)
 
-    def test_the_program_outlives_a_killed_tracer(self):
+    def test_the_program_outlives_a_killed_tracer_and_can_be_joined(self):
         process, pid = self.serve("--heap")
         os.kill(int(re.search(r"TracerPid:\t(\d+)", "".join(traces_in(pid)[0]))[1]), signal.SIGKILL)
+        wait_for(lambda: "TracerPid:\t0" in traces_in(pid)[0])
+        # By then each gate has rung in vain.
+        for _ in range(2):
+            self.assertEqual(process.stdout.readline(), b"collected\n")
+        self.record("--heap", "-c", 20_000, "-p", pid, "--duration=0.5")
+        self.assertGreater(weight(self.heap(), "pairs"), weight(self.heap()) / 2)
         self.assert_runs_on(process, pid)
         self.assertIn(state_of(pid), (None, "Z", "R"))
 
@@ -229,6 +272,11 @@ class OCaml4(OCaml, unittest.TestCase):
 @needs_mlrecord(OCAML_5)
 class OCaml5(OCaml, unittest.TestCase):
     compiler = OCAML_5
+
+    def test_domains_whose_nurseries_differ(self):
+        program = self.command(built(self.compiler, "domains.ml"))
+        for name, count in self.counts(*program, "uneven").items():
+            self.assertAlmostEqual(weight(self.heap(), name) / count, 0.96, delta=0.045, msg=name)
 
     def test_domains(self):
         counts = self.counts(*self.command(built(self.compiler, "domains.ml")))

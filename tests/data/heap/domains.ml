@@ -14,7 +14,23 @@ let generation () =
   [ (fun () -> pairs 2_000_000; []); (fun () -> arrays 4000; []); (fun () -> keeps 500_000) ]
   |> List.map Domain.spawn |> List.map Domain.join
 
+(* The one with the smaller nursery ends the other's rounds. *)
+let[@inline never] triples n =
+  for i = 1 to n do ignore (Sys.opaque_identity (i, i, i)) done
+
+let uneven () =
+  let go = Atomic.make false in
+  let other = Domain.spawn (fun () ->
+    while not (Atomic.get go) do Domain.cpu_relax () done;
+    pairs 8_000_000) in
+  Gc.set { (Gc.get ()) with minor_heap_size = 1_000_000 };
+  Atomic.set go true;
+  triples 6_000_000;
+  Domain.join other;
+  print_string "pairs 192000000\ntriples 192000000\n"
+
 let () =
+  if Array.length Sys.argv > 1 then (uneven (); exit 0);
   let first = generation () in
   let second = generation () in
   Gc.compact ();

@@ -76,6 +76,40 @@ let forks () =
       say "pairs" 96_000_000;
       say "triples" 32_000_000
 
+let[@inline never] floats () = Array.create_float 100
+let[@inline never] scratch () = Float.Array.create 100
+let[@inline never] fills (numbers : float array) = for i = 0 to 99 do numbers.(i) <- 1.0 done
+external stub_floats : int -> float array = "stub_floats"
+external stub_unwritten : int -> float array = "stub_unwritten"
+let[@inline never] from_stub () = stub_floats 100
+
+let float_arrays () =
+  for _ = 1 to 50_000 do
+    fills (floats ()); fills (from_stub ()); ignore (Sys.opaque_identity (scratch ())); triples 25
+  done;
+  List.iter (fun name -> say name 40_400_000) [ "floats"; "scratch"; "from_stub" ];
+  say "triples" 40_000_000
+
+(* The recording ends with the first process, while the second is forking. *)
+let daemon () =
+  let ballast = Bytes.make 100_000_000 'x' and ended, ends = Unix.pipe () in
+  if Unix.fork () <> 0 then (ignore (Unix.read ended ballast 0 1); Unix._exit 0);
+  let children = List.init 12 (fun i ->
+    if i = 2 then ignore (Unix.write ends ballast 0 1);
+    match Unix.fork () with
+    | 0 -> Unix.sleepf 0.3; pairs 200_000; Gc.full_major (); Unix._exit 0
+    | child -> child) in
+  let is_harmed child = snd (Unix.waitpid [] child) <> Unix.WEXITED 0 in
+  say "harmed" (List.length (List.filter is_harmed children))
+
+(* Until it is killed.  Each thread allocates too little to meet a collection often. *)
+let pool () =
+  let rec repeat step = step (); Thread.delay 0.01; repeat step in
+  for _ = 1 to 10 do ignore (Thread.create repeat (fun () -> triples 300)) done;
+  Thread.delay 0.05;
+  print_endline "ready";
+  repeat (fun () -> pairs 4000)
+
 (* Until its input ends.  It checks its own work, and says its process's number first. *)
 let serves () =
   let kept = ref [] and count = ref 0 in
@@ -100,4 +134,9 @@ let () =
   | "bigarrays" -> bigarrays ()
   | "stubs" -> stubs ()
   | "forks" -> forks ()
+  | "floats" -> float_arrays ()
+  | "unwritten" -> for _ = 1 to 50_000 do fills (stub_unwritten 100) done
+  | "daemon" -> daemon ()
+  | "pool" -> pool ()
+  | "execs" -> say_mixed 600; mixed 600; Unix.execv "/bin/true" [| "true" |]
   | _ -> serves ()

@@ -14,3 +14,13 @@ value stub_list(value length)
     }
     CAMLreturn(list);
 }
+
+value stub_floats(value length)
+{
+    return caml_alloc_float_array(Long_val(length));
+}
+
+value stub_unwritten(value length)
+{
+    return caml_alloc_small(Long_val(length), Double_array_tag);
+}
