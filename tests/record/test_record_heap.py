@@ -237,7 +237,9 @@ class OCaml4(OCaml, unittest.TestCase):
         self.assertLess(weight(self.heap(), "[not sampled]") / weight(self.heap()), 0.03)
 
     def test_the_program_outlives_a_killed_tracer_and_can_be_joined(self):
-        process, pid = self.serve("--heap")
+        # A first compaction would ring a gate that is not yet silent.
+        with mock.patch.dict(os.environ, OCAMLRUNPARAM="O=1000000"):
+            process, pid = self.serve("--heap")
         os.kill(int(re.search(r"TracerPid:\t(\d+)", "".join(traces_in(pid)[0]))[1]), signal.SIGKILL)
         wait_for(lambda: "TracerPid:\t0" in traces_in(pid)[0])
         # By then each gate has rung in vain.

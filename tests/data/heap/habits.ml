@@ -92,15 +92,15 @@ let float_arrays () =
 
 (* The recording ends with the first process, while the second is forking. *)
 let daemon () =
-  let ballast = Bytes.make 100_000_000 'x' and ended, ends = Unix.pipe () in
-  if Unix.fork () <> 0 then (ignore (Unix.read ended ballast 0 1); Unix._exit 0);
-  let children = List.init 12 (fun i ->
-    if i = 2 then ignore (Unix.write ends ballast 0 1);
+  let ballast = Bytes.make 100_000_000 'x' in
+  if Unix.fork () <> 0 then Unix._exit 0;
+  let children = List.init 20 (fun _ ->
     match Unix.fork () with
-    | 0 -> Unix.sleepf 0.3; pairs 200_000; Gc.full_major (); Unix._exit 0
+    | 0 -> Unix.sleepf 0.3; pairs 1_000_000; Gc.full_major (); Unix._exit 0
     | child -> child) in
   let is_harmed child = snd (Unix.waitpid [] child) <> Unix.WEXITED 0 in
-  say "harmed" (List.length (List.filter is_harmed children))
+  say "harmed" (List.length (List.filter is_harmed children));
+  ignore (Sys.opaque_identity ballast)
 
 (* Until it is killed.  Each thread allocates too little to meet a collection often. *)
 let pool () =
