@@ -58,8 +58,6 @@ def sources(*names):
 def c_program(name):
     folder = sources(f"{name}.c")
     flags = ["-O1", "-g", "-fno-optimize-sibling-calls", "-w", "-pthread"]
-    # For perf, which walks these programs' stacks too.
-    flags += ["-fno-omit-frame-pointer"] * (name == "steps")
     run(*CC, *flags, f"{name}.c", "-o", name, "-ldl", cwd=folder)
     return folder / name
 

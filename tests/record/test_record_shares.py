@@ -164,15 +164,17 @@ class OnABusyMachineWithoutPerf(AsNobody, OnABusyMachine):
 
 @needs_mlrecord("perf")
 class BesidePerf(Recorder, unittest.TestCase):
-    """perf watches the same run.  Its stacks follow frame pointers."""
+    """perf watches the same run."""
 
     def test_the_steps_have_the_shares_that_perf_gives_them(self):
+        perf = "perf record -q -N -o perf.data -e cpu-clock:u -F 997 --call-graph dwarf,1024".split()
+        script = "perf script -i perf.data --no-inline -F ip,sym".split()
         for timer in [], [manners(), "no-perf"]:
             for mode in "lock", "uneven-pool":
-                perf = ["perf", "record", "-q", "-N", "-o", "perf.data", "-e", "cpu-clock:u", "-g", "-F", "997"]
-                done = self.run_as_user(*perf, "--user-callchains", *timer, installed(), c_program("steps"), mode, "2")
-                chains = self.run_as_user("perf", "script", "-i", "perf.data", "-F", "ip,sym").stdout.decode().split("\n\n")
-                theirs = [sum(f" {step}\n" in f"{chain}\n" for chain in chains) for step in ("first", "second")]
+                done = self.run_as_user(*perf, *timer, installed(), c_program("steps"), mode, 2)
+                frames = self.run_as_user(*script).stdout.decode().split()
+                theirs = [frames.count(step) for step in ("first", "second")]
                 ours = [weight(read_stacks(self.output), step) for step in ("first", "second")]
                 error = 50 * math.sqrt(1 / closing_line(done.stderr)[0] + 1 / sum(theirs))
-                self.assertAlmostEqual(100 * ours[0] / sum(ours), 100 * theirs[0] / sum(theirs), delta=3 + 3 * error)
+                shares = (100 * side[0] / sum(side) for side in (ours, theirs))
+                self.assertAlmostEqual(*shares, delta=3 + 3 * error, msg=(timer, mode))
