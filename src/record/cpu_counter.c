@@ -35,6 +35,11 @@ static uint64_t time_to_next(struct thread_counter *counter, uint64_t now)
 static void stop(struct tracer *tracer, struct thread *thread)
 {
     (void)tracer;
+    /* A thread that overflowed and then fell asleep gets its SIGTRAP when it wakes, tap or no tap.
+     */
+    if (thread->counter.kernel_tap > 0 &&
+        tap_halt(thread->counter.kernel_tap) + SHORTEST_PERIOD >= thread->counter.next)
+        thread->may_have_stuck_signal = true;
     tap_close(&thread->counter.kernel_tap);
     tap_close(&thread->counter.user_tap);
 }
@@ -154,6 +159,8 @@ static bool take_signal(struct tracer *tracer, struct thread *thread, const sigi
     enum tap_side side = tap_sent(thread, info, &is_late);
     if (side == TAP_NONE || !(side == TAP_USER ? counter->user_tap : counter->kernel_tap))
         return side != TAP_NONE;
+    /* Should the signal have met a call after all, that is mended.  */
+    thread->mending.is_due |= side == TAP_USER && is_late;
     take_due_samples(tracer, thread, side, !is_late);
     if (counter->kernel_tap &&
         (tap_is_blocked_by(thread_signal_mask(thread)) || misses_much(tracer, thread)))
@@ -180,8 +187,7 @@ static void look_for_stuck_signal(struct tracer *tracer, struct thread *thread)
         !tap_is_blocked_by(status.blocked))
         return;
     hand_kernel_to_timer(tracer, thread);
-    /* That brings the stop at which the timer is made.  */
-    tap_set_period(counter->user_tap, counter->set_to = SHORTEST_PERIOD);
+    thread->timer.needs_help = true;
 }
 
 /* The timer alone is true, and takes fewer stops, while a thread is busy and has a CPU to itself.

@@ -51,7 +51,8 @@ static void refuse(struct tracer *tracer, struct thread *owner, int64_t result)
 
 static void start(struct tracer *tracer, struct thread *thread)
 {
-    thread->timer = (struct thread_timer){.next = random_below(tracer->cpu.timer_period) + 1};
+    thread->timer = (struct thread_timer){.needs_help = thread->was_joined,
+                                          .next = random_below(tracer->cpu.timer_period) + 1};
     struct task_status status;
     if (thread->counter.kernel_tap)
         return;
@@ -177,7 +178,8 @@ static struct thread *next_owner(const struct tracer *tracer, struct thread *thr
     if (thread->process->timers.wanted && has_time_for_others(thread))
         ARRAY_EACH (other, tracer->threads)
             if ((*other)->process == thread->process && awaits_errand((*other)->timer.state) &&
-                (*other)->was_joined && (!next || (*other)->times.running > next->times.running))
+                (*other)->timer.needs_help &&
+                (!next || (*other)->times.running > next->times.running))
                 next = *other;
     return next;
 }
@@ -243,7 +245,7 @@ static void look(struct tracer *tracer, struct thread *thread, const struct task
     (void)before;
     (void)since;
     struct process_timers *timers = &thread->process->timers;
-    if (thread->was_joined && timers->wanted && !tracer->recording->end &&
+    if (thread->timer.needs_help && timers->wanted && !tracer->recording->end &&
         timers->asked_in != tracer->census.next) {
         timers->asked_in = tracer->census.next;
         stop_one_thread(tracer, thread->process);

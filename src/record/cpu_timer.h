@@ -24,6 +24,7 @@ enum timer_state {
 
 struct thread_timer {
     enum timer_state state;
+    bool needs_help; /* it may not stop for long, so another thread makes its timer */
     int id;
     /* For a period longer than the tick: the ticks so far, and when a sample is due, as times.  */
     uint64_t ticked, next;

@@ -64,8 +64,11 @@ static bool take_signal(struct tracer *tracer, struct thread *thread, const sigi
 
 static void stop(struct tracer *tracer, struct thread *thread)
 {
+    ARRAY_EACH (tap, thread->taps.open)
+        tap_halt(tap->fd);
     count_events(tracer, thread, TAP_USER);
-    count_events(tracer, thread, TAP_KERNEL);
+    /* One of them may have overflowed, and the thread gets that SIGTRAP when it wakes.  */
+    thread->may_have_stuck_signal |= count_events(tracer, thread, TAP_KERNEL) > 0;
     ARRAY_EACH (tap, thread->taps.open)
         tap_close(&tap->fd);
     ARRAY_FREE(thread->taps.open);

@@ -99,11 +99,12 @@ void stop_one_thread(struct tracer *tracer, const struct process *process)
     interrupt_and_mend(best);
 }
 
-/* Once the taps are closed, a signal of theirs can only be pending already.  */
+/* Once the taps are closed, a signal of theirs is pending already, or its sampler has said that
+   one is on its way.  */
 static void look_for_stuck_signal(struct thread *thread)
 {
     struct task_status status;
-    thread->may_have_stuck_signal =
+    thread->may_have_stuck_signal |=
         task_read_status(thread->tid, &status) &&
         (status.pending & (SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SAMPLE_SIGNAL)));
 }
@@ -125,9 +126,10 @@ static bool tidy(struct tracer *tracer, struct thread *thread, uint64_t round)
     if (thread->watch.is_in_register || thread->watch.has_pending_hit)
         return false;
     if (thread->errand.state != ERRAND_NONE)
-        return !has_ours && !thread->may_have_stuck_signal && mend_can_be_left(tracer, thread);
+        return !has_ours && !thread->may_have_stuck_signal && !thread->is_interrupted &&
+               mend_can_be_left(tracer, thread);
     return !has_ours && !thread->may_have_stuck_signal && !thread->is_interrupted &&
-           !thread->errand.has_changed_mask;
+           !thread->errand.has_changed_mask && !thread->mending.is_due;
 }
 
 /* Gives up when no errand of ours has been under way for so long.  */

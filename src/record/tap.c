@@ -73,6 +73,13 @@ uint64_t tap_count(int fd)
     return fd && read(fd, &count, sizeof count) == sizeof count ? count : 0;
 }
 
+uint64_t tap_halt(int fd)
+{
+    if (fd)
+        ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+    return tap_count(fd);
+}
+
 void tap_set_period(int fd, uint64_t period)
 {
     if (fd)

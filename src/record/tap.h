@@ -19,6 +19,8 @@ int tap_open(struct perf_event_attr event, enum tap_side side, pid_t tid);
 uint64_t tap_count(int fd);
 /* Start counting afresh towards an overflow after PERIOD.  */
 void tap_set_period(int fd, uint64_t period);
+/* Stop counting, and give the count.  */
+uint64_t tap_halt(int fd);
 /* A descriptor of 0 stands for none, and is what is left.  */
 void tap_close(int *fd);
 

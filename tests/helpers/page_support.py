@@ -65,7 +65,9 @@ def recorded_plant(*options, workers=2):
     shutil.copy(DATA / "live/plant.ml", root)
     libraries = "-I", "+threads", "unix.cmxa", "threads.cmxa"
     run("ocamlopt", "-g", *libraries, "plant.ml", "-o", "plant", cwd=root)
-    run(BUILD / "mlrecord", *options, "./plant", 0.4, workers, cwd=root)
+    # In so short a run, the default rate leaves the leak with a dozen samples.
+    fine = ["-c", 100_000] * ("--heap" in options)
+    run(BUILD / "mlrecord", *options, *fine, "./plant", 0.4, workers, cwd=root)
     run(MLANNOTATE, "--to=html", "-o", "page.html", "ml.pprof", cwd=root)
     return root
 

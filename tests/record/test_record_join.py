@@ -12,6 +12,7 @@ from pathlib import Path
 
 from record_support import (
     CC,
+    PROGRAMS,
     AsNobody,
     Recorder,
     c_program,
@@ -86,6 +87,8 @@ class Joining(Joiner, unittest.TestCase):
                     time.sleep(chance.uniform(0, 0.02))
                     os.killpg(recorder.pid, signal.SIGKILL)
                 errors = recorder.communicate(timeout=60)[1]
+                if server.poll() is not None:
+                    self.fail(f"the server ended with {server.returncode}: {server.communicate()[0]}")
                 self.assertEqual(recorder.returncode, -9 if is_killed else 0, errors)
                 wait_for(lambda: not tracer_of(pid))
                 wait_for(lambda: traces_in(pid) == before)
@@ -164,6 +167,14 @@ class Joining(Joiner, unittest.TestCase):
         output, errors = process.communicate(timeout=60)
         self.assertEqual(output, b"done\n")
         self.assertIn(b"the program runs on, as process %d" % pid, errors)
+
+    def test_a_sample_from_before_a_sleep_does_not_outlive_us(self):
+        # Without sigfillset, as the counter would leave such a program to the timer.
+        source = (PROGRAMS / "own_signals.c").read_text().replace("sigfillset", "sigemptyset")
+        run(*CC, "-w", "-pthread", write(self.folder, "w.c", source), "-o", self.folder / "writers")
+        process, _ = self.start("-F", "20000", "--duration=0.3", "./writers", "blocked-writers")
+        self.assertEqual(process.wait(60), 0)
+        self.assertEqual(process.communicate(b"\n", timeout=60)[0], b"30 whole\n")
 
     def test_a_program_that_a_deploy_has_replaced_keeps_its_names(self):
         shutil.copy(manners(), self.folder / "prog")

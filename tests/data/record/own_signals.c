@@ -169,6 +169,35 @@ static void work_until_input(void)
     read(0, &byte, 1);
 }
 
+static void *write_too_much(void *fd)
+{
+    static char block[1 << 20];
+    return (void *)(write((long)fd, block, sizeof block) + close((long)fd));
+}
+
+/* Each thread works in the kernel and falls asleep in the same call, until there is input. */
+static void blocked_writers(void)
+{
+    static char room[1 << 16];
+    pthread_t threads[30];
+    int ends[30][2];
+    long whole = 0;
+    for (int i = 0; i < 30; i++) {
+        pipe(ends[i]);
+        pthread_create(&threads[i], NULL, write_too_much, (void *)(long)ends[i][1]);
+    }
+    printf("%d\n", getpid());
+    read(0, room, 1);
+    for (int i = 0; i < 30; i++) {
+        void *count;
+        while (read(ends[i][0], room, sizeof room) > 0)
+            ;
+        pthread_join(threads[i], &count);
+        whole += (long)count == 1 << 20;
+    }
+    printf("%ld whole\n", whole);
+}
+
 int main(int argc, char **argv)
 {
     pthread_t thread;
@@ -191,6 +220,7 @@ int main(int argc, char **argv)
         filtered();
         work_until_input();
     }
+    MODE("blocked-writers") blocked_writers();
     MODE("timers") timers();
     MODE("below-stack") printf("%ld\n", watch_below_stack());
     MODE("setuid") change_user();
