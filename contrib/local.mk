@@ -1,3 +1,4 @@
+dist_bin_SCRIPTS += contrib/mlton-map
 EXTRA_DIST += contrib/debian contrib/demo contrib/tuning contrib/make-deb contrib/completion/mlfilt.bash
 
 if BUILD_MLRECORD

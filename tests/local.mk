@@ -12,18 +12,18 @@ check_PROGRAMS += tests/cues/compare
 tests_cues_compare_SOURCES = tests/cues/compare.c
 tests_cues_compare_LDADD = $(CORE_LIBS) -lpcre2-8
 
-check_PROGRAMS += tests/profile/round_trip
-tests_profile_round_trip_SOURCES = tests/profile/round_trip.c
-tests_profile_round_trip_LDADD = $(mlreport_LDADD)
+check_PROGRAMS += tests/programs/round_trip
+tests_programs_round_trip_SOURCES = tests/programs/round_trip.c
+tests_programs_round_trip_LDADD = $(mlreport_LDADD)
 
-check_PROGRAMS += tests/compare/statistics
-tests_compare_statistics_SOURCES = tests/compare/statistics.c
-tests_compare_statistics_LDADD = $(CORE_LIBS) -lm
+check_PROGRAMS += tests/programs/statistics
+tests_programs_statistics_SOURCES = tests/programs/statistics.c
+tests_programs_statistics_LDADD = $(CORE_LIBS) -lm
 
 if BUILD_MLRECORD
-check_PROGRAMS += tests/unwind/walk_sleeper
-tests_unwind_walk_sleeper_SOURCES = tests/unwind/walk_sleeper.c
-tests_unwind_walk_sleeper_LDADD = $(CORE_LIBS) $(BFD_LIBS) -ldw -liberty
+check_PROGRAMS += tests/programs/walk_sleeper
+tests_programs_walk_sleeper_SOURCES = tests/programs/walk_sleeper.c
+tests_programs_walk_sleeper_LDADD = $(CORE_LIBS) $(BFD_LIBS) -ldw -liberty
 endif
 
 check_PROGRAMS += tests/toy/mlfilt tests/toy/mlannotate

@@ -38,7 +38,7 @@ def lists_of(n, m, offset):
 
 
 def answers(*arguments):
-    return [float(word) for word in run(BUILD / "tests/compare/statistics", *arguments).stdout.split()]
+    return [float(word) for word in run(BUILD / "tests/programs/statistics", *arguments).stdout.split()]
 
 
 class Reference(unittest.TestCase):

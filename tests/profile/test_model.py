@@ -13,7 +13,7 @@ from test_profile_limits import limited, location, pprof
 
 class Model(unittest.TestCase):
     def test_seeded_profiles_survive_a_file_and_every_narrowing(self):
-        self.assertEqual(run(BUILD / "tests/profile/round_trip").stdout, b"40\n")
+        self.assertEqual(run(BUILD / "tests/programs/round_trip").stdout, b"40\n")
 
     def test_a_named_thread_of_perfs_counts_for_its_program(self):
         text = "".join(

@@ -149,7 +149,7 @@ class Sleepers(unittest.TestCase):
         with subprocess.Popen(command, preexec_fn=let_any_process_read, **pipes) as process:
             process.stdout.readline()
             wait_for(lambda: Path(f"/proc/{process.pid}/syscall").read_text().startswith("0 0x0 "))
-            *symbols, end = run(BUILD / "tests/unwind/walk_sleeper", process.pid).stdout.decode().split()
+            *symbols, end = run(BUILD / "tests/programs/walk_sleeper", process.pid).stdout.decode().split()
             process.communicate(b"\n")
         return symbols, end
 
